@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(Wideshot VERSION 0.1.0 DESCRIPTION "Shows where a parallel program's time went" LANGUAGES CXX)
+
+option(WIDESHOT_WINDOW "Build the program and its views; without it, only the model and the loaders" ON)
+option(WIDESHOT_TESTS "Build the tests and benchmarks" ON)
+option(WIDESHOT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(WIDESHOT_WERROR "Treat the compiler's warnings as errors" OFF)
+
+include(cmake/Settings.cmake)
+include(cmake/Dependencies.cmake)
+
+add_subdirectory(model)
+add_subdirectory(loaders)
+if(WIDESHOT_WINDOW)
+    add_subdirectory(views)
+    add_subdirectory(app)
+endif()
+if(WIDESHOT_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

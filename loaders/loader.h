@@ -1,0 +1,43 @@
+#pragma once
+
+#include "model/build/trace_builder.h"
+#include "model/progress.h"
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+namespace wideshot {
+
+class InputFile;
+
+// The input cannot be used at all. One line that names the file, the cause and what to do.
+struct LoadError : std::runtime_error
+{
+    using std::runtime_error::runtime_error;
+};
+
+struct LoadContext
+{
+    TraceBuilder &builder;
+    Progress &progress; // in bytes on disk
+    std::stop_token stop;
+};
+
+// A format only decodes. Its files come in natural order of their paths.
+struct Format
+{
+    std::string_view id; // as `info` prints it
+    // By the file's first bytes, after unpacking and without a byte order mark.
+    bool (*recognises)(std::string_view head, const std::filesystem::path &path);
+    // The bytes on disk that load() will report for this file, where that is not its own size. May be null.
+    std::uint64_t (*sizeOnDisk)(const InputFile &file);
+    // Throws LoadError and Cancelled.
+    void (*load)(std::span<const InputFile> files, LoadContext &context);
+};
+
+} // namespace wideshot

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "loaders/loader.h"
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <stop_token>
+
+namespace wideshot {
+
+// Opens files and folders of any known format, or "-" for standard input, as one run.
+// Uses all cores, or as many as a tbb::global_control allows. Throws LoadError and Cancelled.
+[[nodiscard]] std::shared_ptr<const Trace> openRun(std::span<const std::filesystem::path> paths, Clocks clocks,
+                                                   Progress &progress, const std::stop_token &stop);
+[[nodiscard]] std::shared_ptr<const Trace> openRun(const std::filesystem::path &path, Clocks clocks = Clocks::Aligned);
+
+} // namespace wideshot

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "model/states.h"
+#include "model/trace.h"
+
+#include <absl/functional/function_ref.h>
+
+#include <optional>
+#include <stop_token>
+#include <vector>
+
+// Time by call path in any range. Each stack costs O(log n) summaries and its two edges.
+namespace wideshot {
+
+struct ProfileTotals
+{
+    CallTotals whole;   // of the states that begin in the range, at their full length; min and max need calls > 0
+    Time inclusive = 0; // clipped to the range
+    Time exclusive = 0;
+
+    void merge(const ProfileTotals &other);
+    bool operator==(const ProfileTotals &) const = default;
+};
+
+struct PathProfile
+{
+    PathId path = rootPath;
+    ProfileTotals totals;
+};
+
+struct NameProfile
+{
+    NameId name = 0;
+    ProfileTotals totals; // a state under an ancestor of the same name adds no inclusive time
+};
+
+// By ascending path: those with a call or some time in the scope, and their ancestors. On all cores; throws Cancelled.
+[[nodiscard]] std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope,
+                                                     const std::stop_token &stop = {});
+// The same for one lane, on the calling thread.
+[[nodiscard]] std::vector<PathProfile> profileOfLane(const Trace &trace, LaneId lane, TimeRange range);
+// By ascending name.
+[[nodiscard]] std::vector<NameProfile> profileByName(const Trace &trace, std::span<const PathProfile> paths);
+
+// Of the states in the scope whose path is wanted, the longest that begins in the range; failing that, the longest
+// that reaches into it. The first of equals. `isWanted` is called from several threads.
+[[nodiscard]] std::optional<State> longestState(const Trace &trace, const Scope &scope,
+                                                absl::FunctionRef<bool(PathId)> isWanted);
+
+// For the builder: fills Stack::totals.
+void summariseCalls(const Trace &trace, StackId id, Stack &stack);
+
+} // namespace wideshot

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "model/types.h"
+
+#include <absl/functional/function_ref.h>
+
+#include <cstddef>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace wideshot {
+
+// The arguments of some events, compressed together. Each entry is the text of one JSON object.
+struct ArgumentBlock
+{
+    std::vector<std::byte> compressed;
+    std::uint32_t size = 0; // unpacked
+    std::uint32_t count = 0;
+};
+
+// Fills blocks on a loader's worker. Seal one about every 64 to 256 KB of text.
+class ArgumentBlockWriter
+{
+public:
+    // Gives the entry's position in the block; its id is that plus what TraceBuilder::addArguments returns.
+    std::uint32_t add(std::string_view jsonObject);
+    [[nodiscard]] std::size_t bytes() const { return m_text.size(); }
+    [[nodiscard]] std::uint32_t count() const { return m_count; }
+    // Compresses what was added, and starts afresh.
+    [[nodiscard]] ArgumentBlock seal();
+
+private:
+    std::string m_text;
+    std::uint32_t m_count = 0;
+};
+
+struct Argument
+{
+    std::string key;   // members of nested objects as "outer.inner"
+    std::string value; // a string without its quotes, anything else as the file wrote it
+
+    bool operator==(const Argument &) const = default;
+};
+
+class ArgumentStore
+{
+public:
+    // Sets `count` consecutive ids aside, and gives the first.
+    ArgumentsId reserve(std::uint32_t count);
+    // The block holds the first entries of a reservation.
+    void add(ArgumentsId first, ArgumentBlock block);
+
+    // Unpacks one block. Empty for noArguments.
+    [[nodiscard]] std::vector<Argument> decode(ArgumentsId id) const;
+    // One flag per id: whether `matches` accepts the entry's text. Scans everything, on all cores.
+    [[nodiscard]] std::vector<bool> search(absl::FunctionRef<bool(std::string_view)> matches,
+                                           const std::stop_token &stop) const;
+    [[nodiscard]] bool isEmpty() const { return m_entries.empty(); }
+
+private:
+    struct Entry
+    {
+        ArgumentsId first = 0;
+        ArgumentBlock block;
+    };
+    std::vector<Entry> m_entries; // by first
+    ArgumentsId m_next = noArguments + 1;
+};
+
+// Appends `text` as a JSON string, with its quotes. Invalid UTF-8 becomes U+FFFD.
+void appendJsonString(std::string &json, std::string_view text);
+
+} // namespace wideshot

@@ -1,0 +1,176 @@
+#pragma once
+
+#include "model/build/record_log.h"
+#include "model/trace.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace wideshot {
+
+struct RawProcess;
+struct RawRun;
+class SourceWriter;
+
+struct TimeExtent
+{
+    Time first = std::numeric_limits<Time>::max();
+    Time last = std::numeric_limits<Time>::min();
+
+    [[nodiscard]] bool isEmpty() const { return first > last; }
+    void add(Time time) { merge({time, time}); }
+    void merge(const TimeExtent &other)
+    {
+        first = std::min(first, other.first);
+        last = std::max(last, other.last);
+    }
+};
+
+// One side of a point-to-point message. The k-th send of a (sender, receiver, communicator, tag) goes with its k-th
+// receive, where senders and receivers are processes, and receives count in the order in which they were posted.
+struct MessageEnd
+{
+    const RawProcess *peer = nullptr;
+    std::optional<CommunicatorId> communicator;
+    std::optional<std::uint32_t> tag;
+    std::optional<std::int64_t> bytes;
+    std::optional<std::uint64_t> request; // of a non-blocking call; the lane may use it again once it is done
+};
+
+// A lane's part in a collective. The k-th of each process on a communicator are one operation.
+struct CollectiveCall
+{
+    Time begin = 0;
+    Time end = 0;
+    CommunicatorId communicator = 0; // a self communicator needs one for each process
+    CollectiveKind kind = CollectiveKind::Other;
+    std::optional<NameId> name;
+    const RawProcess *root = nullptr;
+    std::optional<std::int64_t> bytesSent;
+    std::optional<std::int64_t> bytesReceived;
+};
+
+// Takes one lane's events in file order, whether or not that is the order of their times.
+class LaneWriter
+{
+public:
+    LaneWriter(PagePool &pages, SourceWriter &source, const RawProcess &owner, std::uint32_t number);
+
+    void enter(Time time, NameId state, ArgumentsId arguments = noArguments)
+    {
+        mark(Record::Enter, time, state, arguments);
+    }
+    // Without a name, it closes the latest open state.
+    void leave(Time time, std::optional<NameId> state, ArgumentsId arguments = noArguments)
+    {
+        mark(Record::Leave, time, state ? std::uint64_t{*state} + 1 : 0, arguments);
+    }
+    // An enter, a leave or an instant, as SourceWriter::codes will say.
+    void coded(Time time, std::int64_t code, ArgumentsId arguments = noArguments)
+    {
+        mark(Record::Coded, time, zigzag(code) & maxPayload, arguments);
+    }
+    // A whole state. Without an end it is unfinished; with one before its begin, its length is 0. Both are reported.
+    void state(Time begin, std::optional<Time> end, NameId state, ArgumentsId arguments = noArguments);
+    // Further arguments for the state that was entered last and is still open, if any.
+    void annotate(ArgumentsId arguments);
+    void instant(Time time, NameId instant, ArgumentsId arguments = noArguments);
+
+    void send(Time time, const MessageEnd &end);
+    // At its completion.
+    void receive(Time time, const MessageEnd &end);
+    void postReceive(Time time, std::uint64_t request);
+    void completeSend(std::uint64_t request);
+    void cancelRequest(std::uint64_t request);
+    // A message that only this lane recorded, such as a put or a get. `here` and `there` are the times of its end on
+    // this lane and on `other`.
+    void transfer(const LaneWriter &other, bool isOutgoing, Time here, Time there, std::optional<std::int64_t> bytes);
+
+    void collective(const CollectiveCall &call);
+
+    // Any other event, so that the lane and the run last until then.
+    void touch(Time time) { m_extent.add(time); }
+
+    // These may be set until the builder finishes. A lane that holds nothing is dropped, unless it is kept.
+    std::string name;
+    LaneKind kind = LaneKind::Thread;
+    std::int64_t order = 0; // a process's lanes are sorted by kind, this, and name
+    bool isKeptEmpty = false;
+    const RawProcess *process;
+
+    // Codes must lie within ±maxCode.
+    static constexpr std::int64_t maxCode = std::int64_t{1} << 58;
+
+private:
+    friend struct RawRun;
+    friend class SourceWriter;
+    friend class AsyncPlacer;
+    friend class CollectiveMatcher;
+    friend class FlowLinker;
+    friend class LaneSealer;
+    friend class MessageMatcher;
+
+    enum class Record : std::uint8_t { Enter, Leave, Coded, State, Unfinished, Repaired, Annotation, Instant };
+    static constexpr unsigned payloadShift = 4; // below it: the record's type, and whether arguments follow
+    static constexpr std::uint64_t hasArguments = 8;
+    static constexpr std::uint64_t maxPayload = ~std::uint64_t{0} >> payloadShift;
+
+    struct Request
+    {
+        Time posted = 0;
+        std::uint64_t sequence = 0; // among the lane's sends, or among its receives and posts
+        bool isSend = false;
+    };
+
+    template <typename... More>
+    void write(Record record, Time time, std::uint64_t payload, ArgumentsId arguments, More... more)
+    {
+        const std::uint64_t head = (payload << payloadShift) | static_cast<std::uint64_t>(record);
+        const std::uint64_t step = zigzag(time, m_time);
+        m_time = time;
+        m_extent.add(time);
+        if (arguments == noArguments) {
+            m_events.append(head, step, more...);
+            return;
+        }
+        const auto id = static_cast<std::int64_t>(arguments);
+        m_events.append(head | hasArguments, step, more..., zigzag(id, m_arguments));
+        m_arguments = id;
+    }
+
+    void mark(Record record, Time time, std::uint64_t payload, ArgumentsId arguments)
+    {
+        m_areMarksOrdered = m_areMarksOrdered && time >= m_markTime;
+        m_markTime = time;
+        write(record, time, payload, arguments);
+    }
+
+    RecordLog m_events;
+    Time m_time = 0;
+    std::int64_t m_arguments = 0;
+    TimeExtent m_extent;
+    Time m_markTime = std::numeric_limits<Time>::min();
+    bool m_areMarksOrdered = true;
+    bool m_hasWholeStates = false;
+
+    RecordLog m_sends;
+    RecordLog m_receives;
+    RecordLog m_links; // messages whose both ends are known
+    RecordLog m_collectives;
+    Time m_sendTime = 0;
+    Time m_receiveTime = 0;
+    Time m_linkTime = 0;
+    Time m_collectiveTime = 0;
+    std::uint64_t m_posts = 0;
+    absl::flat_hash_map<std::uint64_t, Request> m_requests;
+    std::vector<std::uint64_t> m_cancelledSends;
+
+    SourceWriter *m_source;
+    std::uint32_t m_number; // among all lane writers
+};
+
+} // namespace wideshot

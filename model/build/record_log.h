@@ -1,0 +1,128 @@
+#pragma once
+
+#include "model/storage.h"
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+namespace wideshot {
+
+// Small values of either sign as small unsigned ones. Differences wrap, so any two integers have one.
+[[nodiscard]] constexpr std::uint64_t zigzag(std::int64_t value, std::int64_t from = 0)
+{
+    const std::uint64_t difference = static_cast<std::uint64_t>(value) - static_cast<std::uint64_t>(from);
+    return (difference << 1) ^ (0 - (difference >> 63));
+}
+
+[[nodiscard]] constexpr std::int64_t unzigzag(std::uint64_t coded, std::int64_t from = 0)
+{
+    return static_cast<std::int64_t>(static_cast<std::uint64_t>(from) + ((coded >> 1) ^ (0 - (coded & 1))));
+}
+
+// Decoded records, packed to a few bytes each until they are sealed into columns. It is read once, and gives its
+// pages back as it is read, so that the columns take their place in memory.
+// A number is 1 to 7 bytes whose low three bits tell how many, or a zero byte and eight more.
+class RecordLog
+{
+public:
+    explicit RecordLog(PagePool &pool) : m_pool(&pool) {}
+    RecordLog(RecordLog &&other) noexcept;
+    RecordLog &operator=(RecordLog &&) = delete;
+    ~RecordLog();
+
+    // One record of up to ten numbers.
+    template <typename... Numbers>
+    void append(Numbers... numbers)
+    {
+        if (static_cast<std::size_t>(m_limit - m_cursor) < sizeof...(numbers) * maxNumberSize) [[unlikely]]
+            grow();
+        std::byte *cursor = m_cursor;
+        (put(cursor, static_cast<std::uint64_t>(numbers)), ...);
+        m_cursor = cursor;
+        ++m_count;
+    }
+
+    [[nodiscard]] std::size_t size() const { return m_count; }
+
+    class Reader
+    {
+    public:
+        explicit Reader(const std::byte *cursor) : m_cursor(cursor) {}
+
+        std::uint64_t next()
+        {
+            std::uint64_t bits = 0;
+            std::memcpy(&bits, m_cursor, sizeof bits);
+            const unsigned size = bits & 7;
+            if (size == 0) [[unlikely]] {
+                std::memcpy(&bits, m_cursor + 1, sizeof bits);
+                m_cursor += maxNumberSize;
+                return bits;
+            }
+            m_cursor += size;
+            return (bits & ((std::uint64_t{1} << (8 * size)) - 1)) >> 3;
+        }
+        template <typename Number>
+        Number next()
+        {
+            return static_cast<Number>(next());
+        }
+
+    private:
+        friend class RecordLog;
+        const std::byte *m_cursor;
+    };
+
+    // Calls read(Reader &) for each record, which must take all of its numbers. Leaves the log empty.
+    template <typename Read>
+    void drain(Read &&read)
+    {
+        closePage();
+        for (Page &page : m_pages) {
+            for (Reader reader(page.begin); reader.m_cursor < page.begin + page.used;)
+                read(reader);
+            release(page);
+        }
+        reset();
+    }
+
+private:
+    static constexpr std::size_t maxNumberSize = 9;
+
+    struct Page
+    {
+        std::byte *begin = nullptr;
+        std::uint32_t used = 0;
+        std::uint32_t size = 0;
+    };
+
+    static void put(std::byte *&cursor, std::uint64_t number)
+    {
+        const auto size = static_cast<unsigned>(std::bit_width(number | 1) + 10) / 8;
+        if (size > 7) [[unlikely]] {
+            *cursor = std::byte{0};
+            std::memcpy(cursor + 1, &number, sizeof number);
+            cursor += maxNumberSize;
+            return;
+        }
+        const std::uint64_t bits = (number << 3) | size;
+        std::memcpy(cursor, &bits, sizeof bits);
+        cursor += size;
+    }
+
+    void grow();
+    void closePage();
+    void release(Page &page);
+    void reset();
+
+    std::byte *m_cursor = nullptr;
+    std::byte *m_limit = nullptr;
+    std::size_t m_count = 0;
+    PagePool *m_pool;
+    std::vector<Page> m_pages;
+};
+
+} // namespace wideshot

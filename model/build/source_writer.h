@@ -1,0 +1,159 @@
+#pragma once
+
+#include "model/build/lane_writer.h"
+#include "model/build/record_log.h"
+#include "model/trace.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace wideshot {
+
+// The few ways in which formats differ about enters and leaves.
+struct PairingRules
+{
+    enum class Leave : std::uint8_t {
+        ClosesInner, // the latest open state of its name, and all opened after that
+        ClosesOwn    // that state alone, so states may cross
+    };
+    enum class Unfinished : std::uint8_t { EndsWithLane, EndsWithSource };
+    enum class Order : std::uint8_t {
+        File, // decides what pairs, and what is inside what
+        Time  // file order pairs only if it is sound; begin and length decide the nesting
+    };
+
+    Leave leave = Leave::ClosesInner;
+    Unfinished unfinished = Unfinished::EndsWithLane;
+    Order order = Order::File;
+};
+
+// What a numbered event stands for, in a format that may define it after its use.
+struct CodeMeaning
+{
+    struct Definition
+    {
+        NameId name = 0;
+        std::uint32_t number = 0; // small; a leave closes a state of the same number
+    };
+    std::optional<Definition> closes;
+    std::optional<Definition> opens;
+    NameId instant = 0; // its name, if it does neither
+};
+using CodeTable = absl::flat_hash_map<std::int64_t, CodeMeaning>;
+
+// A process may be described until the builder finishes. One with no lane and no counter is dropped.
+struct RawProcess
+{
+    std::string name; // if empty, "rank N" or "process N"
+    std::string host;
+    std::optional<std::int64_t> rank;
+    std::int64_t order = 0; // processes are sorted by rank, source, this, and name
+    // For formats that learn late that two are one, such as the pids of a rank's file. One step only.
+    const RawProcess *mergedInto = nullptr;
+
+    std::uint32_t id = 0; // the builder's
+};
+
+class CounterWriter
+{
+public:
+    explicit CounterWriter(PagePool &pages) : m_log(pages) {}
+
+    // In any order. The value must be finite.
+    void sample(Time time, double value);
+
+    std::string name;
+    std::string unit;
+    std::string description;
+    CounterKind kind = CounterKind::Level;
+    bool holdsBackwards = false;
+    // Whose it is: the first of these that is given. A lane that holds nothing stands for its process.
+    std::string owner;
+    const LaneWriter *lane = nullptr;
+    const RawProcess *process = nullptr;
+
+private:
+    friend class CounterSealer;
+    friend class SourceWriter;
+
+    RecordLog m_log;
+    TimeExtent m_extent;
+    Time m_time = 0;
+    std::int64_t m_integer = 0;
+    bool m_isIntegral = true;
+};
+
+enum class FlowPhase : std::uint8_t {
+    Start,
+    Step,          // makes a message, and is the source of the next
+    End,           // makes a message; the source stays
+    EndAtNextState // the same, for an end that belongs to the next state to begin
+};
+
+enum class AsyncPhase : std::uint8_t { Begin, End, Instant };
+
+// All times given to a source and its writers lie within ±maxTime.
+class SourceWriter
+{
+public:
+    SourceWriter(RawRun &run, SourceId id, Source source, const PairingRules &rules);
+
+    // The references stay valid. Lanes and counters may belong to a process of another source.
+    RawProcess &addProcess();
+    LaneWriter &addLane(const RawProcess &process);
+    CounterWriter &addCounter();
+
+    // Points with equal keys are one flow. Call in file order.
+    void flow(const LaneWriter &lane, Time time, FlowPhase phase, std::uint64_t key, NameId name);
+    // Events with equal keys pair and nest among themselves, on lanes that the builder adds. Call in file order.
+    void async(LaneWriter &lane, Time time, AsyncPhase phase, std::uint64_t key, std::optional<NameId> name,
+               ArgumentsId arguments = noArguments);
+
+    // These may be set until the builder finishes.
+    Source source;
+    Time base = 0;                          // added to all its times
+    std::shared_ptr<const CodeTable> codes; // for LaneWriter::coded(); must define every code used
+    bool recordsCollectives = false;        // if not, they are matched by the states' names
+
+    [[nodiscard]] SourceId id() const { return m_id; }
+    [[nodiscard]] const PairingRules &rules() const { return m_rules; }
+
+private:
+    friend struct RawRun;
+    friend class AsyncPlacer;
+    friend class FlowLinker;
+
+    struct AsyncEvent
+    {
+        std::uint64_t key = 0;
+        Time time = 0;
+        ArgumentsId arguments = noArguments;
+        LaneWriter *lane = nullptr;
+        std::optional<NameId> name;
+        AsyncPhase phase = AsyncPhase::Begin;
+    };
+    struct FlowBucket
+    {
+        RecordLog log;
+        Time time = 0;
+    };
+
+    [[nodiscard]] TimeExtent extent() const;
+
+    RawRun &m_run;
+    SourceId m_id;
+    PairingRules m_rules;
+    std::deque<RawProcess> m_processes;
+    std::deque<LaneWriter> m_lanes;
+    std::deque<CounterWriter> m_counters;
+    std::vector<FlowBucket> m_flows; // by a hash of the key, so that they can be linked apart
+    std::vector<AsyncEvent> m_async;
+    TimeExtent m_extent; // of flows and async events
+};
+
+} // namespace wideshot

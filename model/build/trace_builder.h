@@ -1,0 +1,79 @@
+#pragma once
+
+#include "model/build/source_writer.h"
+#include "model/progress.h"
+#include "model/trace.h"
+
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+namespace wideshot {
+
+struct RawRun;
+
+// What a file says about a name. A name that classifyName() knows keeps that class.
+// Where hints for one text differ, the outcome does not depend on their order.
+struct NameHint
+{
+    std::optional<Category> category;
+    std::optional<CollectiveKind> collective;
+    std::optional<Rgb> colour;
+    std::string_view group;
+    std::string_view file;
+    std::uint32_t line = 0;
+};
+
+// Where a problem is. Say as much as is known.
+struct Place
+{
+    const SourceWriter *source = nullptr;
+    std::string file; // a part of the source, such as one file of an archive, to be named in its stead
+    std::optional<std::uint64_t> byte;
+    std::optional<std::uint64_t> line;
+    const LaneWriter *lane = nullptr;
+    std::optional<Time> time; // as given to that lane
+    std::string note;         // what was found there, in a few words
+};
+
+enum class Clocks : std::uint8_t { Aligned, Raw };
+
+// Takes what loaders decode, and does the pairing, nesting, matching and clock alignment for all formats.
+// Its own functions are safe from any thread; each writer is for one thread at a time.
+// Sources must be added in a fixed order, and so must the processes, lanes and counters of each source: then no
+// result depends on the number of threads.
+class TraceBuilder
+{
+public:
+    TraceBuilder();
+    ~TraceBuilder();
+    TraceBuilder(const TraceBuilder &) = delete;
+    TraceBuilder &operator=(const TraceBuilder &) = delete;
+
+    SourceWriter &addSource(Source source, const PairingRules &rules);
+
+    // These take a lock, so remember what they return. Invalid UTF-8 is replaced.
+    NameId name(std::string_view text, const NameHint &hint = {});
+    // Equal keys give one communicator; `label` is what users see.
+    CommunicatorId communicator(std::string_view key, std::string_view label);
+
+    // Gives the id of the block's first entry.
+    ArgumentsId addArguments(ArgumentBlock block);
+    // For a loader that needs ids before it has filled the block.
+    ArgumentsId reserveArguments(std::uint32_t count);
+    void addArguments(ArgumentsId first, ArgumentBlock block);
+
+    // Of all the places reported for a kind, the earliest is kept.
+    void report(const ProblemKind &kind, Place place, std::uint64_t count = 1);
+
+    // Call once, when all writing has ended. Runs on all cores; throws Cancelled.
+    [[nodiscard]] std::shared_ptr<const Trace> finish(Clocks clocks, Progress &progress, const std::stop_token &stop);
+    [[nodiscard]] std::shared_ptr<const Trace> finish(Clocks clocks = Clocks::Aligned);
+
+private:
+    std::unique_ptr<RawRun> m_run;
+};
+
+} // namespace wideshot

@@ -1,0 +1,23 @@
+# Each tst_*.cpp in a folder is one Qt Test program, linked to the given libraries.
+function(wideshot_tests folder)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/tst_*.cpp)
+    foreach(source IN LISTS sources)
+        cmake_path(GET source STEM name)
+        add_executable(${name} ${source})
+        set_target_properties(${name} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+        target_compile_definitions(${name} PRIVATE QT_NO_EMIT WIDESHOT_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+        # Tests compile in half the time unoptimised; what they test is optimised all the same.
+        target_compile_options(${name} PRIVATE -O0)
+        target_link_libraries(${name} PRIVATE wideshot_test_support Qt6::Test ${ARGN})
+        add_test(NAME ${name} COMMAND ${name})
+        set_tests_properties(${name} PROPERTIES LABELS ${folder} TIMEOUT 300 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+    endforeach()
+endfunction()
+
+add_subdirectory(support)
+wideshot_tests(model wideshot_model)
+wideshot_tests(loaders wideshot_loaders PkgConfig::isal PkgConfig::otf2 PkgConfig::zstd)
+if(WIDESHOT_WINDOW)
+    wideshot_tests(views wideshot_views wideshot_loaders)
+    wideshot_tests(app wideshot_app)
+endif()

@@ -1,0 +1,6 @@
+add_library(wideshot_views STATIC)
+wideshot_sources(wideshot_views)
+set_target_properties(wideshot_views PROPERTIES AUTOMOC ON)
+# Qt's `emit` would break oneTBB's headers.
+target_compile_definitions(wideshot_views PUBLIC QT_NO_EMIT)
+target_link_libraries(wideshot_views PUBLIC wideshot_model Qt6::Widgets PRIVATE Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "views/common/view_state.h"
+
+#include <QObject>
+
+#include <optional>
+#include <vector>
+
+namespace wideshot {
+
+// The one object through which a run's views talk. Setting what is already set emits nothing.
+class Viewport : public QObject
+{
+    Q_OBJECT
+
+public:
+    explicit Viewport(ViewState state, QObject *parent = nullptr);
+
+    [[nodiscard]] const ViewState &state() const { return m_state; }
+    [[nodiscard]] const Trace &trace() const { return *m_state.trace; }
+
+    // The visible range stays within the run, and never gets shorter than a few nanoseconds.
+    // Each change is one step of the history, but all between beginGesture() and endGesture() are one together.
+    void setVisible(TimeRange range);
+    // A factor below 1 zooms in; `about` stays where it is on the screen.
+    void zoom(double factor, Time about);
+    void pan(Time amount);
+    // With a margin around it.
+    void zoomTo(TimeRange range);
+    void beginGesture();
+    void endGesture();
+    // Goes back to where the gesture began.
+    void abortGesture();
+    [[nodiscard]] bool canUndoZoom() const;
+    [[nodiscard]] bool canRedoZoom() const;
+    void undoZoom();
+    void redoZoom();
+
+    void setSelection(Selection selection);
+    // The time that the selection takes up, if there is one.
+    [[nodiscard]] std::optional<TimeRange> selectedRange() const;
+    // Selects it and brings it into sight: shows its lane, and pans or zooms only if it could not be made out.
+    void reveal(Selection selection);
+    // The same for the state, instant or message of an event; for a sample, its time.
+    void reveal(const Event &event);
+    void revealTime(Time time, std::optional<LaneId> lane);
+
+    void setMarks(std::vector<Mark> marks);
+    void setLanes(LaneArrangement lanes);
+    void setGraphs(std::vector<CounterGraph> graphs);
+    void setHits(std::shared_ptr<const EventIndex> hits);
+    void setShowsMessages(bool shows);
+    void setShowsInstants(bool shows);
+    void setTheme(Theme theme);
+    void setNameStyles(std::map<NameId, NameStyle> styles);
+
+    // Where the pointer is, for the line through all lanes and graphs, and the name whose states are outlined.
+    [[nodiscard]] std::optional<Time> hoverTime() const { return m_hoverTime; }
+    [[nodiscard]] std::optional<NameId> hoverName() const { return m_hoverName; }
+    void setHover(std::optional<Time> time, std::optional<NameId> name = {});
+
+    // Logical pixels to the left and right of the time axis, the same in every view that shares it.
+    [[nodiscard]] int leftMargin() const { return m_leftMargin; }
+    [[nodiscard]] int rightMargin() const { return m_rightMargin; }
+    void setMargins(int left, int right);
+
+Q_SIGNALS:
+    void visibleChanged();
+    void historyChanged();
+    void selectionChanged();
+    // What ViewState::scope() gives may have changed.
+    void scopeChanged();
+    void marksChanged();
+    void lanesChanged();
+    void graphsChanged();
+    void hitsChanged();
+    // The theme, the palette, or what kinds of things are shown.
+    void looksChanged();
+    void hoverChanged();
+    void marginsChanged();
+    // The timeline should scroll to this lane, and to the selection within it.
+    void laneRevealed(wideshot::LaneId lane);
+
+private:
+    ViewState m_state;
+    std::vector<TimeRange> m_undo;
+    std::vector<TimeRange> m_redo;
+    std::optional<TimeRange> m_gestureStart;
+    std::optional<Time> m_hoverTime;
+    std::optional<NameId> m_hoverName;
+    int m_leftMargin = 160;
+    int m_rightMargin = 0;
+};
+
+} // namespace wideshot
