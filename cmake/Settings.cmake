@@ -17,11 +17,12 @@ if(WIDESHOT_SANITIZE)
     add_link_options(-fsanitize=address,undefined)
 endif()
 
-# Gives a target every source below the current folder, and the project's warnings.
+# Gives a library every source below the current folder but main.cpp, and the project's warnings.
 function(wideshot_sources target)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+    list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
     target_sources(${target} PRIVATE ${sources})
     target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
-    set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${WIDESHOT_WERROR})
+    set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX COMPILE_WARNING_AS_ERROR ${WIDESHOT_WERROR})
 endfunction()

@@ -1,0 +1,5 @@
+add_library(wideshot_app STATIC)
+wideshot_sources(wideshot_app)
+set_target_properties(wideshot_app PROPERTIES AUTOMOC ON)
+target_compile_definitions(wideshot_app PRIVATE WIDESHOT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(wideshot_app PUBLIC wideshot_views wideshot_loaders PRIVATE CLI11::CLI11)
