@@ -1,0 +1,28 @@
+#pragma once
+
+#include "model/build/trace_builder.h"
+#include "model/trace.h"
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace wideshot {
+
+// A run to open, and what to show of it first. With no paths and no demo, the window shows its start page.
+struct WindowRequest
+{
+    std::vector<std::filesystem::path> paths; // together one run
+    bool isDemo = false;
+    Clocks clocks = Clocks::Aligned;
+    // The range and lanes to show; all if there is no function. Called on a worker once the run is loaded. If it
+    // throws, the window shows the whole run and the exception's message.
+    std::function<Scope(const Trace &)> scope;
+    std::string namePattern; // goes into the find box
+};
+
+// Makes the QApplication, shows the window and returns the exit status once it is closed.
+int runWindow(int &argc, char **argv, WindowRequest request);
+
+} // namespace wideshot
