@@ -59,6 +59,9 @@ struct CounterGraph
     bool operator==(const CounterGraph &) const = default;
 };
 
+// One for each name of a counter, in the trace's order: levels as values, totals as rates.
+[[nodiscard]] std::vector<CounterGraph> allGraphs(const Trace &trace);
+
 // All that a picture depends on. A copy is safe on a worker, and the command line fills one without a window.
 struct ViewState
 {

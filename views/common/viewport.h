@@ -2,12 +2,19 @@
 
 #include "views/common/view_state.h"
 
+#include <QDeadlineTimer>
 #include <QObject>
 
 #include <optional>
 #include <vector>
 
 namespace wideshot {
+
+struct PointerPreferences
+{
+    bool wheelZooms = false; // instead of scrolling
+    bool dragZooms = false;  // instead of selecting
+};
 
 // The one object through which a run's views talk. Setting what is already set emits nothing.
 class Viewport : public QObject
@@ -28,6 +35,8 @@ public:
     void pan(Time amount);
     // With a margin around it.
     void zoomTo(TimeRange range);
+    // For a wheel or a pinch, which has no clear end: the next change joins the step of one a moment ago.
+    void continueScroll();
     void beginGesture();
     void endGesture();
     // Goes back to where the gesture began.
@@ -65,6 +74,9 @@ public:
     [[nodiscard]] int rightMargin() const { return m_rightMargin; }
     void setMargins(int left, int right);
 
+    [[nodiscard]] PointerPreferences pointerPreferences() const { return m_pointerPreferences; }
+    void setPointerPreferences(PointerPreferences preferences) { m_pointerPreferences = preferences; }
+
 Q_SIGNALS:
     void visibleChanged();
     void historyChanged();
@@ -83,10 +95,20 @@ Q_SIGNALS:
     void laneRevealed(wideshot::LaneId lane);
 
 private:
+    [[nodiscard]] TimeRange withinRun(TimeRange range) const;
+    void show(TimeRange range);
+    void remember(TimeRange range);
+    void travel(std::vector<TimeRange> &from, std::vector<TimeRange> &to);
+    void bringIntoSight(TimeRange range);
+    void showLane(LaneId lane, bool needsDepths);
+
     ViewState m_state;
     std::vector<TimeRange> m_undo;
     std::vector<TimeRange> m_redo;
     std::optional<TimeRange> m_gestureStart;
+    QDeadlineTimer m_scrollEnd; // expired unless the last step was a scroll's
+    bool m_isScrolling = false; // the next change is a scroll's
+    PointerPreferences m_pointerPreferences;
     std::optional<Time> m_hoverTime;
     std::optional<NameId> m_hoverName;
     int m_leftMargin = 160;

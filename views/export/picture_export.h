@@ -18,6 +18,10 @@ struct Picture
     std::function<void(QPainter &)> paint;
 };
 
+// Of each side, in device pixels.
+constexpr int minPictureSide = 100;
+constexpr int maxPictureSide = 16'384;
+
 enum class PictureFormat : std::uint8_t { Png, Svg, Pdf };
 
 // By the suffix, in any case.

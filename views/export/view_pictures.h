@@ -1,0 +1,25 @@
+#pragma once
+
+#include "views/common/view_state.h"
+#include "views/export/picture_export.h"
+
+#include <optional>
+
+namespace wideshot {
+
+enum class PictureView : std::uint8_t {
+    Timeline, // the lanes, the state's graphs below them, and a legend
+    Counters, // as many of the state's graphs as fit; allGraphs() gives those of the whole run
+    Profile   // the names with the most exclusive time in the state's scope
+};
+
+struct PictureOptions
+{
+    qreal pixelRatio = 1;         // columns per logical pixel; give the same to writePicture()
+    std::optional<NameSet> names; // the profile shows only these
+};
+
+// Call it on the thread of a QApplication; it is quick. The picture may then be painted on any thread.
+[[nodiscard]] Picture viewPicture(PictureView view, ViewState state, QSize size, const PictureOptions &options = {});
+
+} // namespace wideshot
