@@ -3,6 +3,8 @@
 #include "model/events.h"
 #include "model/types.h"
 
+#include <absl/functional/function_ref.h>
+
 #include <optional>
 #include <string>
 #include <variant>
@@ -30,6 +32,7 @@ struct TableColumn
     std::string title; // for people: "Inclusive"
     std::string help;  // one sentence
     CellType type = CellType::Name;
+    bool isForScripts = false; // only in CSV and JSON: people see the same in another column, or in the indentation
 };
 
 // What a row is about, so that a view can lead to it.
@@ -59,6 +62,13 @@ public:
     [[nodiscard]] virtual std::uint64_t rowCount() const = 0;
     // Up to `count` rows. A long table makes them on demand, so read it in pages of some thousands.
     [[nodiscard]] virtual std::vector<TableRow> rows(std::uint64_t first, std::size_t count) const = 0;
+    // The same rows, one at a time. Each is valid only during its visit, which lets a long table reuse its memory.
+    virtual void forEachRow(std::uint64_t first, std::size_t count,
+                            absl::FunctionRef<void(const TableRow &)> visit) const
+    {
+        for (const TableRow &row : rows(first, count))
+            visit(row);
+    }
 };
 
 // A table whose rows are all in memory.
