@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/table.h"
+
+#include <memory>
+#include <vector>
+
+// Values keep the file's unit. Subjects have the counter, and its lane if it has one.
+namespace wideshot {
+
+// A row per series, in the given order. Keys: name, lane, rank, kind, unit, samples, min, mean, max, sum.
+[[nodiscard]] std::shared_ptr<const Table> counterTable(std::shared_ptr<const Trace> trace,
+                                                        std::vector<CounterId> counters, TimeRange range);
+
+// A row per sample in the range, series by series, made on demand. Keys: name, lane, rank, time_s, value, unit, rate.
+[[nodiscard]] std::shared_ptr<const Table> sampleTable(std::shared_ptr<const Trace> trace,
+                                                       std::vector<CounterId> counters, TimeRange range);
+
+} // namespace wideshot

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <stdexcept>
+#include <string_view>
+
+namespace wideshot {
+
+struct Trace;
+
+// One line that names the file, the cause and what to do.
+struct OutputError : std::runtime_error
+{
+    using std::runtime_error::runtime_error;
+};
+
+// Throws OutputError if writing `output` would replace one of the files, or a part of an archive among them.
+void refuseToReplace(const std::filesystem::path &output, std::span<const std::filesystem::path> inputs);
+// The same for all that the run was read from. Call it before every export.
+void refuseToReplace(const std::filesystem::path &output, const Trace &trace);
+
+// A file that appears whole on commit(), or else not at all: until then, an earlier file of its name is untouched.
+// A device, a FIFO or an open descriptor such as /dev/stdout is written directly. All but the destructor throw
+// OutputError.
+class OutputFile
+{
+public:
+    explicit OutputFile(std::filesystem::path path);
+    ~OutputFile();
+    OutputFile(const OutputFile &) = delete;
+    OutputFile &operator=(const OutputFile &) = delete;
+
+    // Not buffered, so give it large pieces.
+    void write(std::string_view bytes);
+    void commit();
+
+    // For a signal handler that ends the process: removes the draft of the file that was opened last, if it has one.
+    static void removeDraft();
+
+private:
+    void openDraft();
+    void nameDraft();
+    void discard();
+    [[noreturn]] void fail(int error);
+
+    std::filesystem::path m_path;   // as the user gave it
+    std::filesystem::path m_target; // what commit() replaces; empty when writing directly
+    std::filesystem::path m_draft;  // empty while the draft has no name
+    int m_descriptor = -1;
+};
+
+} // namespace wideshot

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "model/table.h"
+
+#include <absl/functional/function_ref.h>
+
+#include <filesystem>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+namespace wideshot {
+
+class Progress;
+
+enum class TableFormat : std::uint8_t {
+    Text, // for people: aligned, with units
+    Csv,
+    Json,
+    Tabs // for the clipboard: the cells of CSV between tabs
+};
+
+// By the suffix .txt, .csv, .json or .tsv, in any case.
+[[nodiscard]] std::optional<TableFormat> tableFormatOf(const std::filesystem::path &path);
+
+// A cell as people read it: one line of plain text, with its unit. Empty if it is unknown.
+[[nodiscard]] std::string cellText(const Cell &cell, CellType type);
+
+// Gives `write` every row, in large pieces and in order, though from any thread. Memory does not grow with the table.
+// Progress is in rows. Throws Cancelled, and whatever `write` throws.
+void writeTable(const Table &table, TableFormat format, absl::FunctionRef<void(std::string_view)> write,
+                const std::stop_token &stop = {}, Progress *progress = nullptr);
+
+// The file appears whole or not at all. Throws OutputError and Cancelled.
+void exportTable(const Table &table, TableFormat format, const std::filesystem::path &path,
+                 const std::stop_token &stop = {}, Progress *progress = nullptr);
+
+// All of it in memory, as for the clipboard. Throws Cancelled.
+[[nodiscard]] std::string tableText(const Table &table, TableFormat format, const std::stop_token &stop = {});
+
+} // namespace wideshot
