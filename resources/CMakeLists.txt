@@ -1,0 +1,13 @@
+set(trace ${CMAKE_CURRENT_SOURCE_DIR}/demo/trace)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${trace} ${trace}/*)
+set(entries "")
+foreach(file IN LISTS files)
+    file(READ ${trace}/${file} hex HEX)
+    string(REGEX REPLACE ".." "\\\\x\\0" bytes ${hex})
+    string(APPEND entries "        {\"${file}\", \"${bytes}\"sv},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${trace}/${file})
+endforeach()
+configure_file(demo_files.cpp.in demo_files.cpp @ONLY)
+
+add_library(wideshot_resources STATIC ${CMAKE_CURRENT_BINARY_DIR}/demo_files.cpp)
+wideshot_sources(wideshot_resources)
