@@ -20,4 +20,5 @@ wideshot_tests(loaders wideshot_loaders PkgConfig::isal PkgConfig::otf2 PkgConfi
 if(WIDESHOT_WINDOW)
     wideshot_tests(views wideshot_views wideshot_loaders)
     wideshot_tests(app wideshot_app)
+    add_subdirectory(bench EXCLUDE_FROM_ALL)
 endif()

@@ -1,0 +1,33 @@
+// Writes one simulated run in each format asked for, and prints what it holds as JSON.
+
+#include "tests/bench/generator/writers.h"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <span>
+
+using namespace wideshot::simulation;
+
+int main(int argc, char **argv)
+try {
+    if (argc < 4 || std::stoll(argv[1]) < 1 || std::stoi(argv[2]) < 1) {
+        std::fputs("usage: bench_generate STATES LANES (FILE.json | FILE.alog | NEW_OTF2_FOLDER)...\n", stderr);
+        return 2;
+    }
+    const Run run = simulate(std::stoull(argv[1]), std::stoi(argv[2]));
+    for (const std::filesystem::path path : std::span(argv + 3, argv + argc)) {
+        if (path.extension() == ".json")
+            writeChromeJson(run, path);
+        else if (path.extension() == ".alog")
+            writeAlog(run, path);
+        else
+            writeOtf2(run, path);
+    }
+    fmt::print("{{\"states\": {}, \"lanes\": {}, \"messages\": {}}}\n", run.stateCount, run.laneCount(),
+               run.messageCount());
+    return 0;
+} catch (const std::exception &error) {
+    std::fprintf(stderr, "bench_generate: %s\n", error.what());
+    return 1;
+}
