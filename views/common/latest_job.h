@@ -43,6 +43,8 @@ private:
     struct Shared;
 
     void startErased(std::function<Delivery(const std::stop_token &)> work);
+    void startWaiting();
+    void finish(const Delivery &delivery);
 
     std::shared_ptr<Shared> m_shared;
 };

@@ -48,6 +48,8 @@ public:
     [[nodiscard]] bool hasShares(StackId stack) const;
 
     [[nodiscard]] static QRgb categoryColour(Category category, bool isDark);
+    // For the n-th line of a graph; neighbours differ most.
+    [[nodiscard]] static QRgb seriesColour(std::size_t series, bool isDark);
 
 private:
     class LazyShares;

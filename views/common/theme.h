@@ -23,11 +23,14 @@ struct Theme
     QColor warning; // clock skew, repaired states, problems
     QFont font;
 
+    bool operator==(const Theme &) const = default;
+
     [[nodiscard]] static Theme light();
     [[nodiscard]] static Theme dark();
 };
 
 // Dark or light, whichever reads better on the fill.
 [[nodiscard]] QColor textColourOn(const QColor &fill);
+[[nodiscard]] QColor withAlpha(QColor colour, float alpha);
 
 } // namespace wideshot

@@ -2,6 +2,7 @@
 
 #include "model/events.h"
 #include "model/messages.h"
+#include "model/pattern.h"
 #include "model/states.h"
 #include "views/common/palette.h"
 #include "views/common/theme.h"
@@ -49,6 +50,19 @@ struct LaneArrangement
     bool operator==(const LaneArrangement &) const = default;
 };
 
+// What LaneArrangement::filter lets through. An expression that is empty, or not valid, passes every lane.
+class LaneFilter
+{
+public:
+    LaneFilter(const Trace &trace, const QString &expression);
+
+    [[nodiscard]] bool passes(LaneId lane) const;
+
+private:
+    const Trace &m_trace;
+    std::optional<Pattern> m_pattern;
+};
+
 // A counter graph: all the series of one name.
 struct CounterGraph
 {
@@ -59,7 +73,9 @@ struct CounterGraph
     bool operator==(const CounterGraph &) const = default;
 };
 
-// One for each name of a counter, in the trace's order: levels as values, totals as rates.
+// As it is first shown: a level as its value, the others as rates.
+[[nodiscard]] CounterGraph graphOf(const Counter &counter);
+// One for each name of a counter, in the trace's order.
 [[nodiscard]] std::vector<CounterGraph> allGraphs(const Trace &trace);
 
 // All that a picture depends on. A copy is safe on a worker, and the command line fills one without a window.

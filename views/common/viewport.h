@@ -58,6 +58,8 @@ public:
     void setMarks(std::vector<Mark> marks);
     void setLanes(LaneArrangement lanes);
     void setGraphs(std::vector<CounterGraph> graphs);
+    // At the top, unless it is shown already.
+    void showGraphOf(CounterId counter);
     void setHits(std::shared_ptr<const EventIndex> hits);
     void setShowsMessages(bool shows);
     void setShowsInstants(bool shows);

@@ -1,0 +1,96 @@
+#include "views/common/latest_job.h"
+
+#include <QThreadPool>
+
+#include <mutex>
+#include <utility>
+
+namespace wideshot {
+
+struct LatestJob::Shared
+{
+    std::mutex mutex;
+    LatestJob *owner = nullptr; // null once it is gone; workers read it under the mutex
+
+    // The rest belongs to the owner's thread.
+    std::function<Delivery(const std::stop_token &)> waiting;
+    std::stop_source stop; // of the piece on the worker
+    bool hasWorker = false;
+};
+
+namespace {
+
+// The application waits for this pool before it ends.
+QThreadPool &pool()
+{
+    // Jobs spread their own work over the cores; a long one must not keep a short one waiting for a thread.
+    constexpr int leastThreads = 32;
+    QThreadPool &threads = *QThreadPool::globalInstance();
+    threads.setMaxThreadCount(std::max(threads.maxThreadCount(), leastThreads));
+    return threads;
+}
+
+} // namespace
+
+LatestJob::LatestJob(QObject *parent) : QObject(parent), m_shared(std::make_shared<Shared>())
+{
+    m_shared->owner = this;
+}
+
+LatestJob::~LatestJob()
+{
+    cancel();
+    const std::scoped_lock lock(m_shared->mutex);
+    m_shared->owner = nullptr;
+}
+
+void LatestJob::cancel()
+{
+    m_shared->waiting = nullptr;
+    m_shared->stop.request_stop();
+}
+
+bool LatestJob::isRunning() const
+{
+    return m_shared->waiting || (m_shared->hasWorker && !m_shared->stop.stop_requested());
+}
+
+void LatestJob::startErased(std::function<Delivery(const std::stop_token &)> work)
+{
+    cancel();
+    m_shared->waiting = std::move(work);
+    if (!m_shared->hasWorker)
+        startWaiting();
+}
+
+void LatestJob::startWaiting()
+{
+    m_shared->hasWorker = true;
+    m_shared->stop = {};
+    pool().start(
+        [this, shared = m_shared, work = std::exchange(m_shared->waiting, nullptr), stop = m_shared->stop.get_token()] {
+            Delivery delivery;
+            try {
+                delivery = work(stop);
+            } catch (const Cancelled &) {
+                delivery = nullptr;
+            } catch (const std::exception &error) {
+                delivery = [this, message = QString::fromUtf8(error.what())] { Q_EMIT failed(message); };
+            }
+            const std::scoped_lock lock(shared->mutex);
+            if (shared->owner != nullptr)
+                QMetaObject::invokeMethod(
+                    this, [this, delivery = std::move(delivery)] { finish(delivery); }, Qt::QueuedConnection);
+        });
+}
+
+void LatestJob::finish(const Delivery &delivery)
+{
+    m_shared->hasWorker = false;
+    if (m_shared->waiting)
+        startWaiting();
+    else if (delivery && !m_shared->stop.stop_requested())
+        delivery();
+}
+
+} // namespace wideshot

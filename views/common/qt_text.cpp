@@ -1,0 +1,47 @@
+#include "views/common/qt_text.h"
+
+#include "model/text.h"
+
+namespace wideshot {
+
+namespace {
+
+QString shortened(const QString &text, std::size_t limit)
+{
+    const std::u32string points = text.toStdU32String(); // so that no surrogate pair is cut
+    if (points.size() <= limit)
+        return text;
+    return QString::fromStdU32String(points.substr(0, limit * 2 / 3) + U'…' + points.substr(points.size() - limit / 3));
+}
+
+} // namespace
+
+QString plainText(std::string_view text)
+{
+    // XML, and so SVG, cannot hold these two.
+    return QString::fromStdString(printable(text))
+        .replace(QChar(0xfffe), QChar::ReplacementCharacter)
+        .replace(QChar(0xffff), QChar::ReplacementCharacter);
+}
+
+QString htmlText(const QString &plain)
+{
+    return shortened(plain, 300).toHtmlEscaped();
+}
+
+QString htmlText(std::string_view text)
+{
+    return htmlText(plainText(text));
+}
+
+QString plainToolTip(const QString &plain)
+{
+    return QStringLiteral("<span style='white-space:pre-wrap'>%1</span>").arg(htmlText(plain));
+}
+
+QString menuText(const QString &plain)
+{
+    return shortened(plain, 60).replace(u'&', QStringLiteral("&&"));
+}
+
+} // namespace wideshot

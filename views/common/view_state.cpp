@@ -1,0 +1,110 @@
+#include "views/common/view_state.h"
+
+#include <numeric>
+
+namespace wideshot {
+
+namespace {
+
+constexpr std::size_t openingGraphCount = 3;
+
+// With many ranks, the innermost state of each says most; with few lanes, there is room for their depths.
+std::set<LaneId> lanesToExpand(const Trace &trace)
+{
+    constexpr std::size_t alwaysExpanded = 3;
+    constexpr std::size_t mostExpanded = 8;
+    constexpr std::size_t mostRows = 40;
+
+    std::set<LaneId> lanes;
+    std::size_t rows = 0;
+    for (const Stack &stack : trace.stacks) {
+        if (stack.height > 0)
+            lanes.insert(stack.lane);
+        rows += stack.height;
+        if (lanes.size() > mostExpanded)
+            return {};
+    }
+    return lanes.size() <= alwaysExpanded || rows <= mostRows ? lanes : std::set<LaneId>{};
+}
+
+// A flat line is not worth the room.
+std::vector<CounterGraph> openingGraphs(const Trace &trace)
+{
+    std::vector<CounterGraph> graphs;
+    for (const Counter &counter : trace.counters) {
+        if (graphs.size() == openingGraphCount)
+            break;
+        if (!graphs.empty() && graphs.back().name == counter.name)
+            continue;
+        const CounterStatistics statistics = counterStatistics(counter, trace.range());
+        if (statistics.min != statistics.max)
+            graphs.push_back(graphOf(counter));
+    }
+    if (graphs.empty() && !trace.counters.empty())
+        graphs.push_back(graphOf(trace.counters.front()));
+    return graphs;
+}
+
+} // namespace
+
+LaneFilter::LaneFilter(const Trace &trace, const QString &expression) : m_trace(trace)
+{
+    try {
+        if (!expression.isEmpty())
+            m_pattern.emplace(expression.toStdString());
+    } catch (const PatternError &) {
+        m_pattern.reset(); // it may be half typed
+    }
+}
+
+bool LaneFilter::passes(LaneId lane) const
+{
+    if (!m_pattern || m_pattern->matches(m_trace.lanes[lane].label))
+        return true;
+    const std::string &host = m_trace.processes[m_trace.lanes[lane].process].host;
+    return !host.empty() && m_pattern->matches(host);
+}
+
+CounterGraph graphOf(const Counter &counter)
+{
+    const bool hasRate = counter.kind != CounterKind::Level && counter.size() > 1;
+    return {.name = counter.name, .quantity = hasRate ? Quantity::Rate : Quantity::Value};
+}
+
+std::vector<CounterGraph> allGraphs(const Trace &trace)
+{
+    std::vector<CounterGraph> graphs;
+    for (const Counter &counter : trace.counters) {
+        if (graphs.empty() || graphs.back().name != counter.name)
+            graphs.push_back(graphOf(counter));
+    }
+    return graphs;
+}
+
+ViewState::ViewState(std::shared_ptr<const Trace> run, Theme look)
+    : trace(std::move(run)), theme(std::move(look)), palette(std::make_shared<Palette>(trace, theme.isDark)),
+      visible(trace->range()), graphs(openingGraphs(*trace))
+{
+    lanes.order.resize(trace->lanes.size());
+    std::iota(lanes.order.begin(), lanes.order.end(), LaneId{0});
+    lanes.expanded = lanesToExpand(*trace);
+}
+
+std::vector<LaneId> ViewState::shownLanes() const
+{
+    const LaneFilter filter(*trace, lanes.filter);
+    std::vector<LaneId> shown = lanes.order;
+    std::erase_if(shown, [&](LaneId lane) { return lanes.hidden.contains(lane) || !filter.passes(lane); });
+    return shown;
+}
+
+Scope ViewState::scope() const
+{
+    if (const auto *area = std::get_if<Scope>(&selection))
+        return *area;
+    Scope covered{visible, shownLanes()};
+    std::ranges::sort(covered.lanes);
+    return covered;
+}
+
+} // namespace wideshot
