@@ -1,0 +1,91 @@
+// Times the model's queries on one run. Prints a line `name p50_ms p99_ms max_ms` for each.
+
+#include "loaders/open_run.h"
+#include "model/analysis/profile.h"
+#include "model/events.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cstdio>
+#include <random>
+
+using namespace wideshot;
+
+namespace {
+
+constexpr std::size_t repeats = 200;
+
+// The query returns how many results it found. Finding none at all would mean that nothing was measured.
+void measure(std::string_view name, absl::FunctionRef<std::size_t()> query)
+{
+    std::vector<double> milliseconds;
+    std::size_t found = 0;
+    for (std::size_t i = 0; i < repeats; ++i) {
+        const auto start = std::chrono::steady_clock::now();
+        found += query();
+        milliseconds.push_back(
+            std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+    }
+    if (found == 0)
+        throw std::runtime_error(fmt::format("{} found nothing", name));
+    std::ranges::sort(milliseconds);
+    fmt::print("{} {:.3f} {:.3f} {:.3f}\n", name, milliseconds[repeats / 2], milliseconds[repeats * 99 / 100 - 1],
+               milliseconds.back());
+}
+
+class Queries
+{
+public:
+    explicit Queries(const Trace &trace) : m_trace(trace), m_scope(trace.wholeScope()), m_events(trace, {}) {}
+
+    // Half of the ranges have two random ends; the others are zoomed in, by up to a million times.
+    std::size_t profile()
+    {
+        const auto [begin, end] = std::minmax({anyTime(), anyTime()});
+        const int zoom = m_random() % 2 == 0 ? 0 : static_cast<int>(m_random() % 20);
+        m_scope.range = {begin, begin + ((end - begin) >> zoom) + 1};
+        return profileByName(m_trace, profileByPath(m_trace, m_scope)).size();
+    }
+
+    // As typing a name does: index its hits on all lanes, and read the first after some time.
+    std::size_t find()
+    {
+        const auto path = static_cast<PathId>(1 + m_random() % (m_trace.paths.size() - 1));
+        const EventIndex hits(m_trace, {.pattern = literal(m_trace.nameOfPath(path).text), .isFind = true});
+        const std::uint64_t next = hits.firstAt(anyTime());
+        return hits.read(next < hits.size() ? next : 0, 1).size();
+    }
+
+    std::size_t nthEvent() { return m_events.read(m_random() % m_events.size(), 1).size(); }
+
+private:
+    Time anyTime() { return static_cast<Time>(m_random() % m_trace.range().length()); }
+    static std::string literal(const std::string &text) { return "\\Q" + text + "\\E"; }
+
+    const Trace &m_trace;
+    Scope m_scope;
+    EventIndex m_events;
+    std::mt19937_64 m_random{1};
+};
+
+} // namespace
+
+int main(int argc, char **argv)
+try {
+    if (argc != 2) {
+        std::fputs("usage: bench_queries PATH\n", stderr);
+        return 2;
+    }
+    const std::shared_ptr<const Trace> trace = openRun(argv[1]);
+    if (trace->stateCount == 0)
+        throw std::runtime_error("the run has no states");
+    Queries queries(*trace);
+    measure("profile", [&] { return queries.profile(); });
+    measure("find", [&] { return queries.find(); });
+    measure("nth-event", [&] { return queries.nthEvent(); });
+    return 0;
+} catch (const std::exception &error) {
+    std::fprintf(stderr, "bench_queries: %s\n", error.what());
+    return 1;
+}
