@@ -15,6 +15,11 @@ enum class SortOrder : std::uint8_t { Ascending, Descending };
 [[nodiscard]] std::shared_ptr<const Table> sortedTable(std::shared_ptr<const Table> table, std::size_t column,
                                                        SortOrder order, const std::stop_token &stop = {});
 
+// The `count` rows that are largest in a column, in the order that they have. Of equals the earlier is kept, so a tree
+// keeps the ancestors of its rows if none is larger than its parent. Reads every row once.
+[[nodiscard]] std::shared_ptr<const Table> largestRows(std::shared_ptr<const Table> table, std::size_t column,
+                                                       std::size_t count);
+
 // Up to `count` rows from `first` on. O(1).
 [[nodiscard]] std::shared_ptr<const Table> slicedTable(std::shared_ptr<const Table> table, std::uint64_t first,
                                                        std::uint64_t count);

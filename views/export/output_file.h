@@ -21,8 +21,8 @@ void refuseToReplace(const std::filesystem::path &output, std::span<const std::f
 void refuseToReplace(const std::filesystem::path &output, const Trace &trace);
 
 // A file that appears whole on commit(), or else not at all: until then, an earlier file of its name is untouched.
-// A device, a FIFO or an open descriptor such as /dev/stdout is written directly. All but the destructor throw
-// OutputError.
+// A device, a FIFO or an open descriptor such as /dev/stdout, or "-" for that, is written directly. All but the
+// destructor throw OutputError.
 class OutputFile
 {
 public:

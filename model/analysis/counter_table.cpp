@@ -1,0 +1,117 @@
+#include "model/analysis/counter_table.h"
+
+#include "model/analysis/lazy_table.h"
+
+namespace wideshot {
+namespace {
+
+// The samples of one series that have rows.
+struct Stretch
+{
+    CounterId counter = 0;
+    std::size_t firstSample = 0;
+    std::uint64_t firstRow = 0;
+    std::uint64_t lastRow = 0; // exclusive
+};
+
+std::string_view kindName(CounterKind kind)
+{
+    if (kind == CounterKind::Level)
+        return "level";
+    return kind == CounterKind::Total ? "total" : "change";
+}
+
+std::vector<TableColumn> seriesColumns(const Trace &trace, std::initializer_list<TableColumn> further)
+{
+    std::vector<TableColumn> columns{{"name", "Counter", "The name of the counter.", CellType::Name},
+                                     laneColumn("The lane, process or host that the series belongs to."),
+                                     rankColumn(trace),
+                                     {"unit", "Unit", "The unit of the values, as the file gives it.", CellType::Name}};
+    columns.insert(columns.end(), further);
+    return columns;
+}
+
+void writeSeries(const Trace &trace, const Counter &counter, RowWriter &writer)
+{
+    writer.text(counter.name);
+    writer.owner(trace, counter);
+    writer.text(counter.unit.empty() ? std::nullopt : std::optional<std::string_view>(counter.unit));
+}
+
+void writeStatistics(const Trace &trace, CounterId id, TimeRange range, RowWriter &writer)
+{
+    const Counter &counter = trace.counters[id];
+    const CounterStatistics statistics = counterStatistics(counter, range);
+    writeSeries(trace, counter, writer);
+    writer.text(kindName(counter.kind));
+    writer.count(statistics.samples);
+    writer.number(statistics.min);
+    writer.number(statistics.mean);
+    writer.number(statistics.max);
+    writer.number(statistics.sum);
+    writer.finish({.lane = counter.lane, .counter = id});
+}
+
+void writeSample(const Trace &trace, CounterId id, std::size_t sample, RowWriter &writer)
+{
+    const Counter &counter = trace.counters[id];
+    const Event event{counter.times[sample], EventKind::Sample, counter.lane, id, sample};
+    writeSeries(trace, counter, writer);
+    writer.integer(event.time);
+    writer.number(counter.value(sample));
+    writer.number(counter.kind == CounterKind::Level ? std::nullopt : counter.rate(sample));
+    writer.finish({.lane = counter.lane, .counter = id, .event = event});
+}
+
+} // namespace
+
+std::shared_ptr<const Table> counterTable(std::shared_ptr<const Trace> trace, std::vector<CounterId> counters,
+                                          TimeRange range)
+{
+    std::vector<TableColumn> columns = seriesColumns(
+        *trace, {{"kind", "Kind", "A level, a total that only grows, or the change since the last sample."},
+                 {"samples", "Samples", "The samples in the range.", CellType::Count},
+                 {"min", "Min", "The lowest sample.", CellType::Number},
+                 {"mean", "Mean", "The mean of the samples.", CellType::Number},
+                 {"max", "Max", "The highest sample.", CellType::Number},
+                 {"sum", "Sum", "A total's growth, or the sum of changes. A level has none.", CellType::Number}});
+    const std::size_t rowCount = counters.size();
+    return lazyTable(
+        std::move(columns), rowCount,
+        [trace = std::move(trace), counters = std::move(counters), range](auto first, auto last, RowWriter &writer) {
+            for (; first < last; ++first)
+                writeStatistics(*trace, counters[first], range, writer);
+        });
+}
+
+std::shared_ptr<const Table> sampleTable(std::shared_ptr<const Trace> trace, std::vector<CounterId> counters,
+                                         TimeRange range)
+{
+    std::vector<Stretch> stretches;
+    std::uint64_t rowCount = 0;
+    for (const CounterId id : counters) {
+        const Column &times = trace->counters[id].times;
+        const std::size_t first = times.lowerBound(range.begin);
+        const std::size_t count = times.lowerBound(range.end, first, times.size()) - first;
+        if (count > 0)
+            stretches.push_back({id, first, rowCount, rowCount + count});
+        rowCount += count;
+    }
+    std::vector<TableColumn> columns = seriesColumns(
+        *trace,
+        {{"time_s", "Time", "The time from the run's start.", CellType::Moment},
+         {"value", "Value", "The sample, as the file gives it.", CellType::Number},
+         {"rate", "Per second", "The growth per second since the sample before. A level has none.", CellType::Number}});
+    return lazyTable(
+        std::move(columns), rowCount,
+        [trace = std::move(trace), stretches = std::move(stretches)](auto row, auto last, RowWriter &writer) {
+            auto stretch = std::ranges::upper_bound(stretches, row, {}, &Stretch::lastRow);
+            for (; row < last; ++row) {
+                if (row == stretch->lastRow)
+                    ++stretch;
+                writeSample(*trace, stretch->counter, stretch->firstSample + (row - stretch->firstRow), writer);
+            }
+        });
+}
+
+} // namespace wideshot
