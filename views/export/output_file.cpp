@@ -100,7 +100,7 @@ void refuseToReplace(const fs::path &output, std::span<const fs::path> inputs)
 {
     std::error_code missing;
     const fs::path file = fs::canonical(output, missing);
-    if (missing || !fs::is_regular_file(file, missing))
+    if (missing || output == "-" || !fs::is_regular_file(file, missing))
         return;
     for (const fs::path &input : inputs) {
         if (isSameFile(file, input) || isPartOfArchive(file, input)) {
@@ -170,6 +170,11 @@ void OutputFile::commit()
     if (!m_target.empty() && rename(m_draft.c_str(), m_target.c_str()) != 0)
         fail(errno);
     discard();
+}
+
+bool OutputFile::isTerminal() const
+{
+    return isatty(m_descriptor) != 0;
 }
 
 void OutputFile::removeDraft()

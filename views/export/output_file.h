@@ -35,6 +35,9 @@ public:
     void write(std::string_view bytes);
     void commit();
 
+    [[nodiscard]] bool isDraft() const { return !m_target.empty(); }
+    [[nodiscard]] bool isTerminal() const;
+
     // For a signal handler that ends the process: removes the draft of the file that was opened last, if it has one.
     static void removeDraft();
 

@@ -99,10 +99,11 @@ private:
 class JsonLayout final : public TableLayout
 {
 public:
-    explicit JsonLayout(const Table &table) : m_columns(table.columns()), m_isEmpty(table.rowCount() == 0)
+    JsonLayout(const Table &table, std::string_view indent)
+        : m_columns(table.columns()), m_isEmpty(table.rowCount() == 0)
     {
         for (const TableColumn &column : m_columns) {
-            std::string &prefix = m_prefixes.emplace_back(m_prefixes.empty() ? "" : ",");
+            std::string &prefix = m_prefixes.emplace_back(m_prefixes.empty() ? fmt::format("\n{}{{", indent) : ",");
             appendJsonString(prefix, column.key);
             prefix += ':';
         }
@@ -113,7 +114,8 @@ public:
 
     void appendRow(std::string &text, const TableRow &row, std::uint64_t number) const override
     {
-        text += number == 0 ? "\n{" : ",\n{";
+        if (number > 0)
+            text += ',';
         for (std::size_t column = 0; column < m_columns.size(); ++column) {
             text += m_prefixes[column];
             appendJsonValue(text, row.cells[column], m_columns[column].type);
@@ -142,9 +144,9 @@ std::unique_ptr<TableLayout> separatedLayout(const Table &table, char separator)
     return std::make_unique<SeparatedLayout>(table, separator);
 }
 
-std::unique_ptr<TableLayout> jsonLayout(const Table &table)
+std::unique_ptr<TableLayout> jsonLayout(const Table &table, std::string_view indent)
 {
-    return std::make_unique<JsonLayout>(table);
+    return std::make_unique<JsonLayout>(table, indent);
 }
 
 } // namespace wideshot

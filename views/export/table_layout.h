@@ -5,6 +5,7 @@
 #include <memory>
 #include <stop_token>
 #include <string>
+#include <string_view>
 
 namespace wideshot {
 
@@ -23,7 +24,7 @@ public:
 // Reads the table once, to find the widths of its columns. Throws Cancelled.
 [[nodiscard]] std::unique_ptr<TableLayout> textLayout(const Table &table, const std::stop_token &stop);
 [[nodiscard]] std::unique_ptr<TableLayout> separatedLayout(const Table &table, char separator);
-[[nodiscard]] std::unique_ptr<TableLayout> jsonLayout(const Table &table);
+[[nodiscard]] std::unique_ptr<TableLayout> jsonLayout(const Table &table, std::string_view indent = {});
 
 // As jsonLayout() spells a cell.
 void appendJsonValue(std::string &json, const Cell &cell, CellType type);

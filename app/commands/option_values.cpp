@@ -1,0 +1,113 @@
+#include "app/commands/option_values.h"
+
+#include "model/text.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include <numeric>
+
+namespace wideshot {
+namespace {
+
+constexpr double minScale = 0.25;
+constexpr double maxScale = 8;
+
+std::size_t editDistance(std::string_view a, std::string_view b)
+{
+    std::vector<std::size_t> distances(b.size() + 1);
+    std::iota(distances.begin(), distances.end(), 0);
+    for (const char letter : a) {
+        std::size_t diagonal = distances[0]++;
+        for (std::size_t at = 1; at <= b.size(); ++at) {
+            const std::size_t replaced = diagonal + (letter == b[at - 1] ? 0 : 1);
+            diagonal = distances[at];
+            distances[at] = std::min({replaced, distances[at] + 1, distances[at - 1] + 1});
+        }
+    }
+    return distances.back();
+}
+
+std::vector<std::string> split(std::string_view text, char separator)
+{
+    return absl::StrSplit(std::string(text), separator);
+}
+
+} // namespace
+
+Time parseTime(std::string_view text)
+{
+    const std::optional<Time> time = parseDuration(text);
+    if (!time || *time < 0)
+        throw UsageError("expected a time from the run's start, such as 1.5s, 200ms or 30us");
+    return *time;
+}
+
+std::vector<RankRange> parseRanks(std::string_view text)
+{
+    std::vector<RankRange> ranks;
+    for (const std::string &item : split(text, ',')) {
+        const std::vector<std::string> ends = split(item, '-');
+        RankRange &range = ranks.emplace_back();
+        if (ends.size() > 2 || !absl::SimpleAtoi(ends.front(), &range.first) ||
+            !absl::SimpleAtoi(ends.back(), &range.last))
+            throw UsageError("expected ranks such as 0-3,7");
+        if (range.first > range.last)
+            throw UsageError(fmt::format("expected the lower rank first, as in {}-{}", range.last, range.first));
+    }
+    return ranks;
+}
+
+std::int64_t parseWholeNumber(std::string_view text, std::int64_t min, std::int64_t max)
+{
+    std::int64_t number = 0;
+    if (absl::SimpleAtoi(std::string(text), &number) && min <= number && number <= max)
+        return number;
+    const bool isBounded = max < std::numeric_limits<std::int64_t>::max();
+    throw UsageError(
+        fmt::format("expected a whole number from {} {}", min, isBounded ? fmt::format("to {}", max) : "up"));
+}
+
+QSize parseSize(std::string_view text)
+{
+    const std::vector<std::string> sides = split(absl::AsciiStrToLower(std::string(text)), 'x');
+    QSize size;
+    if (sides.size() != 2 || !absl::SimpleAtoi(sides[0], &size.rwidth()) ||
+        !absl::SimpleAtoi(sides[1], &size.rheight()))
+        throw UsageError("expected a width and a height in pixels, such as 1920x1080");
+    return size;
+}
+
+double parseScale(std::string_view text)
+{
+    double scale = 0;
+    if (absl::SimpleAtod(std::string(text), &scale) && minScale <= scale && scale <= maxScale)
+        return scale;
+    throw UsageError(fmt::format("expected a number from {} to {}", minScale, maxScale));
+}
+
+std::size_t parseChoice(std::string_view text, std::span<const std::string_view> words)
+{
+    const auto word = std::ranges::find(words, absl::AsciiStrToLower(std::string(text)));
+    if (word != words.end())
+        return word - words.begin();
+    const std::string_view conjunction = words.size() > 1 ? " or " : "";
+    throw UsageError(
+        fmt::format("expected {}{}{}", fmt::join(words.first(words.size() - 1), ", "), conjunction, words.back()));
+}
+
+std::optional<std::string> nearestWord(std::string_view typed, std::span<const std::string> words)
+{
+    const std::string lower = absl::AsciiStrToLower(std::string(typed));
+    const auto distanceTo = [&](const std::string &word) {
+        return lower.size() >= 4 && word.starts_with(lower) ? 1 : editDistance(lower, word);
+    };
+    const auto nearest = std::ranges::min_element(words, {}, distanceTo);
+    if (nearest == words.end() || distanceTo(*nearest) > (lower.size() < 4 ? 1U : 2U))
+        return std::nullopt;
+    return *nearest;
+}
+
+} // namespace wideshot

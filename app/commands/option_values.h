@@ -1,0 +1,24 @@
+#pragma once
+
+#include "app/commands/request.h"
+
+#include <span>
+#include <string_view>
+
+// The values of options as people type them. Each throws a UsageError that says what it expected.
+namespace wideshot {
+
+[[nodiscard]] Time parseTime(std::string_view text);
+// "0-3,7".
+[[nodiscard]] std::vector<RankRange> parseRanks(std::string_view text);
+[[nodiscard]] std::int64_t parseWholeNumber(std::string_view text, std::int64_t min, std::int64_t max);
+// "1920x1080".
+[[nodiscard]] QSize parseSize(std::string_view text);
+[[nodiscard]] double parseScale(std::string_view text);
+// The position of `text` among the words, in any case.
+[[nodiscard]] std::size_t parseChoice(std::string_view text, std::span<const std::string_view> words);
+
+// The word that `typed` is likely to be a slip for.
+[[nodiscard]] std::optional<std::string> nearestWord(std::string_view typed, std::span<const std::string> words);
+
+} // namespace wideshot

@@ -1,0 +1,89 @@
+#include "app/commands/part.h"
+
+#include "model/pattern.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+
+namespace wideshot {
+namespace {
+
+constexpr std::size_t maxRangesNamed = 8;
+
+std::string rangeText(RankRange range)
+{
+    return range.first == range.last ? std::to_string(range.first) : fmt::format("{}-{}", range.first, range.last);
+}
+
+// As --lanes takes them.
+std::string ranksOf(const Trace &trace)
+{
+    std::vector<RankRange> ranges;
+    for (const Process &process : trace.processes) {
+        if (ranges.empty() || process.rank - 1 > ranges.back().last)
+            ranges.push_back({process.rank, process.rank});
+        ranges.back().last = process.rank;
+    }
+    const std::string named =
+        fmt::to_string(fmt::join(ranges | std::views::take(maxRangesNamed) | std::views::transform(rangeText), ","));
+    return ranges.size() > maxRangesNamed ? named + ",…" : named;
+}
+
+// One flag per process.
+std::vector<bool> chosenProcesses(const Trace &trace, std::span<const RankRange> ranks)
+{
+    std::vector<bool> isChosen(trace.processes.size(), ranks.empty());
+    for (const RankRange &range : ranks) {
+        const auto first = std::ranges::lower_bound(trace.processes, range.first, {}, &Process::rank);
+        const auto last = std::ranges::upper_bound(trace.processes, range.last, {}, &Process::rank);
+        if (first == last) {
+            throw UsageError(fmt::format("--lanes: the run has no rank {}{}. Its ranks are {}.",
+                                         range.first == range.last ? "" : "in ", rangeText(range), ranksOf(trace)));
+        }
+        std::fill_n(isChosen.begin() + (first - trace.processes.begin()), last - first, true);
+    }
+    return isChosen;
+}
+
+} // namespace
+
+Scope scopeOf(const Trace &trace, const PartRequest &request)
+{
+    if (request.from > trace.duration) {
+        throw UsageError(fmt::format("--from is at {}, but the run lasts only {}.", formatDuration(*request.from),
+                                     formatDuration(trace.duration)));
+    }
+    Scope scope{
+        .range = {request.from.value_or(0), std::min(request.to.value_or(trace.range().end), trace.range().end)}};
+    const std::vector<bool> isChosen = chosenProcesses(trace, request.ranks);
+    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
+        if (isChosen[trace.lanes[lane].process])
+            scope.lanes.push_back(lane);
+    }
+    return scope;
+}
+
+Part::Part(std::shared_ptr<const Trace> trace, const PartRequest &request)
+    : m_trace(std::move(trace)), m_request(request), m_scope(scopeOf(*m_trace, request))
+{
+    if (!request.pattern.empty())
+        m_names = Pattern(request.pattern).matchingNames(*m_trace);
+}
+
+std::vector<CounterId> Part::counters() const
+{
+    std::vector<CounterId> counters = countersOfLanes(*m_trace, m_scope.lanes);
+    if (m_names) {
+        const Pattern pattern(m_request.pattern);
+        std::erase_if(counters, [&](CounterId id) { return !pattern.matches(m_trace->counters[id].name); });
+    }
+    return counters;
+}
+
+EventFilter Part::eventFilter() const
+{
+    return {.lanes = m_request.ranks.empty() ? std::nullopt : std::optional(m_scope.lanes),
+            .pattern = m_request.pattern};
+}
+
+} // namespace wideshot

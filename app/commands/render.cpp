@@ -1,0 +1,84 @@
+#include "app/commands/render.h"
+
+#include "app/commands/terminal.h"
+#include "loaders/loader.h"
+#include "model/text.h"
+
+#include <QApplication>
+
+#include <array>
+
+namespace wideshot {
+namespace {
+
+// The desktop must neither be needed nor change the picture.
+void ignoreDesktop()
+{
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    for (const char *name :
+         {"QT_QPA_PLATFORMTHEME", "QT_STYLE_OVERRIDE", "QT_SCALE_FACTOR", "QT_SCREEN_SCALE_FACTORS", "QT_FONT_DPI"})
+        qunsetenv(name);
+    QApplication::setDesktopSettingsAware(false);
+    qInstallMessageHandler([](QtMsgType type, const QMessageLogContext &, const QString &message) {
+        if (type == QtFatalMsg) {
+            tell("cannot draw: " + message.simplified().toStdString());
+            std::_Exit(EXIT_FAILURE);
+        }
+    });
+}
+
+std::vector<CounterGraph> chosenGraphs(const Request &request, const Part &part)
+{
+    std::set<std::string_view> names;
+    for (const CounterId counter : part.counters())
+        names.insert(part.trace()->counters[counter].name);
+    if (names.empty()) {
+        throw LoadError(request.title() + ": there are no counters to draw" +
+                        (part.trace()->counters.empty() ? "" : " with these --lanes and --name") +
+                        ". Choose another --view.");
+    }
+    std::vector<CounterGraph> graphs = allGraphs(*part.trace());
+    std::erase_if(graphs, [&](const CounterGraph &graph) { return !names.contains(graph.name); });
+    return graphs;
+}
+
+ViewState viewState(const Request &request, const Part &part)
+{
+    const Trace &trace = *part.trace();
+    ViewState state(part.trace(), request.picture.isDark ? Theme::dark() : Theme::light());
+    state.title = QString::fromStdString(printable(request.title()));
+    state.visible = part.scope().range;
+    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
+        if (!std::ranges::binary_search(part.scope().lanes, lane))
+            state.lanes.hidden.insert(lane);
+        else if (request.picture.expandsLanes)
+            state.lanes.expanded.insert(lane);
+    }
+    if (request.picture.view == PictureView::Counters)
+        state.graphs = chosenGraphs(request, part);
+    if (request.picture.view == PictureView::Timeline && part.names()) {
+        EventFilter filter = part.eventFilter();
+        filter.isFind = true;
+        state.hits = std::make_shared<EventIndex>(trace, filter);
+    }
+    return state;
+}
+
+} // namespace
+
+void render(const Request &request, const Part &part)
+{
+    ignoreDesktop();
+    std::string name = "wideshot";
+    std::array<char *, 2> arguments{name.data(), nullptr};
+    int count = 1;
+    const QApplication application(count, arguments.data());
+
+    const PictureRequest &wanted = request.picture;
+    const PictureOptions options{.pixelRatio = wanted.scale,
+                                 .names = part.names() ? std::optional(*part.names()) : std::nullopt};
+    writePicture(viewPicture(wanted.view, viewState(request, part), wanted.size, options), request.output,
+                 wanted.format, wanted.scale);
+}
+
+} // namespace wideshot

@@ -1,0 +1,15 @@
+#include "app/commands/request.h"
+
+#include "model/text.h"
+
+namespace wideshot {
+
+std::string Request::title() const
+{
+    if (isDemo)
+        return "Demo run";
+    std::string first = paths.front() == "-" ? "Standard input" : validUtf8(paths.front().native());
+    return paths.size() > 1 ? first + " and " + std::to_string(paths.size() - 1) + " more" : first;
+}
+
+} // namespace wideshot

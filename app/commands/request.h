@@ -1,0 +1,79 @@
+#pragma once
+
+#include "model/analysis/profile_table.h"
+#include "model/build/trace_builder.h"
+#include "views/export/picture_export.h"
+#include "views/export/table_export.h"
+#include "views/export/view_pictures.h"
+
+#include <filesystem>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace wideshot {
+
+// One line that says what is wrong with the command line, and what would be right.
+struct UsageError : std::runtime_error
+{
+    using std::runtime_error::runtime_error;
+};
+
+enum class Command : std::uint8_t { Window, Info, Profile, Events, Counters, Messages, Render };
+
+// Both ends belong to it.
+struct RankRange
+{
+    std::int64_t first = 0;
+    std::int64_t last = 0;
+};
+
+// The part of a run that --from, --to, --lanes and --name choose.
+struct PartRequest
+{
+    std::optional<Time> from;
+    std::optional<Time> to;
+    std::vector<RankRange> ranks; // all if empty
+    std::string pattern;          // all names if empty
+
+    [[nodiscard]] bool isWhole() const { return !from && !to && ranks.empty() && pattern.empty(); }
+};
+
+struct TableRequest
+{
+    TableFormat format = TableFormat::Text;
+    ProfileBy by = ProfileBy::Name;
+    bool listsSamples = false;
+    std::uint64_t skip = 0;
+    std::optional<std::uint64_t> limit;
+};
+
+struct PictureRequest
+{
+    PictureFormat format = PictureFormat::Png;
+    PictureView view = PictureView::Timeline;
+    QSize size{1920, 1080};
+    double scale = 1;
+    bool isDark = false;
+    bool expandsLanes = false;
+};
+
+// A command line that is right as far as can be told without the run.
+struct Request
+{
+    Command command = Command::Window;
+    std::vector<std::filesystem::path> paths;
+    bool isDemo = false;
+    Clocks clocks = Clocks::Aligned;
+    std::optional<int> threads;
+    std::filesystem::path output = "-";
+    PartRequest part;
+    TableRequest table;
+    PictureRequest picture;
+
+    // What to call the run: its first path.
+    [[nodiscard]] std::string title() const;
+};
+
+} // namespace wideshot

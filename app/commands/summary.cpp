@@ -1,0 +1,223 @@
+#include "app/commands/summary.h"
+
+#include "model/analysis/problem_table.h"
+#include "model/analysis/profile.h"
+#include "model/messages.h"
+#include "model/text.h"
+#include "views/export/table_layout.h"
+
+#include <absl/container/flat_hash_set.h>
+#include <fmt/core.h>
+
+namespace wideshot {
+namespace {
+
+struct Counts
+{
+    std::size_t hosts = 0;
+    std::size_t processes = 0;
+    std::size_t lanes = 0;
+    std::uint64_t states = 0;
+    std::uint64_t instants = 0;
+    std::uint64_t messages = 0;
+    std::size_t counters = 0;
+    std::uint64_t samples = 0;
+    Time duration = 0;
+};
+
+void countProcesses(const Trace &trace, const Request &request, const Scope &scope, Counts &counts)
+{
+    absl::flat_hash_set<std::string_view> hosts;
+    for (const Process &process : trace.processes) {
+        const auto holdsRank = [&](RankRange range) {
+            return range.first <= process.rank && process.rank <= range.last;
+        };
+        if (!request.part.ranks.empty() && std::ranges::none_of(request.part.ranks, holdsRank))
+            continue;
+        ++counts.processes;
+        if (!process.host.empty())
+            hosts.insert(process.host);
+    }
+    counts.hosts = hosts.size();
+    counts.lanes = scope.lanes.size();
+}
+
+void countEventsOfPart(const Part &part, Counts &counts)
+{
+    const Trace &trace = *part.trace();
+    const Scope &scope = part.scope();
+    const auto isChosen = [names = part.names()](std::size_t name) { return !names || (*names)[name]; };
+    for (const NameProfile &profile : profileByName(trace, profileByPath(trace, scope)))
+        counts.states += isChosen(profile.name) ? profile.totals.whole.calls : 0;
+    for (const LaneId lane : scope.lanes) {
+        const Instants &instants = trace.lanes[lane].instants;
+        instants.names.forEach(instants.times.lowerBound(scope.range.begin), instants.times.lowerBound(scope.range.end),
+                               [&](std::size_t, std::int64_t name) { counts.instants += isChosen(name) ? 1 : 0; });
+    }
+    for (const Traffic &pair : traffic(trace, scope, part.names()))
+        counts.messages += pair.count;
+    for (const CounterId counter : part.counters()) {
+        ++counts.counters;
+        counts.samples += counterStatistics(trace.counters[counter], scope.range).samples;
+    }
+}
+
+Counts countsOf(const Request &request, const Part &part)
+{
+    const Trace &trace = *part.trace();
+    const TimeRange range = part.scope().range;
+    Counts counts;
+    if (request.part.isWhole()) {
+        counts = {.states = trace.stateCount,
+                  .instants = trace.instantCount,
+                  .messages = trace.messageCount,
+                  .counters = trace.counters.size(),
+                  .samples = trace.sampleCount};
+    } else {
+        countEventsOfPart(part, counts);
+    }
+    countProcesses(trace, request, part.scope(), counts);
+    counts.duration = std::min(range.end, trace.duration) - range.begin;
+    return counts;
+}
+
+// The members of the JSON object that are not lists, as one row.
+StoredTable figures(const Trace &trace, const Counts &counts)
+{
+    std::vector<TableColumn> columns;
+    TableRow row;
+    const auto add = [&](const char *key, CellType type, Cell cell) {
+        columns.push_back({.key = key, .type = type});
+        row.cells.push_back(std::move(cell));
+    };
+    const auto addCount = [&](const char *key, std::uint64_t count) {
+        add(key, CellType::Count, static_cast<std::int64_t>(count));
+    };
+    add("format", CellType::Name, trace.format());
+    add("hosts", CellType::Count, counts.hosts > 0 ? Cell(static_cast<std::int64_t>(counts.hosts)) : Cell());
+    addCount("processes", counts.processes);
+    addCount("lanes", counts.lanes);
+    addCount("states", counts.states);
+    addCount("instants", counts.instants);
+    addCount("messages", counts.messages);
+    addCount("counters", counts.counters);
+    addCount("counter_samples", counts.samples);
+    add("duration_s", CellType::Seconds, counts.duration);
+    return {std::move(columns), {std::move(row)}};
+}
+
+StoredTable sourceTable(const Trace &trace)
+{
+    std::vector<TableRow> rows;
+    rows.reserve(trace.sources.size());
+    for (const Source &source : trace.sources)
+        rows.push_back({.cells = {source.path, source.format}});
+    return {{{.key = "path"}, {.key = "format"}}, std::move(rows)};
+}
+
+auto shiftedProcesses(const Trace &trace)
+{
+    return trace.processes | std::views::filter([](const Process &process) { return process.clockOffset != 0; });
+}
+
+StoredTable clockOffsetTable(const Trace &trace)
+{
+    std::vector<TableRow> rows;
+    for (const Process &process : shiftedProcesses(trace))
+        rows.push_back({.cells = {process.name, process.rank, process.clockOffset}});
+    return {{{.key = "process"}, {.key = "rank", .type = CellType::Id}, {.key = "offset_s", .type = CellType::Seconds}},
+            std::move(rows)};
+}
+
+std::string jsonMember(std::string_view key, const Table &list)
+{
+    std::string json = fmt::format("  \"{}\": [", key);
+    const std::unique_ptr<TableLayout> layout = jsonLayout(list, "    ");
+    std::uint64_t number = 0;
+    list.forEachRow(0, list.rowCount(), [&](const TableRow &row) { layout->appendRow(json, row, number++); });
+    return json + (number > 0 ? "\n  ]" : "]");
+}
+
+std::string jsonSummary(const Trace &trace, const Counts &counts)
+{
+    const StoredTable table = figures(trace, counts);
+    const TableRow row = table.rows(0, 1).front();
+    std::string json = "{\n";
+    for (std::size_t column = 0; column < row.cells.size(); ++column) {
+        json += fmt::format("  \"{}\": ", table.columns()[column].key);
+        appendJsonValue(json, row.cells[column], table.columns()[column].type);
+        json += ",\n";
+    }
+    return json + fmt::format("{},\n{},\n{}\n}}\n", jsonMember("problems", *problemTable(trace)),
+                              jsonMember("clock_offsets", clockOffsetTable(trace)),
+                              jsonMember("sources", sourceTable(trace)));
+}
+
+std::string clocksText(const Trace &trace, Clocks clocks)
+{
+    if (clocks == Clocks::Raw)
+        return "as recorded, not aligned";
+    std::uint64_t shifted = 0;
+    Time furthest = 0;
+    for (const Process &process : shiftedProcesses(trace)) {
+        ++shifted;
+        furthest = std::max(furthest, std::abs(process.clockOffset));
+    }
+    if (shifted == 0)
+        return "as recorded";
+    return fmt::format("aligned: {} shifted by {}{}", formatCountOf(shifted, "process", "processes"),
+                       shifted > 1 ? "up to " : "", formatDuration(furthest));
+}
+
+std::string problemsText(const Trace &trace)
+{
+    std::string text = trace.problems.empty() ? "" : "\nProblems\n";
+    for (const Problem &problem : trace.problems) {
+        text += fmt::format("  {} ({})\n", printable(problem.message), formatCountOf(problem.count, "time"));
+        if (!problem.first.empty())
+            text += fmt::format("    {}: {}\n", problem.count > 1 ? "First" : "Where", printable(problem.first));
+    }
+    return text;
+}
+
+std::string textSummary(const Request &request, const Part &part, const Counts &counts)
+{
+    const Trace &trace = *part.trace();
+    const auto number = [](std::uint64_t count) { return formatCount(static_cast<std::int64_t>(count)); };
+    const auto remark = [](bool applies, const std::string &words) { return applies ? words : ""; };
+    std::string text = printable(request.title()) + remark(!request.part.isWhole(), " (a part of it)") + '\n';
+    const auto addLine = [&](std::string_view label, const std::string &value) {
+        text += fmt::format("  {:<11}{}\n", label, value);
+    };
+    addLine("Format",
+            trace.format() + remark(trace.sources.size() > 1, ", " + formatCountOf(trace.sources.size(), "file")));
+    addLine("Duration", formatDuration(counts.duration) +
+                            remark(part.scope().range != trace.range(), ", from " + formatRange(part.scope().range)));
+    addLine("Processes",
+            number(counts.processes) + remark(counts.hosts > 0, " on " + formatCountOf(counts.hosts, "host")));
+    addLine("Lanes", number(counts.lanes));
+    addLine("States", number(counts.states));
+    addLine("Instants", number(counts.instants));
+    addLine("Messages", number(counts.messages));
+    addLine("Counters",
+            number(counts.counters) + remark(counts.counters > 0, " with " + formatCountOf(counts.samples, "sample")));
+    if (trace.processes.size() > 1)
+        addLine("Clocks", clocksText(trace, request.clocks));
+    if (trace.problems.empty())
+        addLine("Problems", "none");
+    return text + problemsText(trace);
+}
+
+} // namespace
+
+std::string summary(const Request &request, const Part &part)
+{
+    const Counts counts = countsOf(request, part);
+    if (request.table.format == TableFormat::Text)
+        return textSummary(request, part, counts);
+    if (request.table.format == TableFormat::Json)
+        return jsonSummary(*part.trace(), counts);
+    return tableText(figures(*part.trace(), counts), request.table.format);
+}
+
+} // namespace wideshot

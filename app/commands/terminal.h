@@ -1,0 +1,42 @@
+#pragma once
+
+#include <csignal>
+#include <string_view>
+#include <thread>
+
+namespace wideshot {
+
+class Progress;
+
+// One line on standard error, after the program's name.
+void tell(std::string_view message);
+
+// Makes Ctrl+C and its kin end the process at once, without a draft of the output or a progress line left behind, and
+// a closed pipe end it quietly.
+void handleSignals();
+
+// While it exists, those signals wait.
+class HeldSignals
+{
+public:
+    HeldSignals();
+    ~HeldSignals();
+    HeldSignals(const HeldSignals &) = delete;
+    HeldSignals &operator=(const HeldSignals &) = delete;
+
+private:
+    sigset_t m_before{};
+};
+
+// While it exists, shows progress on standard error if that is a terminal and the work is not over in a moment.
+class ProgressLine
+{
+public:
+    // Without an activity, the progress's phase names it.
+    explicit ProgressLine(const Progress &progress, std::string_view activity = {});
+
+private:
+    std::jthread m_painter;
+};
+
+} // namespace wideshot

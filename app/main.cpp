@@ -1,0 +1,6 @@
+#include "app/commands/run_program.h"
+
+int main(int argc, char **argv)
+{
+    return wideshot::runProgram(argc, argv);
+}
