@@ -95,7 +95,7 @@ void TimeNavigator::releaseDrag(const QMouseEvent &release)
     if (drag.hasMoved)
         return;
     if (drag.button == Qt::RightButton)
-        Q_EMIT menuRequested(release.position().toPoint());
+        Q_EMIT menuRequested(release.position().toPoint(), true);
     else
         Q_EMIT clicked(drag.start, release.modifiers());
 }
@@ -185,7 +185,7 @@ bool TimeNavigator::handleWidgetEvent(QEvent &event)
         // The mouse's comes with the press, before it is known whether a drag follows.
         const auto &menu = dynamic_cast<QContextMenuEvent &>(event);
         if (menu.reason() != QContextMenuEvent::Mouse)
-            Q_EMIT menuRequested(menu.pos());
+            Q_EMIT menuRequested(menu.pos(), false);
         return true;
     }
     case QEvent::Hide:

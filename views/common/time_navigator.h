@@ -47,7 +47,7 @@ public:
 
 Q_SIGNALS:
     // A right click, or the menu key. The widget gets no context menu events of its own.
-    void menuRequested(QPoint position);
+    void menuRequested(QPoint position, bool isAtPointer);
     // The press of a drag was released where it began; the right button gives menuRequested() instead.
     void clicked(QPointF position, Qt::KeyboardModifiers modifiers);
     // A pan also moved this far down, in logical pixels, since the last signal.
