@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 namespace re2 {
@@ -32,6 +33,7 @@ public:
     [[nodiscard]] NameSet matchingNames(const Trace &trace) const;
 
 private:
+    std::string m_literal;
     std::shared_ptr<const re2::RE2> m_expression;
 };
 

@@ -57,8 +57,11 @@ struct State
 // The state of that depth, or else the innermost, with begin <= time < end.
 [[nodiscard]] std::optional<State> stateAt(const Trace &trace, StackId stack, Time time,
                                            std::optional<std::uint32_t> depth = {});
+// Which of two states that meet at a point it belongs to.
+enum class Boundary : std::uint8_t { Earlier, Later };
 // The innermost state around a point of a lane, such as a message's end; one that ends just there counts.
-[[nodiscard]] std::optional<State> stateAround(const Trace &trace, LaneId lane, Time time);
+[[nodiscard]] std::optional<State> stateAround(const Trace &trace, LaneId lane, Time time,
+                                               Boundary boundary = Boundary::Later);
 
 // The first state that begins at or after `time`; of that depth, if one is given. With a depth, the cost is linear in
 // the number of shallower states that are passed over.
@@ -73,6 +76,8 @@ struct State
 [[nodiscard]] Time exclusiveTime(const Trace &trace, const State &state);
 // Whether the file lacked its end, or had one that could not be right.
 [[nodiscard]] bool isRepaired(const Trace &trace, const State &state);
+// Those of its enter, then those of the first maxAnnotationsShown records that added some, and a count of the rest.
+constexpr std::size_t maxAnnotationsShown = 100;
 [[nodiscard]] std::vector<Argument> argumentsOf(const Trace &trace, const State &state);
 
 // Visits each state with a depth in [firstDepth, lastDepth) that covers at least one whole column, parents first.

@@ -47,7 +47,4 @@ struct NameProfile
 [[nodiscard]] std::optional<State> longestState(const Trace &trace, const Scope &scope,
                                                 absl::FunctionRef<bool(PathId)> isWanted);
 
-// For the builder: fills Stack::totals.
-void summariseCalls(const Trace &trace, StackId id, Stack &stack);
-
 } // namespace wideshot

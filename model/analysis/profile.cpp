@@ -1,0 +1,202 @@
+#include "model/analysis/profile.h"
+
+#include "model/call_totals.h"
+#include "model/progress.h"
+
+#include <oneapi/tbb/enumerable_thread_specific.h>
+#include <oneapi/tbb/parallel_for.h>
+
+namespace wideshot {
+
+namespace {
+
+// Calls add(path, totals) with the calls and inclusive times of a lane, more than once for some paths.
+template <typename Add>
+void sumLane(const Trace &trace, LaneId lane, TimeRange range, CallScanner &scanner, Add &&add)
+{
+    if (range.isEmpty())
+        return;
+    for (const StackId id : trace.lanes[lane].stacks()) {
+        const Stack &stack = trace.stacks[id];
+        const std::size_t first = stack.times.lowerBound(range.begin);
+        const std::size_t last = stack.times.lowerBound(range.end, first, stack.eventCount());
+        if (first < last) {
+            const std::span<const CallTotals> totals = scanner.totals(trace, id, first, last);
+            for (std::size_t place = 0; place < totals.size(); ++place) {
+                if (totals[place].calls > 0)
+                    add(stack.paths[place], ProfileTotals{totals[place], totals[place].sum});
+            }
+        }
+        // States that reach in from the left add time, and those that reach out to the right lose some.
+        for (auto state = openState(trace, id, first); state; state = parentState(trace, *state))
+            add(state->path, ProfileTotals{.inclusive = std::min(state->end, range.end) - range.begin});
+        for (auto state = openState(trace, id, last); state && state->enter >= first;
+             state = parentState(trace, *state))
+            add(state->path, ProfileTotals{.inclusive = range.end - state->end});
+    }
+}
+
+// Takes ascending paths with all their ancestors. Fills in the exclusive times, and drops what holds nothing.
+void subtractChildren(const Trace &trace, std::vector<PathProfile> &rows)
+{
+    std::vector<bool> isKept(rows.size());
+    for (std::size_t index = rows.size(); index-- > 0;) {
+        ProfileTotals &totals = rows[index].totals;
+        totals.exclusive = std::max<Time>(0, totals.exclusive + totals.inclusive);
+        isKept[index] = isKept[index] || totals.whole.calls > 0 || totals.inclusive > 0;
+        const PathId parent = trace.paths[rows[index].path].parent;
+        if (parent == rootPath || !isKept[index])
+            continue;
+        const auto row = std::ranges::lower_bound(rows, parent, {}, &PathProfile::path);
+        row->totals.exclusive = saturatingAdd(row->totals.exclusive, -totals.inclusive);
+        isKept[static_cast<std::size_t>(row - rows.begin())] = true;
+    }
+    std::erase_if(rows, [&](const PathProfile &row) { return !isKept[static_cast<std::size_t>(&row - rows.data())]; });
+}
+
+// Sorts by `key`, and merges the rows of equal keys.
+template <typename Row, typename Key>
+void mergeEqual(std::vector<Row> &rows, Key key)
+{
+    std::ranges::sort(rows, {}, key);
+    std::size_t kept = 0;
+    for (const Row &row : rows) {
+        if (kept > 0 && rows[kept - 1].*key == row.*key)
+            rows[kept - 1].totals.merge(row.totals);
+        else
+            rows[kept++] = row;
+    }
+    rows.resize(kept);
+}
+
+// The first state entered in [first, last) that is wanted and this long; there must be one.
+State findOfLength(const Trace &trace, StackId id, std::size_t first, std::size_t last, Time duration,
+                   absl::FunctionRef<bool(PathId)> isWanted)
+{
+    const Stack &stack = trace.stacks[id];
+    CallScanner scanner;
+    while (last - first > 1) {
+        const std::size_t middle = first + (last - first) / 2;
+        const std::span<const CallTotals> totals = scanner.totals(trace, id, first, middle);
+        bool isInFirstHalf = false;
+        for (std::size_t place = 0; place < totals.size() && !isInFirstHalf; ++place)
+            isInFirstHalf = totals[place].calls > 0 && totals[place].max == duration && isWanted(stack.paths[place]);
+        (isInFirstHalf ? last : first) = middle;
+    }
+    return stateOfEvent(trace, id, first);
+}
+
+struct Candidate
+{
+    bool beginsInRange = false;
+    Time duration = -1;
+    StackId stack = 0;
+    std::size_t first = 0; // where it is entered
+    std::size_t last = 0;
+
+    void takeIfLonger(const Candidate &other)
+    {
+        if (std::pair(other.beginsInRange, other.duration) > std::pair(beginsInRange, duration))
+            *this = other;
+    }
+};
+
+Candidate longestOfStack(const Trace &trace, StackId id, TimeRange range, absl::FunctionRef<bool(PathId)> isWanted)
+{
+    const Stack &stack = trace.stacks[id];
+    Candidate best;
+    if (range.isEmpty() || std::ranges::none_of(stack.paths, isWanted))
+        return best;
+    const std::size_t first = stack.times.lowerBound(range.begin);
+    const std::size_t last = stack.times.lowerBound(range.end);
+    for (const State &state : openStates(trace, id, first)) {
+        if (state.end > range.begin && isWanted(state.path))
+            best.takeIfLonger({false, state.duration(), id, state.enter, state.enter + 1});
+    }
+    CallScanner scanner;
+    const std::span<const CallTotals> totals = scanner.totals(trace, id, first, last);
+    for (std::size_t place = 0; place < totals.size(); ++place) {
+        if (totals[place].calls > 0 && isWanted(stack.paths[place]))
+            best.takeIfLonger({true, totals[place].max, id, first, last});
+    }
+    return best;
+}
+
+} // namespace
+
+void ProfileTotals::merge(const ProfileTotals &other)
+{
+    whole.merge(other.whole);
+    inclusive = saturatingAdd(inclusive, other.inclusive);
+    exclusive = saturatingAdd(exclusive, other.exclusive);
+}
+
+std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope, const std::stop_token &stop)
+{
+    struct Sums
+    {
+        CallScanner scanner;
+        std::vector<ProfileTotals> byPath;
+    };
+    tbb::enumerable_thread_specific<Sums> threads;
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, scope.lanes.size()), [&](const auto &part) {
+        Sums &sums = threads.local();
+        sums.byPath.resize(trace.paths.size());
+        for (std::size_t index = part.begin(); index < part.end(); ++index) {
+            throwIfStopped(stop);
+            sumLane(trace, scope.lanes[index], scope.range, sums.scanner,
+                    [&](PathId path, const ProfileTotals &totals) { sums.byPath[path].merge(totals); });
+        }
+    });
+    std::vector<PathProfile> rows;
+    rows.reserve(trace.paths.size());
+    for (PathId path = rootPath + 1; path < trace.paths.size(); ++path) {
+        rows.push_back({path});
+        for (const Sums &sums : threads)
+            rows.back().totals.merge(sums.byPath[path]);
+    }
+    subtractChildren(trace, rows);
+    return rows;
+}
+
+std::vector<PathProfile> profileOfLane(const Trace &trace, LaneId lane, TimeRange range)
+{
+    std::vector<PathProfile> rows;
+    CallScanner scanner;
+    sumLane(trace, lane, range, scanner,
+            [&](PathId path, const ProfileTotals &totals) { rows.push_back({path, totals}); });
+    mergeEqual(rows, &PathProfile::path);
+    subtractChildren(trace, rows);
+    return rows;
+}
+
+std::vector<NameProfile> profileByName(const Trace &trace, std::span<const PathProfile> paths)
+{
+    std::vector<NameProfile> rows;
+    rows.reserve(paths.size());
+    for (const PathProfile &row : paths) {
+        const Path &path = trace.paths[row.path];
+        rows.push_back({path.name, row.totals});
+        if (!path.isOutermost)
+            rows.back().totals.inclusive = 0;
+    }
+    mergeEqual(rows, &NameProfile::name);
+    return rows;
+}
+
+std::optional<State> longestState(const Trace &trace, const Scope &scope, absl::FunctionRef<bool(PathId)> isWanted)
+{
+    std::vector<Candidate> ofLanes(scope.lanes.size());
+    tbb::parallel_for(std::size_t{0}, ofLanes.size(), [&](std::size_t index) {
+        for (const StackId id : trace.lanes[scope.lanes[index]].stacks())
+            ofLanes[index].takeIfLonger(longestOfStack(trace, id, scope.range, isWanted));
+    });
+    Candidate best;
+    for (const Candidate &candidate : ofLanes)
+        best.takeIfLonger(candidate);
+    if (best.duration < 0)
+        return std::nullopt;
+    return findOfLength(trace, best.stack, best.first, best.last, best.duration, isWanted);
+}
+
+} // namespace wideshot

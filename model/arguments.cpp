@@ -1,0 +1,162 @@
+#include "model/arguments.h"
+
+#include "model/progress.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <simdjson.h>
+#include <zstd.h>
+
+#include <memory>
+#include <stdexcept>
+
+namespace wideshot {
+
+namespace {
+
+// No JSON text holds this byte, so it can end each entry.
+constexpr char separator = '\0';
+constexpr int compressionLevel = 1;
+constexpr int deepestFlattened = 8;
+
+std::string unpack(const ArgumentBlock &block)
+{
+    std::string text(block.size, separator);
+    if (ZSTD_isError(ZSTD_decompress(text.data(), text.size(), block.compressed.data(), block.compressed.size())) != 0)
+        throw std::runtime_error("a block of arguments is damaged");
+    return text;
+}
+
+std::string_view takeEntry(std::string_view &text)
+{
+    const std::string_view entry = text.substr(0, text.find(separator));
+    text.remove_prefix(std::min(entry.size() + 1, text.size()));
+    return entry;
+}
+
+void flatten(simdjson::ondemand::object object, const std::string &prefix, int depth, std::vector<Argument> &out)
+{
+    using simdjson::ondemand::json_type;
+    for (auto field : object) {
+        const std::string key = prefix + std::string(field.unescaped_key().value());
+        simdjson::ondemand::value value = field.value();
+        const json_type type = value.type();
+        if (type == json_type::object && depth < deepestFlattened) {
+            const std::size_t before = out.size();
+            flatten(value.get_object(), key + ".", depth + 1, out);
+            if (out.size() == before)
+                out.push_back({key, "{}"});
+        } else if (type == json_type::string) {
+            out.push_back({key, std::string(value.get_string().value())});
+        } else {
+            const std::string_view text = simdjson::to_json_string(value);
+            out.push_back({key, std::string(text.substr(0, text.find_last_not_of(" \t\r\n,") + 1))});
+        }
+    }
+}
+
+} // namespace
+
+std::uint32_t ArgumentBlockWriter::add(std::string_view jsonObject)
+{
+    m_text += jsonObject;
+    m_text += separator;
+    return m_count++;
+}
+
+ArgumentBlock ArgumentBlockWriter::seal()
+{
+    ArgumentBlock block{.size = static_cast<std::uint32_t>(m_text.size()), .count = m_count};
+    if (m_count == 0)
+        return block;
+    thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+    thread_local std::vector<std::byte> buffer;
+    buffer.resize(std::max(buffer.size(), ZSTD_compressBound(m_text.size())));
+    const std::size_t size =
+        ZSTD_compressCCtx(context.get(), buffer.data(), buffer.size(), m_text.data(), m_text.size(), compressionLevel);
+    if (ZSTD_isError(size) != 0)
+        throw std::bad_alloc();
+    block.compressed.assign(buffer.data(), buffer.data() + size);
+    m_text.clear();
+    m_count = 0;
+    return block;
+}
+
+ArgumentsId ArgumentStore::reserve(std::uint32_t count)
+{
+    return std::exchange(m_next, m_next + count);
+}
+
+void ArgumentStore::add(ArgumentsId first, ArgumentBlock block)
+{
+    if (block.count > 0)
+        m_entries.insert(std::ranges::upper_bound(m_entries, first, {}, &Entry::first), {first, std::move(block)});
+}
+
+std::vector<Argument> ArgumentStore::decode(ArgumentsId id) const
+{
+    const auto after = std::ranges::upper_bound(m_entries, id, {}, &Entry::first);
+    if (after == m_entries.begin())
+        return {};
+    const Entry &entry = *std::prev(after);
+    if (id - entry.first >= entry.block.count)
+        return {};
+    const std::string text = unpack(entry.block);
+    std::string_view rest = text;
+    for (ArgumentsId skipped = entry.first; skipped < id; ++skipped)
+        takeEntry(rest);
+    const simdjson::padded_string json(takeEntry(rest));
+    std::vector<Argument> arguments;
+    try {
+        simdjson::ondemand::parser parser;
+        simdjson::ondemand::document document = parser.iterate(json);
+        flatten(document.get_object(), {}, 0, arguments);
+    } catch (const simdjson::simdjson_error &) {
+        // Loaders pass arguments on without checking all of them, and their text is still worth seeing.
+        return {{"arguments", validUtf8(json)}};
+    }
+    return arguments;
+}
+
+std::vector<bool> ArgumentStore::search(absl::FunctionRef<bool(std::string_view)> matches,
+                                        const std::stop_token &stop) const
+{
+    std::vector<std::vector<std::uint32_t>> hits(m_entries.size());
+    tbb::parallel_for(std::size_t{0}, m_entries.size(), [&](std::size_t index) {
+        throwIfStopped(stop);
+        const std::string text = unpack(m_entries[index].block);
+        std::string_view rest = text;
+        for (std::uint32_t place = 0; place < m_entries[index].block.count; ++place) {
+            if (matches(takeEntry(rest)))
+                hits[index].push_back(place);
+        }
+    });
+    std::vector<bool> flags(m_next);
+    for (std::size_t index = 0; index < hits.size(); ++index) {
+        for (const std::uint32_t place : hits[index])
+            flags[m_entries[index].first + place] = true;
+    }
+    return flags;
+}
+
+void appendJsonString(std::string &json, std::string_view text)
+{
+    const auto isPlain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };
+    json += '"';
+    if (std::ranges::all_of(text, isPlain)) {
+        json += text;
+    } else {
+        for (const char byte : validUtf8(text)) {
+            if (byte == '"' || byte == '\\')
+                json.append({'\\', byte});
+            else if (static_cast<unsigned char>(byte) < ' ' || byte == '\x7f')
+                fmt::format_to(std::back_inserter(json), "\\u{:04x}", static_cast<int>(byte));
+            else
+                json += byte;
+        }
+    }
+    json += '"';
+}
+
+} // namespace wideshot

@@ -1,0 +1,55 @@
+#include "model/column.h"
+
+namespace wideshot {
+
+namespace {
+
+// Without branches, since half of them would be mispredicted.
+template <typename ValueAt>
+std::size_t bisect(std::size_t first, std::size_t last, std::int64_t value, ValueAt valueAt)
+{
+    if (first >= last)
+        return last;
+    for (std::size_t count = last - first; count > 1;) {
+        const std::size_t half = count / 2;
+        first = valueAt(first + half - 1) < value ? first + half : first;
+        count -= half;
+    }
+    return first + (valueAt(first) < value ? 1 : 0);
+}
+
+} // namespace
+
+std::size_t Column::lowerBound(std::int64_t value, std::size_t first, std::size_t last) const
+{
+    if (first >= last)
+        return last;
+    const std::size_t index = bisect(first >> Block::shift, (last - 1) >> Block::shift, value,
+                                     [&](std::size_t each) { return m_blocks[each].max; });
+    const Block block = m_blocks[index];
+    const std::size_t start = index << Block::shift;
+    if (value <= block.min)
+        return std::max(first, start);
+    if (value > block.max)
+        return last;
+    return start + bisect(std::max(first, start) - start, std::min(last - start, Block::capacity), value,
+                          [&](std::size_t each) { return block[each]; });
+}
+
+std::size_t Column::lowerBoundFrom(std::int64_t value, std::size_t first) const
+{
+    std::size_t step = 1;
+    for (; first + step <= m_size && (*this)[first + step - 1] < value; step *= 4)
+        first += step;
+    return lowerBound(value, first, std::min(first + step - 1, m_size));
+}
+
+void Column::shift(std::int64_t amount)
+{
+    for (Block &block : std::span(m_blocks, blocks().size())) {
+        block.min += amount;
+        block.max += amount;
+    }
+}
+
+} // namespace wideshot

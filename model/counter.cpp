@@ -1,0 +1,146 @@
+#include "model/counter.h"
+
+#include "model/trace.h"
+
+namespace wideshot {
+
+namespace {
+
+void mergeSummaries(Counter::Summary &into, const Counter::Summary &other)
+{
+    into.values.merge(other.values);
+    into.rates.merge(other.rates);
+    into.sum += other.sum;
+}
+
+void scan(const Counter &counter, Quantity quantity, std::size_t first, std::size_t last, Counter::Summary &summary)
+{
+    for (std::size_t sample = first; sample < last; ++sample) {
+        if (quantity == Quantity::Value) {
+            summary.values.add(counter.value(sample));
+            summary.sum += counter.value(sample);
+        } else if (const auto rate = counter.rate(sample)) {
+            summary.rates.add(*rate);
+        }
+    }
+}
+
+// Of the samples [first, last); only the part for `quantity` is complete.
+Counter::Summary summaryOf(const Counter &counter, Quantity quantity, std::size_t first, std::size_t last)
+{
+    const LeafSplit split(first, last, Counter::summaryShift, counter.summaries.leafCount());
+    Counter::Summary summary;
+    scan(counter, quantity, first, split.headEnd, summary);
+    counter.summaries.cover(split.firstLeaf, split.lastLeaf, [&](auto node) { mergeSummaries(summary, node[0]); });
+    scan(counter, quantity, split.tailBegin, last, summary);
+    return summary;
+}
+
+bool holdsBackwards(const Counter &counter, Quantity quantity)
+{
+    return quantity == Quantity::Rate || counter.holdsBackwards || counter.kind == CounterKind::Change;
+}
+
+} // namespace
+
+std::optional<double> Counter::rate(std::size_t sample) const
+{
+    if (sample == 0)
+        return std::nullopt;
+    const Time time = times[sample];
+    const Time elapsed = time - times[sample - 1];
+    if (elapsed == 0)
+        return std::nullopt;
+    std::size_t last = sample;
+    double changes = value(sample);
+    while (last + 1 < size() && times[last + 1] == time)
+        changes += value(++last);
+    const double amount = kind == CounterKind::Change ? changes : value(last) - value(sample - 1);
+    return amount * 1e9 / static_cast<double>(elapsed);
+}
+
+void Counter::summarise()
+{
+    std::vector<Summary> leaves(size() >> summaryShift);
+    if (leaves.size() < 2)
+        return;
+    for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
+        for (const Quantity quantity : {Quantity::Value, Quantity::Rate})
+            scan(*this, quantity, leaf << summaryShift, (leaf + 1) << summaryShift, leaves[leaf]);
+    }
+    summaries = {std::move(leaves), 1, mergeSummaries};
+}
+
+CounterStatistics counterStatistics(const Counter &counter, TimeRange range)
+{
+    const std::size_t first = counter.times.lowerBound(range.begin);
+    const std::size_t last = counter.times.lowerBound(range.end);
+    if (first >= last)
+        return {};
+    const Counter::Summary summary = summaryOf(counter, Quantity::Value, first, last);
+    CounterStatistics statistics{last - first, summary.values.min, summary.sum / static_cast<double>(last - first),
+                                 summary.values.max};
+    if (counter.kind == CounterKind::Total)
+        statistics.sum = counter.value(last - 1) - counter.value(first == 0 ? 0 : first - 1);
+    else if (counter.kind == CounterKind::Change)
+        statistics.sum = summary.sum;
+    return statistics;
+}
+
+std::optional<double> counterAt(const Counter &counter, Quantity quantity, Time time)
+{
+    if (counter.size() == 0 || time < counter.times.front() || time > counter.times.back())
+        return std::nullopt;
+    const std::size_t sample =
+        holdsBackwards(counter, quantity) ? counter.times.lowerBound(time) : counter.times.lowerBound(time + 1) - 1;
+    return quantity == Quantity::Rate ? counter.rate(sample) : counter.value(sample);
+}
+
+void counterBands(const Counter &counter, Quantity quantity, std::span<const Time> edges, std::vector<ValueBand> &out)
+{
+    out.assign(edges.empty() ? 0 : edges.size() - 1, {});
+    const bool isBackwards = holdsBackwards(counter, quantity);
+    std::size_t next = 0; // the first sample that is not before the column
+    for (std::size_t column = 0; column < out.size();) {
+        next = counter.times.lowerBoundFrom(edges[column], next);
+        if (next == counter.size())
+            return;
+        // Deep in a zoom, several columns share one nanosecond.
+        const auto endOf = [&](std::size_t each) { return std::max(edges[each + 1], edges[each] + 1); };
+        const Time nextTime = counter.times[next];
+        std::size_t first = next;
+        std::size_t last = counter.times.lowerBoundFrom(endOf(column), next);
+        if (endOf(column) == edges[column + 1])
+            next = last;
+        if (isBackwards && last > 0 && last < counter.size() && counter.times[last - 1] + 1 < endOf(column))
+            ++last;
+        else if (!isBackwards && first > 0 && nextTime > edges[column])
+            --first;
+        const Counter::Summary summary = summaryOf(counter, quantity, first, last);
+        const ValueBand band = quantity == Quantity::Rate ? summary.rates : summary.values;
+        out[column++] = band;
+        while (column < out.size() && endOf(column) <= nextTime)
+            out[column++] = band;
+    }
+}
+
+std::vector<CounterId> countersOfLanes(const Trace &trace, std::span<const LaneId> lanes)
+{
+    std::vector<bool> hasLane(trace.lanes.size());
+    std::vector<bool> hasProcess(trace.processes.size());
+    for (const LaneId lane : lanes) {
+        hasLane[lane] = true;
+        hasProcess[trace.lanes[lane].process] = true;
+    }
+    std::vector<CounterId> counters;
+    for (CounterId id = 0; id < trace.counters.size(); ++id) {
+        const Counter &counter = trace.counters[id];
+        if (counter.lane
+                ? hasLane[*counter.lane]
+                : !counter.process || hasProcess[*counter.process] || trace.processes[*counter.process].laneCount == 0)
+            counters.push_back(id);
+    }
+    return counters;
+}
+
+} // namespace wideshot

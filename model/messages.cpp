@@ -1,0 +1,172 @@
+#include "model/messages.h"
+
+#include "model/progress.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <oneapi/tbb/parallel_for.h>
+
+namespace wideshot {
+
+namespace {
+
+std::optional<std::int64_t> known(std::int64_t value)
+{
+    return value == unknownInColumn ? std::nullopt : std::optional(value);
+}
+
+bool holds(const State &outer, const std::optional<State> &inner)
+{
+    return inner && inner->stack == outer.stack && inner->enter >= outer.enter && inner->leave <= outer.leave;
+}
+
+bool involves(const Trace &trace, const Message &sent, const NameSet &names)
+{
+    const auto isNamed = [&](const std::optional<State> &state) { return state && names[state->name]; };
+    return (sent.detail.name && names[*sent.detail.name]) || isNamed(sendingState(trace, sent)) ||
+           isNamed(receivingState(trace, sent));
+}
+
+} // namespace
+
+Message message(const Trace &trace, LaneId from, std::size_t position)
+{
+    const Sends &sends = trace.lanes[from].sends;
+    return {.from = from,
+            .position = position,
+            .to = static_cast<LaneId>(sends.peers[position]),
+            .sendTime = sends.times[position],
+            .receiveTime = sends.peerTimes[position],
+            .postTime = sends.peerTimes[position] - sends.postLeads[position],
+            .bytes = known(sends.bytes[position]),
+            .tag = known(sends.tags[position]),
+            .detail = trace.messageDetails[static_cast<std::size_t>(sends.details[position])]};
+}
+
+Message receivedMessage(const Trace &trace, LaneId to, std::size_t position)
+{
+    const Receives &receives = trace.lanes[to].receives;
+    return message(trace, static_cast<LaneId>(receives.peers[position]),
+                   static_cast<std::size_t>(receives.positions[position]));
+}
+
+void forEachSendTouching(const Trace &trace, LaneId from, TimeRange range, absl::FunctionRef<bool(std::size_t)> visit)
+{
+    const Sends &sends = trace.lanes[from].sends;
+    const auto touches = [&](Time earliest, Time latest) { return earliest < range.end && latest >= range.begin; };
+    for (std::size_t block = 0; block < sends.times.blocks().size(); ++block) {
+        const Block times = sends.times.blocks()[block];
+        const Block peerTimes = sends.peerTimes.blocks()[block];
+        if (!touches(std::min(times.min, peerTimes.min), std::max(times.max, peerTimes.max)))
+            continue;
+        const std::size_t start = block << Block::shift;
+        for (std::size_t index = 0; index < std::min(sends.times.size() - start, Block::capacity); ++index) {
+            const Time time = times[index];
+            const Time peerTime = peerTimes[index];
+            if (touches(std::min(time, peerTime), std::max(time, peerTime)) && !visit(start + index))
+                return;
+        }
+    }
+}
+
+std::optional<State> sendingState(const Trace &trace, const Message &message)
+{
+    return stateAround(trace, message.from, message.sendTime, Boundary::Later);
+}
+
+std::optional<State> receivingState(const Trace &trace, const Message &message)
+{
+    // A receive is recorded as its call returns, but a flow ends as what it caused begins.
+    if (!message.detail.endsAtNextState)
+        return stateAround(trace, message.to, message.receiveTime,
+                           message.detail.name ? Boundary::Later : Boundary::Earlier);
+    std::optional<State> next;
+    for (const StackId stack : trace.lanes[message.to].stacks()) {
+        const std::optional<State> state = firstStateFrom(trace, stack, message.receiveTime);
+        if (state && (!next || state->begin < next->begin))
+            next = state;
+    }
+    return next;
+}
+
+std::vector<Message> messagesSentIn(const Trace &trace, const State &state, std::size_t limit)
+{
+    const Column &times = trace.lanes[state.lane].sends.times;
+    std::vector<Message> messages;
+    for (std::size_t position = times.lowerBound(state.begin);
+         position < times.size() && times[position] <= state.end && messages.size() < limit; ++position) {
+        const Message sent = message(trace, state.lane, position);
+        if (holds(state, sendingState(trace, sent)))
+            messages.push_back(sent);
+    }
+    return messages;
+}
+
+std::vector<Message> messagesReceivedIn(const Trace &trace, const State &state, std::size_t limit)
+{
+    const Stack &stack = trace.stacks[state.stack];
+    const Column &times = trace.lanes[state.lane].receives.times;
+    // A flow may end in the gap before the state that it belongs to.
+    const Time gapBegin = state.enter == 0 ? 0 : stack.times[state.enter - 1];
+    std::vector<Message> messages;
+    for (std::size_t position = times.lowerBound(gapBegin);
+         position < times.size() && times[position] <= state.end && messages.size() < limit; ++position) {
+        const Message received = receivedMessage(trace, state.lane, position);
+        if (holds(state, receivingState(trace, received)))
+            messages.push_back(received);
+    }
+    return messages;
+}
+
+std::vector<Traffic> traffic(const Trace &trace, const Scope &scope, const NameSet *names, const std::stop_token &stop)
+{
+    std::vector<bool> isInScope(trace.lanes.size());
+    for (const LaneId lane : scope.lanes)
+        isInScope[lane] = true;
+    std::vector<std::vector<Traffic>> bySender(trace.lanes.size());
+    tbb::parallel_for(LaneId{0}, static_cast<LaneId>(trace.lanes.size()), [&](LaneId from) {
+        throwIfStopped(stop);
+        const Sends &sends = trace.lanes[from].sends;
+        absl::flat_hash_map<LaneId, Traffic> byReceiver;
+        const auto add = [&](std::size_t position, std::int64_t peer) {
+            const auto to = static_cast<LaneId>(peer);
+            if (!(isInScope[from] || isInScope[to]) ||
+                (names != nullptr && !involves(trace, message(trace, from, position), *names)))
+                return;
+            Traffic &sum = byReceiver.try_emplace(to, Traffic{from, to, 0, 0}).first->second;
+            const std::optional<std::int64_t> bytes = known(sends.bytes[position]);
+            ++sum.count;
+            sum.bytes = sum.bytes && bytes ? std::optional(saturatingAdd(*sum.bytes, *bytes)) : std::nullopt;
+        };
+        sends.peers.forEach(sends.times.lowerBound(scope.range.begin), sends.times.lowerBound(scope.range.end), add);
+        for (const auto &[to, sum] : byReceiver)
+            bySender[from].push_back(sum);
+        std::ranges::sort(bySender[from], {}, &Traffic::to);
+    });
+    std::vector<Traffic> rows;
+    for (const std::vector<Traffic> &ofSender : bySender)
+        rows.insert(rows.end(), ofSender.begin(), ofSender.end());
+    return rows;
+}
+
+CollectivePart collectivePart(const Trace &trace, LaneId lane, std::size_t position)
+{
+    const CollectiveParts &parts = trace.lanes[lane].collectives;
+    return {static_cast<std::size_t>(parts.collectives[position]), parts.begins[position], parts.ends[position],
+            known(parts.bytesSent[position]), known(parts.bytesReceived[position])};
+}
+
+std::optional<CollectivePart> collectivePartOf(const Trace &trace, const State &state)
+{
+    const Column &begins = trace.lanes[state.lane].collectives.begins;
+    const std::size_t position = begins.lowerBound(state.begin);
+    if (position == begins.size() || begins[position] > state.end)
+        return std::nullopt;
+    const CollectivePart part = collectivePart(trace, state.lane, position);
+    if (part.end > state.end)
+        return std::nullopt;
+    const bool isCall = trace.names[state.name].collective ||
+                        stateAround(trace, state.lane, part.begin + (part.end - part.begin) / 2) == state;
+    return isCall ? std::optional(part) : std::nullopt;
+}
+
+} // namespace wideshot

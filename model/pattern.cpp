@@ -1,0 +1,50 @@
+#include "model/pattern.h"
+
+#include "model/text.h"
+#include "model/trace.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+namespace wideshot {
+
+namespace {
+
+// In "\S" or "\D", the capital is syntax.
+bool hasCapital(std::string_view expression)
+{
+    for (std::size_t index = 0; index < expression.size(); index += expression[index] == '\\' ? 2 : 1) {
+        if (expression[index] >= 'A' && expression[index] <= 'Z')
+            return true;
+    }
+    return false;
+}
+
+} // namespace
+
+Pattern::Pattern(std::string_view expression) : m_literal(expression)
+{
+    RE2::Options options;
+    options.set_log_errors(false);
+    options.set_case_sensitive(hasCapital(expression));
+    options.set_dot_nl(true);
+    m_expression = std::make_shared<const RE2>(m_literal, options);
+    if (!m_expression->ok())
+        throw PatternError(fmt::format("not a regular expression: {}", printable(m_expression->error())));
+}
+
+bool Pattern::matches(std::string_view text) const
+{
+    return text.find(m_literal) != std::string_view::npos || RE2::PartialMatch(text, *m_expression);
+}
+
+NameSet Pattern::matchingNames(const Trace &trace) const
+{
+    NameSet names;
+    names.reserve(trace.names.size());
+    for (const Name &name : trace.names)
+        names.push_back(matches(name.text));
+    return names;
+}
+
+} // namespace wideshot

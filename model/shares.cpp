@@ -1,0 +1,247 @@
+#include "model/shares.h"
+
+#include "model/column_edges.h"
+#include "model/trace.h"
+
+#include <array>
+#include <map>
+
+namespace wideshot {
+
+namespace {
+
+constexpr std::size_t maxGroups = 128;
+// Shorter stacks are read whole.
+constexpr std::size_t fewestEventsIndexed = 256;
+
+} // namespace
+
+std::uint32_t nameHash(std::string_view text)
+{
+    // FNV-1a, whose weak low bits are then mixed with the high ones.
+    std::uint32_t hash = 2166136261U;
+    for (const char byte : text)
+        hash = (hash ^ static_cast<unsigned char>(byte)) * 16777619U;
+    hash = (hash ^ (hash >> 15)) * 0x85EBCA6BU;
+    return hash ^ (hash >> 13);
+}
+
+Grouping groupNames(const Trace &trace, absl::FunctionRef<std::optional<Rgb>(NameId)> colourOf)
+{
+    NameSet isState(trace.names.size());
+    bool hasCategories = false;
+    for (const Path &path : std::span(trace.paths).subspan(1)) {
+        isState[path.name] = true;
+        hasCategories = hasCategories || trace.names[path.name].category != Category::Computation;
+    }
+
+    std::map<Group, GroupId> ids;
+    std::vector<const GroupId *> ofName;
+    for (NameId id = 0; id < trace.names.size(); ++id) {
+        const Name &name = trace.names[id];
+        Group group{name.category, isState[id] ? colourOf(id) : std::nullopt};
+        if (ids.size() + categoryCount + hueCount + 1 >= maxGroups && !ids.contains(group))
+            group.colour.reset();
+        if (!group.colour && !hasCategories && name.category == Category::Computation)
+            group.hue = nameHash(name.text) % hueCount;
+        ofName.push_back(&ids[group]);
+    }
+
+    Grouping grouping{{Group{Category::Idle}}};
+    for (auto &[group, id] : ids) {
+        id = static_cast<GroupId>(grouping.groups.size());
+        grouping.groups.push_back(group);
+    }
+    for (const GroupId *id : ofName)
+        grouping.ofName.push_back(*id);
+    return grouping;
+}
+
+// Moves forwards through a stack, adding up the time by slot.
+class ShareIndex::Walker
+{
+public:
+    Walker(const ShareIndex &index, const Stack &stack) : m_index(index), m_stack(stack), m_slots(index.m_groups.size())
+    {
+        std::fill_n(m_totals.begin(), m_slots, 0);
+    }
+
+    [[nodiscard]] std::size_t position() const { return m_position; }
+    [[nodiscard]] std::uint8_t slot() const { return m_slot; }
+    [[nodiscard]] std::span<const Time> totals() const { return {m_totals.data(), m_slots}; }
+    [[nodiscard]] Time nextTime() const
+    {
+        return m_position < m_stack.eventCount() ? m_stack.times[m_position] : std::numeric_limits<Time>::max();
+    }
+
+    // Where there are no checkpoints only differences of the totals matter, so they may start anywhere.
+    void startAt(Time time)
+    {
+        if (!m_index.m_checkpointTimes.empty()) {
+            advanceTo(time);
+            return;
+        }
+        m_position = m_stack.times.lowerBound(time);
+        m_slot = m_position == 0 ? 0 : slotAfter(m_position - 1);
+        m_now = time;
+    }
+
+    // Takes in the events before `time`.
+    void advanceTo(Time time)
+    {
+        jumpTowards(time);
+        walk(m_stack.eventCount(), time);
+        waitUntil(time);
+    }
+
+    void waitUntil(Time time)
+    {
+        m_totals[m_slot] += time - m_now;
+        m_now = time;
+    }
+
+    // Takes in the events before the position `last` or the time `limit`, whichever comes first.
+    void walk(std::size_t last, Time limit)
+    {
+        const std::uint8_t *const slotAfter = m_index.m_slotAfter.data();
+        Time now = m_now;
+        std::uint8_t slot = m_slot;
+        std::size_t position = m_position;
+        while (position < last) {
+            const std::size_t start = position & ~(Block::capacity - 1);
+            const Block times = m_stack.times.blocks()[position >> Block::shift];
+            const Block codes = m_stack.codes.blocks()[position >> Block::shift];
+            const std::size_t count = std::min(last - start, Block::capacity);
+            std::size_t index = position - start;
+            for (; index < count; ++index) {
+                const Time time = times[index];
+                if (time >= limit)
+                    break;
+                m_totals[slot] += time - now;
+                now = time;
+                slot = slotAfter[codes[index]];
+            }
+            position = start + index;
+            if (index < count)
+                break;
+        }
+        m_now = now;
+        m_slot = slot;
+        m_position = position;
+    }
+
+private:
+    [[nodiscard]] std::uint8_t slotAfter(std::size_t event) const
+    {
+        return m_index.m_slotAfter[static_cast<std::size_t>(m_stack.codes[event])];
+    }
+
+    // To the last checkpoint before `time`, if that lies ahead.
+    void jumpTowards(Time time)
+    {
+        const std::vector<Time> &times = m_index.m_checkpointTimes;
+        const std::size_t from = (m_position >> m_index.m_shift) + 1;
+        if (from >= times.size() || times[from] >= time)
+            return;
+        std::size_t found = from;
+        std::size_t step = 1;
+        for (; found + step < times.size() && times[found + step] < time; step *= 2)
+            found += step;
+        while ((step /= 2) > 0)
+            found += times[std::min(found + step, times.size() - 1)] < time && found + step < times.size() ? step : 0;
+
+        // The columns to come are probably as dense as this one.
+        if (const std::size_t ahead = found + 3 * (found - from + 1); ahead < times.size()) {
+            m_stack.times.prefetch(ahead << m_index.m_shift);
+            m_stack.codes.prefetch(ahead << m_index.m_shift);
+            __builtin_prefetch(&m_index.m_checkpointTotals[ahead * m_slots]);
+        }
+        const Time *totals = &m_index.m_checkpointTotals[found * m_slots];
+        for (std::size_t slot = 0; slot < m_slots; ++slot)
+            m_totals[slot] = totals[slot];
+        m_now = times[found];
+        m_position = (found << m_index.m_shift) + 1;
+        m_slot = slotAfter(m_position - 1);
+    }
+
+    const ShareIndex &m_index;
+    const Stack &m_stack;
+    std::size_t m_slots;
+    std::size_t m_position = 0;
+    Time m_now = 0;
+    std::uint8_t m_slot = 0;
+    std::array<Time, 256> m_totals;
+};
+
+ShareIndex::ShareIndex(const Trace &trace, StackId stack, absl::FunctionRef<GroupId(PathId)> groupOf) : m_stack(stack)
+{
+    const Stack &events = trace.stacks[stack];
+    std::array<bool, 256> occurs{true};
+    m_slotAfter.reserve(2 * events.paths.size());
+    for (const PathId path : events.paths) {
+        const PathId parent = trace.paths[path].parent;
+        m_slotAfter.push_back(groupOf(path));
+        occurs[m_slotAfter.back()] = true;
+        m_slotAfter.push_back(parent == rootPath ? noGroup : groupOf(parent));
+    }
+    std::array<std::uint8_t, 256> slotOf{};
+    for (std::size_t group = 0; group < occurs.size(); ++group) {
+        if (occurs[group]) {
+            slotOf[group] = static_cast<std::uint8_t>(m_groups.size());
+            m_groups.push_back(static_cast<GroupId>(group));
+        }
+    }
+    for (std::uint8_t &entry : m_slotAfter)
+        entry = slotOf[entry];
+
+    if (events.eventCount() < fewestEventsIndexed)
+        return;
+    // At most two bytes an event.
+    m_shift = std::max<std::uint32_t>(5, std::bit_width(m_groups.size()) + 2);
+    const std::size_t count = ((events.eventCount() - 1) >> m_shift) + 1;
+    m_checkpointTimes.reserve(count);
+    m_checkpointTotals.reserve(count * m_groups.size());
+    Walker walker(*this, events);
+    for (std::size_t checkpoint = 0; checkpoint < count; ++checkpoint) {
+        walker.walk((checkpoint << m_shift) + 1, std::numeric_limits<Time>::max());
+        m_checkpointTimes.push_back(events.times[checkpoint << m_shift]);
+        m_checkpointTotals.insert(m_checkpointTotals.end(), walker.totals().begin(), walker.totals().end());
+    }
+}
+
+void ShareIndex::measure(const Trace &trace, std::span<const Time> edges, ColumnShares &out) const
+{
+    out.groups = m_groups;
+    out.stretches.clear();
+    const ColumnEdges columns(edges);
+    const std::size_t slots = m_groups.size();
+    out.times.resize(std::max(out.times.size(), columns.count() * slots));
+    if (columns.count() == 0)
+        return;
+
+    Walker walker(*this, trace.stacks[m_stack]);
+    walker.startAt(edges[0]);
+    std::uint32_t filled = 0;
+    for (std::uint32_t column = 0; column < columns.count();) {
+        const std::size_t first = walker.position();
+        if (const Time next = walker.nextTime(); next >= edges[column + 1]) {
+            const auto last = static_cast<std::uint32_t>(columns.columnOf(next));
+            out.stretches.push_back({column, last, first, first, 0, m_groups[walker.slot()]});
+            walker.waitUntil(edges[last]);
+            column = last;
+            continue;
+        }
+        Time *const times = out.times.data() + filled;
+        const std::span<const Time> totals = walker.totals();
+        for (std::size_t slot = 0; slot < slots; ++slot)
+            times[slot] = -totals[slot];
+        walker.advanceTo(edges[column + 1]);
+        for (std::size_t slot = 0; slot < slots; ++slot)
+            times[slot] += totals[slot];
+        out.stretches.push_back({column, column + 1, first, walker.position(), filled});
+        filled += static_cast<std::uint32_t>(slots);
+        ++column;
+    }
+}
+
+} // namespace wideshot

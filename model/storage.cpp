@@ -1,0 +1,125 @@
+#include "model/storage.h"
+
+#include <sys/mman.h>
+
+#include <array>
+#include <memory>
+#include <new>
+#include <utility>
+
+namespace wideshot {
+
+namespace {
+
+constexpr std::size_t slabSize = std::size_t{2} * 1024 * 1024;
+constexpr std::size_t loadSize = sizeof(std::uint64_t);
+
+} // namespace
+
+PagePool::~PagePool()
+{
+    for (std::byte *slab : m_slabs)
+        munmap(slab, slabSize);
+}
+
+std::byte *PagePool::take()
+{
+    const std::scoped_lock lock(m_mutex);
+    if (m_free.empty()) {
+        // A huge page must be aligned to its size, so map twice as much and trim it.
+        void *mapped = mmap(nullptr, 2 * slabSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (mapped == MAP_FAILED)
+            throw std::bad_alloc();
+        const std::size_t lead = slabSize - reinterpret_cast<std::uintptr_t>(mapped) % slabSize;
+        std::byte *slab = static_cast<std::byte *>(mapped) + lead;
+        munmap(mapped, lead);
+        if (lead < slabSize)
+            munmap(slab + slabSize, slabSize - lead);
+        // A small run is quicker without clearing a whole one.
+        if (!m_slabs.empty())
+            madvise(slab, slabSize, MADV_HUGEPAGE);
+        m_slabs.push_back(slab);
+        for (std::size_t end = slabSize; end > 0; end -= pageSize)
+            m_free.push_back(slab + end - pageSize);
+    }
+    std::byte *page = m_free.back();
+    m_free.pop_back();
+    return page;
+}
+
+void PagePool::giveBack(std::byte *page)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_free.push_back(page);
+}
+
+std::byte *Arena::allocate(std::size_t size)
+{
+    size = (size + alignof(Block) - 1) / alignof(Block) * alignof(Block);
+    if (size + loadSize > m_left) {
+        m_cursor = m_pool->take();
+        m_left = PagePool::pageSize;
+    }
+    m_left -= size;
+    return std::exchange(m_cursor, m_cursor + size);
+}
+
+Block Arena::pack(std::span<const std::int64_t> values)
+{
+    Block block{.min = values[0], .max = values[0]};
+    for (const std::int64_t value : values) {
+        block.min = std::min(block.min, value);
+        block.max = std::max(block.max, value);
+    }
+    const auto base = static_cast<std::uint64_t>(block.min);
+    const std::size_t width = (std::bit_width(static_cast<std::uint64_t>(block.max) - base) + 7) / 8;
+    if (width == 0) {
+        static constexpr std::array<std::byte, loadSize> nothing{};
+        block.data = nothing.data();
+        return block;
+    }
+    // With room for the last load, which must not touch bytes that another column is being written to.
+    std::byte *cursor = allocate(values.size() * width + loadSize - width);
+    block.data = cursor;
+    block.width = width;
+    block.mask = ~std::uint64_t{0} >> (64 - 8 * width);
+    for (const std::int64_t value : values) {
+        const std::uint64_t offset = static_cast<std::uint64_t>(value) - base;
+        std::memcpy(cursor, &offset, sizeof offset);
+        cursor += width;
+    }
+    return block;
+}
+
+Block *Arena::keep(std::span<const Block> blocks)
+{
+    if (blocks.size_bytes() > PagePool::pageSize / 8)
+        return m_longLists.emplace_back(blocks.begin(), blocks.end()).data();
+    auto *copy = reinterpret_cast<Block *>(allocate(blocks.size_bytes()));
+    std::uninitialized_copy(blocks.begin(), blocks.end(), copy);
+    return copy;
+}
+
+void ColumnWriter::makeRoom()
+{
+    if (m_filled < Block::capacity) {
+        m_tail.resize(std::min(Block::capacity, std::max<std::size_t>(64, m_filled * 4)));
+        return;
+    }
+    m_blocks.push_back(m_arena->pack(m_tail));
+    m_filled = 0;
+}
+
+Column ColumnWriter::seal()
+{
+    const std::size_t count = size();
+    if (count == 0)
+        return {};
+    m_blocks.push_back(m_arena->pack(std::span(m_tail).first(m_filled)));
+    const Column column(m_arena->keep(m_blocks), count);
+    m_blocks.clear();
+    m_filled = 0;
+    return column;
+}
+
+} // namespace wideshot
