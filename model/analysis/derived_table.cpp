@@ -75,6 +75,8 @@ private:
     absl::flat_hash_map<std::string, std::int64_t> m_texts; // numbered as they came
 };
 
+} // namespace
+
 std::shared_ptr<const Table> pickedRows(std::shared_ptr<const Table> table, std::vector<std::size_t> rows)
 {
     const Table &source = *table;
@@ -85,8 +87,6 @@ std::shared_ptr<const Table> pickedRows(std::shared_ptr<const Table> table, std:
                              table->forEachRow(rows[first], 1, visit);
                      }));
 }
-
-} // namespace
 
 std::shared_ptr<const Table> sortedTable(std::shared_ptr<const Table> table, std::size_t column, SortOrder order,
                                          const std::stop_token &stop)

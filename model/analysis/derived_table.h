@@ -20,6 +20,10 @@ enum class SortOrder : std::uint8_t { Ascending, Descending };
 [[nodiscard]] std::shared_ptr<const Table> largestRows(std::shared_ptr<const Table> table, std::size_t column,
                                                        std::size_t count);
 
+// The rows of those numbers, in that order.
+[[nodiscard]] std::shared_ptr<const Table> pickedRows(std::shared_ptr<const Table> table,
+                                                      std::vector<std::size_t> rows);
+
 // Up to `count` rows from `first` on. O(1).
 [[nodiscard]] std::shared_ptr<const Table> slicedTable(std::shared_ptr<const Table> table, std::uint64_t first,
                                                        std::uint64_t count);
