@@ -1,5 +1,7 @@
 #include "views/common/viewport.h"
 
+#include "views/common/selected_event.h"
+
 #include <chrono>
 #include <cmath>
 #include <utility>
@@ -243,25 +245,12 @@ void Viewport::reveal(Selection selection)
 
 void Viewport::reveal(const Event &event)
 {
-    switch (event.kind) {
-    case EventKind::Enter:
-    case EventKind::Leave:
-        reveal(stateOfEvent(trace(), event.owner, event.position));
-        break;
-    case EventKind::Instant:
-        reveal(InstantRef{event.owner, event.position});
-        break;
-    case EventKind::Send:
-        reveal(message(trace(), event.owner, event.position));
-        break;
-    case EventKind::Receive:
-        reveal(receivedMessage(trace(), event.owner, event.position));
-        break;
-    case EventKind::Sample:
-        showGraphOf(event.owner);
-        revealTime(event.time, event.lane);
-        break;
+    if (event.kind != EventKind::Sample) {
+        reveal(selectionOf(trace(), event));
+        return;
     }
+    showGraphOf(event.owner);
+    revealTime(event.time, event.lane);
 }
 
 void Viewport::revealTime(Time time, std::optional<LaneId> lane)
