@@ -10,7 +10,7 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 if(WIDESHOT_WINDOW)
     find_package(CLI11 REQUIRED)
-    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS DBus Widgets PrintSupport Svg)
     find_package(QCustomPlotQt6 REQUIRED)
 endif()
 if(WIDESHOT_TESTS)
