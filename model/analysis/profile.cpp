@@ -10,13 +10,13 @@ namespace wideshot {
 
 namespace {
 
-// Calls add(path, totals) with the calls and inclusive times of a lane, more than once for some paths.
-template <typename Add>
-void sumLane(const Trace &trace, LaneId lane, TimeRange range, CallScanner &scanner, Add &&add)
+// Calls add(path, totals) with the calls and inclusive times of some stacks, more than once for some paths.
+template <typename Stacks, typename Add>
+void sumStacks(const Trace &trace, const Stacks &stacks, TimeRange range, CallScanner &scanner, Add &&add)
 {
     if (range.isEmpty())
         return;
-    for (const StackId id : trace.lanes[lane].stacks()) {
+    for (const StackId id : stacks) {
         const Stack &stack = trace.stacks[id];
         const std::size_t first = stack.times.lowerBound(range.begin);
         const std::size_t last = stack.times.lowerBound(range.end, first, stack.eventCount());
@@ -144,8 +144,8 @@ std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope, c
         sums.byPath.resize(trace.paths.size());
         for (std::size_t index = part.begin(); index < part.end(); ++index) {
             throwIfStopped(stop);
-            sumLane(trace, scope.lanes[index], scope.range, sums.scanner,
-                    [&](PathId path, const ProfileTotals &totals) { sums.byPath[path].merge(totals); });
+            sumStacks(trace, trace.lanes[scope.lanes[index]].stacks(), scope.range, sums.scanner,
+                      [&](PathId path, const ProfileTotals &totals) { sums.byPath[path].merge(totals); });
         }
     });
     std::vector<PathProfile> rows;
@@ -159,15 +159,21 @@ std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope, c
     return rows;
 }
 
-std::vector<PathProfile> profileOfLane(const Trace &trace, LaneId lane, TimeRange range)
+std::vector<PathProfile> profileOfStacks(const Trace &trace, std::span<const StackId> stacks, TimeRange range)
 {
     std::vector<PathProfile> rows;
     CallScanner scanner;
-    sumLane(trace, lane, range, scanner,
-            [&](PathId path, const ProfileTotals &totals) { rows.push_back({path, totals}); });
+    sumStacks(trace, stacks, range, scanner,
+              [&](PathId path, const ProfileTotals &totals) { rows.push_back({path, totals}); });
     mergeEqual(rows, &PathProfile::path);
     subtractChildren(trace, rows);
     return rows;
+}
+
+std::vector<PathProfile> profileOfLane(const Trace &trace, LaneId lane, TimeRange range)
+{
+    const auto stacks = trace.lanes[lane].stacks();
+    return profileOfStacks(trace, std::vector<StackId>(stacks.begin(), stacks.end()), range);
 }
 
 std::vector<NameProfile> profileByName(const Trace &trace, std::span<const PathProfile> paths)

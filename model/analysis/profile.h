@@ -37,8 +37,10 @@ struct NameProfile
 // By ascending path: those with a call or some time in the scope, and their ancestors. On all cores; throws Cancelled.
 [[nodiscard]] std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope,
                                                      const std::stop_token &stop = {});
-// The same for one lane, on the calling thread.
+// The same for one lane or some stacks, on the calling thread.
 [[nodiscard]] std::vector<PathProfile> profileOfLane(const Trace &trace, LaneId lane, TimeRange range);
+[[nodiscard]] std::vector<PathProfile> profileOfStacks(const Trace &trace, std::span<const StackId> stacks,
+                                                       TimeRange range);
 // By ascending name.
 [[nodiscard]] std::vector<NameProfile> profileByName(const Trace &trace, std::span<const PathProfile> paths);
 
