@@ -7,3 +7,5 @@ target_link_libraries(wideshot_views PUBLIC wideshot_model Qt6::Widgets PRIVATE 
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
 qt_add_resources(wideshot_views icons PREFIX /icons BASE ${PROJECT_SOURCE_DIR}/resources/icons FILES ${icons})
+# Its loops over lines of pixels need the full vectoriser.
+set_source_files_properties(timeline/column_raster.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 class QAction;
@@ -13,6 +14,7 @@ class QAction;
 namespace wideshot {
 
 class LaneCanvas;
+class Viewport;
 
 enum class TimelineCommand : std::uint8_t {
     ZoomIn,
@@ -44,6 +46,7 @@ enum class TimelineCommand : std::uint8_t {
     MoveLaneDown,
     ExpandAll,
     CollapseAll,
+    FoldProcesses,
     FitAll,
     ShowAllLanes,
     ResetLanes,
@@ -88,9 +91,19 @@ public:
     [[nodiscard]] static std::vector<Gesture> gestures();
 
 private:
+    // `keys` are separated by "; ".
+    QAction *add(Group group, TimelineCommand command, const QString &text, const char *keys,
+                 std::function<void()> run);
+    void addSeparator(Group group);
+    void addZoomActions();
+    void addSelectionActions();
+    void addLaneActions();
+    void addArrangingActions();
+    void addSwitches();
     void refresh();
 
     LaneCanvas &m_canvas;
+    Viewport &m_viewport;
     std::array<QAction *, static_cast<std::size_t>(TimelineCommand::Count)> m_actions{};
     std::array<QList<QAction *>, static_cast<std::size_t>(Group::Preferences) + 1> m_groups;
 };

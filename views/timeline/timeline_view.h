@@ -1,13 +1,18 @@
 #pragma once
 
-#include "model/events.h"
+#include "model/types.h"
 
 #include <QWidget>
+
+class QMenu;
 
 namespace wideshot {
 
 class LaneCanvas;
+struct Row;
 class TimelineActions;
+enum class TimelineCommand : std::uint8_t;
+struct TimelineFrame;
 class Viewport;
 
 // The ruler, the lanes with their names and scroll bar, and the lane filter. It sets the viewport's margins.
@@ -34,6 +39,12 @@ Q_SIGNALS:
     void findRequested(wideshot::NameId name);
 
 private:
+    void showMenu(QPoint position, bool isAtPointer);
+    void addCommands(QMenu &menu, std::initializer_list<TimelineCommand> commands) const;
+    void addSelectionEntries(QMenu &menu);
+    void addRowEntries(QMenu &menu, const TimelineFrame &frame, const Row &row);
+    void addMarkEntries(QMenu &menu, std::size_t index);
+
     LaneCanvas *m_canvas;
     TimelineActions *m_commands;
 };

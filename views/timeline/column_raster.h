@@ -1,0 +1,62 @@
+#pragma once
+
+#include <QRgb>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace wideshot {
+
+// The pixels of an RGB32 image, for threads that write to different lines.
+struct Pixels
+{
+    QRgb *data = nullptr;
+    int width = 0;
+    int height = 0;
+
+    [[nodiscard]] QRgb *line(int y) const { return data + static_cast<std::ptrdiff_t>(y) * width; }
+};
+
+// Fills the columns of one strip. It records only where a column changes colour, and sums those changes line by
+// line, so a column costs its shares and not its height.
+class ColumnRaster
+{
+public:
+    struct Share
+    {
+        QRgb colour = 0;
+        float amount = 0; // of the column; all together at most 1
+    };
+
+    // Diagonal lines, `period` pixels apart. `phase` ties them to time.
+    struct Texture
+    {
+        int period = 4;
+        int phase = 0;
+    };
+
+    // Starts an empty strip.
+    void reset(int width, int height, QRgb background);
+
+    void fill(int firstColumn, int lastColumn, QRgb colour);
+    // However small the shares are, neither of these leaves a column that has one blank.
+    void blend(int column, std::span<const Share> shares);
+    // From the bottom up, with the texture.
+    void stack(int column, std::span<const Share> shares);
+
+    // Writes the lines [firstLine, lastLine) of the image, for a strip whose top is at `top`.
+    void write(const Pixels &pixels, int top, int firstLine, int lastLine, Texture texture);
+
+private:
+    int m_width = 0;
+    int m_height = 0;
+    QRgb m_background = 0;
+    bool m_hasStacks = false;
+    std::vector<std::uint32_t> m_bottom;  // the lowest line; the top bit of a pixel asks for the texture
+    std::vector<std::uint32_t> m_changes; // by line from the bottom: what to add to the line below. 0 between strips
+    std::vector<std::uint32_t> m_pattern;
+};
+
+} // namespace wideshot

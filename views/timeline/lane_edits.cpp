@@ -1,0 +1,74 @@
+#include "views/timeline/lane_edits.h"
+
+#include <algorithm>
+
+namespace wideshot {
+namespace {
+
+template <typename Value>
+void toggle(std::set<Value> &set, const Value &value)
+{
+    if (set.erase(value) == 0)
+        set.insert(value);
+}
+
+} // namespace
+
+LaneArrangement withRowToggled(const ViewState &state, const Row &row)
+{
+    LaneArrangement lanes = state.lanes;
+    const LaneId first = row.lanes.front();
+    const ProcessId process = state.trace->lanes[first].process;
+    if (row.kind == Row::Kind::Host)
+        toggle(lanes.foldedHosts, state.trace->processes[process].host);
+    else if (row.kind == Row::Kind::Process)
+        toggle(lanes.foldedProcesses, process);
+    else if (row.kind == Row::Kind::Lane)
+        toggle(lanes.expanded, first);
+    return lanes;
+}
+
+LaneArrangement withPinToggled(LaneArrangement lanes, LaneId lane)
+{
+    if (std::erase(lanes.pinned, lane) == 0)
+        lanes.pinned.push_back(lane);
+    return lanes;
+}
+
+LaneArrangement withHidden(LaneArrangement lanes, std::span<const LaneId> hidden)
+{
+    lanes.hidden.insert(hidden.begin(), hidden.end());
+    return lanes;
+}
+
+LaneArrangement withOnly(LaneArrangement lanes, std::span<const LaneId> kept)
+{
+    lanes.hidden.insert(lanes.order.begin(), lanes.order.end());
+    for (const LaneId lane : kept)
+        lanes.hidden.erase(lane);
+    return lanes;
+}
+
+LaneArrangement withAllExpanded(const ViewState &state)
+{
+    LaneArrangement lanes = state.lanes;
+    lanes.expanded.insert(lanes.order.begin(), lanes.order.end());
+    lanes.foldedProcesses.clear();
+    lanes.foldedHosts.clear();
+    return lanes;
+}
+
+LaneArrangement withMoved(LaneArrangement lanes, std::span<const LaneId> moved, LaneId beside, bool isBelow)
+{
+    const std::set<LaneId> movedSet(moved.begin(), moved.end());
+    if (movedSet.contains(beside))
+        return lanes;
+    const auto isMoved = [&](LaneId lane) { return movedSet.contains(lane); };
+    std::erase_if(lanes.pinned, isMoved);
+    std::vector<LaneId> &list = std::ranges::count(lanes.pinned, beside) > 0 ? lanes.pinned : lanes.order;
+    std::erase_if(list, isMoved);
+    list.insert(std::ranges::find(list, beside) + (isBelow ? 1 : 0), moved.begin(), moved.end());
+    return lanes;
+}
+
+} // namespace wideshot

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "views/common/view_state.h"
+#include "views/timeline/lane_layout.h"
+
+// What the user can do to the arrangement of the lanes. Each gives the new arrangement.
+namespace wideshot {
+
+// Expands or collapses a lane; folds or unfolds a process or a host.
+[[nodiscard]] LaneArrangement withRowToggled(const ViewState &state, const Row &row);
+[[nodiscard]] LaneArrangement withPinToggled(LaneArrangement lanes, LaneId lane);
+[[nodiscard]] LaneArrangement withHidden(LaneArrangement lanes, std::span<const LaneId> hidden);
+[[nodiscard]] LaneArrangement withOnly(LaneArrangement lanes, std::span<const LaneId> kept);
+[[nodiscard]] LaneArrangement withAllExpanded(const ViewState &state);
+// Puts the lanes just above or below another, and pins or unpins them to match that one.
+[[nodiscard]] LaneArrangement withMoved(LaneArrangement lanes, std::span<const LaneId> moved, LaneId beside,
+                                        bool isBelow);
+
+} // namespace wideshot

@@ -1,0 +1,392 @@
+#include "views/timeline/lane_layout.h"
+
+#include "views/common/view_state.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+namespace wideshot {
+namespace {
+
+// Heights in logical pixels.
+constexpr double headerHeight = 17;
+constexpr double comfortableRow = 19;
+constexpr double tallestRow = 56;
+constexpr double tallestDepth = 25;
+constexpr double thinnestNamedRow = 8;
+constexpr double thinnestDepth = 2;
+
+using Lanes = std::span<const LaneId>;
+
+// Calls visit(run) for each run of neighbours with equal keys.
+template <typename Key, typename Visit>
+void forEachRun(Lanes lanes, Key key, Visit visit)
+{
+    for (auto first = lanes.begin(); first != lanes.end();) {
+        const auto last = std::find_if(first, lanes.end(), [&](LaneId lane) { return key(lane) != key(*first); });
+        visit(Lanes(first, last));
+        first = last;
+    }
+}
+
+class RowLister
+{
+public:
+    explicit RowLister(const ViewState &state) : m_trace(*state.trace), m_arrangement(state.lanes) {}
+
+    [[nodiscard]] std::vector<Row> ungrouped(Lanes lanes) &&
+    {
+        addLanes(lanes, 0, false);
+        return std::move(m_rows);
+    }
+
+    [[nodiscard]] std::vector<Row> grouped(Lanes lanes) &&
+    {
+        const auto hostOf = [this](LaneId lane) -> const std::string & {
+            return m_trace.processes[m_trace.lanes[lane].process].host;
+        };
+        forEachRun(lanes, hostOf, [&](Lanes run) {
+            const std::string &host = hostOf(run.front());
+            const bool isFolded = m_arrangement.foldedHosts.contains(host);
+            const bool hasSeveral = processOf(run.front()) != processOf(run.back());
+            const bool hasRow = isFolded || (hasSeveral && !host.empty() && run.size() < lanes.size());
+            if (hasRow)
+                m_rows.push_back({.kind = Row::Kind::Host, .lanes = run, .isHeader = !isFolded});
+            if (!isFolded)
+                addProcesses(run, hasRow ? 1 : 0);
+        });
+        return std::move(m_rows);
+    }
+
+private:
+    [[nodiscard]] ProcessId processOf(LaneId lane) const { return m_trace.lanes[lane].process; }
+
+    void addProcesses(Lanes lanes, int indent)
+    {
+        forEachRun(
+            lanes, [this](LaneId lane) { return processOf(lane); },
+            [&](Lanes run) {
+                if (run.size() == 1) {
+                    addLanes(run, indent, false);
+                    return;
+                }
+                const bool isFolded = m_arrangement.foldedProcesses.contains(processOf(run.front()));
+                m_rows.push_back({.kind = Row::Kind::Process, .lanes = run, .isHeader = !isFolded, .indent = indent});
+                if (!isFolded)
+                    addLanes(run, indent + 1, true);
+            });
+    }
+
+    void addLanes(Lanes lanes, int indent, bool isUnderProcess)
+    {
+        for (const LaneId &lane : lanes) {
+            m_rows.push_back({.lanes = {&lane, 1},
+                              .isUnderProcess = isUnderProcess,
+                              .indent = indent,
+                              .depths = m_arrangement.expanded.contains(lane) ? depthCount(m_trace, lane) : 0});
+        }
+    }
+
+    const Trace &m_trace;
+    const LaneArrangement &m_arrangement;
+    std::vector<Row> m_rows;
+};
+
+struct RowCounts
+{
+    double headers = 0;
+    double collapsed = 0;
+    double expanded = 0;
+    double depths = 0;
+
+    explicit RowCounts(std::span<const Row> rows)
+    {
+        for (const Row &row : rows) {
+            ++(row.isHeader ? headers : row.depths > 0 ? expanded : collapsed);
+            depths += row.depths;
+        }
+    }
+    [[nodiscard]] double lines() const { return headers + collapsed + depths; }
+};
+
+// In device pixels.
+struct RowHeights
+{
+    double header = 0;
+    double collapsed = 0;
+    double depth = 0;
+
+    [[nodiscard]] double total(const RowCounts &counts) const
+    {
+        return header * counts.headers + collapsed * counts.collapsed + depth * counts.depths;
+    }
+};
+
+// Rows grow to use the height, and shrink only if that saves scrolling.
+RowHeights naturalHeights(const RowCounts &counts, double height, double ratio)
+{
+    const double comfortable = std::round(comfortableRow * ratio);
+    const double even = height / std::max(1.0, counts.headers + counts.collapsed + counts.expanded);
+    const double least = even >= thinnestNamedRow * ratio ? std::min(even, comfortable) : comfortable;
+
+    RowHeights heights;
+    heights.header = std::floor(std::min(headerHeight * ratio, least + 3 * ratio));
+    const double rest = height - heights.header * counts.headers;
+    const double perLine = rest / std::max(1.0, counts.collapsed + counts.depths);
+    const double perLane = rest / std::max(1.0, counts.collapsed + counts.expanded);
+    heights.depth = std::floor(std::clamp(perLine, comfortable - ratio, tallestDepth * ratio));
+    const double left = (rest - heights.depth * counts.depths) / std::max(1.0, counts.collapsed);
+    const double lowest = even >= thinnestNamedRow * ratio ? std::min(least, perLane) : least;
+    heights.collapsed = std::floor(std::clamp(left, lowest, tallestRow * ratio));
+    return heights;
+}
+
+void stackRows(std::span<Row> rows, const RowHeights &heights)
+{
+    double y = 0;
+    for (Row &row : rows) {
+        row.top = static_cast<int>(std::lround(y));
+        y += row.isHeader ? heights.header : row.depths > 0 ? heights.depth * row.depths : heights.collapsed;
+        row.height = static_cast<int>(std::lround(y)) - row.top;
+    }
+}
+
+// One pixel row for each few neighbours.
+std::vector<Row> mergedRows(std::span<const Row> rows, int height)
+{
+    std::vector<Row> merged;
+    const auto count = static_cast<std::size_t>(height);
+    for (std::size_t y = 0; y < count; ++y) {
+        const std::size_t first = rows.size() * y / count;
+        const std::size_t last = rows.size() * (y + 1) / count - 1;
+        Row row = rows[first];
+        if (last > first)
+            row = {.kind = Row::Kind::Neighbours, .lanes = {row.lanes.data(), &rows[last].lanes.back() + 1}};
+        row.top = static_cast<int>(y);
+        row.height = 1;
+        merged.push_back(row);
+    }
+    return merged;
+}
+
+// Gives up the headers, then the depths, then a row for each lane, as far as it must.
+void fitRows(std::vector<Row> &rows, int height, double ratio)
+{
+    const auto unit = [&] { return height / std::max(1.0, RowCounts(rows).lines()); };
+    if (unit() < thinnestNamedRow * ratio) {
+        std::erase_if(rows, [](const Row &row) { return row.isHeader; });
+        for (Row &row : rows) {
+            row.indent = 0;
+            row.isUnderProcess = false;
+        }
+    }
+    if (unit() < thinnestDepth * ratio) {
+        for (Row &row : rows)
+            row.depths = 0;
+    }
+    const double each = unit();
+    if (each < 1)
+        rows = mergedRows(rows, height);
+    else
+        stackRows(rows, {.header = each, .collapsed = each, .depth = each});
+}
+
+void arrange(std::vector<Row> &rows, const RowHeights &heights, int height, double ratio, bool fits)
+{
+    if (fits && heights.total(RowCounts(rows)) > height)
+        fitRows(rows, height, ratio);
+    else
+        stackRows(rows, heights);
+}
+
+} // namespace
+
+int depthCount(const Trace &trace, LaneId lane)
+{
+    std::uint32_t count = 0;
+    for (const StackId stack : trace.lanes[lane].stacks())
+        count += trace.stacks[stack].height;
+    return std::max(1, static_cast<int>(count));
+}
+
+LaneLayout::LaneLayout(const ViewState &state, int height, double pixelRatio, bool fits)
+    : m_trace(*state.trace), m_height(std::max(2, height)), m_pixelRatio(pixelRatio),
+      m_rowOfLane(m_trace.lanes.size(), nullptr)
+{
+    const std::vector<LaneId> shown = state.shownLanes();
+    std::vector<bool> isUnplaced(m_trace.lanes.size());
+    for (const LaneId lane : shown)
+        isUnplaced[lane] = true;
+    const auto takeFrom = [&](Lanes lanes) {
+        for (const LaneId lane : lanes) {
+            if (isUnplaced[lane])
+                m_lanes.push_back(lane);
+            isUnplaced[lane] = false;
+        }
+    };
+    takeFrom(state.lanes.pinned);
+    const std::size_t pinnedCount = m_lanes.size();
+    takeFrom(shown);
+
+    m_rows = RowLister(state).ungrouped(lanes().first(pinnedCount));
+    std::vector<Row> rest = RowLister(state).grouped(lanes().subspan(pinnedCount));
+    if (!m_rows.empty()) {
+        const int room = rest.empty() ? m_height : m_height / 2;
+        const double share = std::ceil(m_height * static_cast<double>(pinnedCount) / static_cast<double>(shown.size()));
+        const double wanted = std::max(share, RowCounts(m_rows).lines() * pixels(comfortableRow + 3));
+        arrange(m_rows, naturalHeights(RowCounts(m_rows), std::min<double>(wanted, room), pixelRatio), room, pixelRatio,
+                true);
+        for (Row &row : m_rows)
+            row.isPinned = true;
+        m_pinnedHeight = m_rows.back().bottom();
+    }
+    const int room = m_height - m_pinnedHeight;
+    arrange(rest, naturalHeights(RowCounts(rest), room, pixelRatio), room, pixelRatio, fits);
+    for (Row &row : rest) {
+        row.top += m_pinnedHeight;
+        m_rows.push_back(row);
+    }
+    for (const Row &row : m_rows) {
+        for (const LaneId lane : row.isHeader ? Lanes() : row.lanes)
+            m_rowOfLane[lane] = &row;
+    }
+}
+
+int LaneLayout::comfortableHeight(const ViewState &state)
+{
+    const std::vector<LaneId> shown = state.shownLanes();
+    const RowHeights heights{.header = headerHeight, .collapsed = comfortableRow + 3, .depth = comfortableRow + 3};
+    return static_cast<int>(heights.total(RowCounts(RowLister(state).grouped(shown))));
+}
+
+int LaneLayout::pixels(double logical) const
+{
+    return std::max(1, static_cast<int>(logical * m_pixelRatio));
+}
+
+int LaneLayout::maxScroll() const
+{
+    return m_rows.empty() ? 0 : std::max(0, m_rows.back().bottom() - m_height);
+}
+
+PlacedRow LaneLayout::place(const Row &row, int scroll) const
+{
+    const int top = row.isPinned ? row.top : row.top - scroll;
+    return {.row = &row,
+            .top = top,
+            .visibleTop = std::max(top, row.isPinned ? 0 : m_pinnedHeight),
+            .visibleBottom = std::min(top + row.height, m_height)};
+}
+
+std::vector<PlacedRow> LaneLayout::visibleRows(int scroll) const
+{
+    std::vector<PlacedRow> placed;
+    for (auto row = m_rows.begin(); row != m_rows.end() && row->isPinned; ++row)
+        placed.push_back(place(*row, scroll));
+    auto row = std::ranges::upper_bound(m_rows, m_pinnedHeight + scroll, {}, &Row::bottom);
+    for (; row != m_rows.end() && row->top - scroll < m_height; ++row)
+        placed.push_back(place(*row, scroll));
+    return placed;
+}
+
+std::optional<PlacedRow> LaneLayout::rowAt(int y, int scroll) const
+{
+    const auto row = std::ranges::upper_bound(m_rows, y < m_pinnedHeight ? y : y + scroll, {}, &Row::bottom);
+    if (y < 0 || y >= m_height || row == m_rows.end())
+        return std::nullopt;
+    return place(*row, scroll);
+}
+
+int LaneLayout::gapBelow(const Row &row) const
+{
+    if (row.height >= pixels(30))
+        return pixels(4);
+    if (row.height >= pixels(16))
+        return pixels(2);
+    return row.height >= pixels(5) ? pixels(1) : 0;
+}
+
+// Of the band below a collapsed lane's own states, for those that overlap them.
+int LaneLayout::overlapHeight(const Row &row) const
+{
+    const bool hasBand = row.kind == Row::Kind::Lane && m_trace.lanes[row.lanes.front()].stackCount > 1;
+    return hasBand && row.height >= pixels(6) ? row.height / 3 : 0;
+}
+
+Strip LaneLayout::depthBand(const PlacedRow &placed, int index) const
+{
+    const Row &row = *placed.row;
+    const auto edge = [&](std::int64_t line) { return placed.top + static_cast<int>(line * row.height / row.depths); };
+    const int height = edge(index + 1) - edge(index);
+    const int gap = height < pixels(5) ? 0 : pixels(index + 1 == row.depths && height >= pixels(16) ? 2 : 1);
+    return {.top = edge(index), .height = height - gap};
+}
+
+Strip LaneLayout::overlapBand(const PlacedRow &placed) const
+{
+    const int top = firstBandOf(placed).bottom() + 1;
+    return {.top = top, .height = overlapHeight(*placed.row) - 1};
+}
+
+Strip LaneLayout::firstBandOf(const PlacedRow &placed) const
+{
+    const Row &row = *placed.row;
+    if (row.depths > 0)
+        return depthBand(placed, 0);
+    return {.top = placed.top, .height = row.height - gapBelow(row) - overlapHeight(row)};
+}
+
+Strip LaneLayout::bandOf(const PlacedRow &placed, const State &state) const
+{
+    const StackId firstStack = m_trace.lanes[state.lane].firstStack;
+    if (placed.row->depths == 0)
+        return state.stack > firstStack && overlapHeight(*placed.row) > 0 ? overlapBand(placed) : firstBandOf(placed);
+    std::uint32_t index = state.depth;
+    for (StackId stack = firstStack; stack < state.stack; ++stack)
+        index += m_trace.stacks[stack].height;
+    return depthBand(placed, static_cast<int>(index));
+}
+
+std::vector<Strip> LaneLayout::depthStrips(const PlacedRow &placed) const
+{
+    std::vector<Strip> strips;
+    int index = 0;
+    for (const StackId stack : m_trace.lanes[placed.row->lanes.front()].stacks()) {
+        for (std::uint32_t depth = 0; depth < m_trace.stacks[stack].height; ++depth) {
+            Strip strip = depthBand(placed, index++);
+            if (strip.top >= placed.visibleBottom)
+                return strips;
+            if (strip.bottom() <= placed.visibleTop)
+                continue;
+            strip.stacks = {stack};
+            strip.depth = depth;
+            strips.push_back(std::move(strip));
+        }
+    }
+    return strips;
+}
+
+std::vector<Strip> LaneLayout::stripsOf(const PlacedRow &placed) const
+{
+    const Row &row = *placed.row;
+    if (row.isHeader)
+        return {};
+    if (row.depths > 0)
+        return depthStrips(placed);
+
+    std::vector<Strip> strips{firstBandOf(placed)};
+    strips.front().laneCount = row.lanes.size();
+    if (overlapHeight(row) > 0)
+        strips.push_back(overlapBand(placed));
+    for (const LaneId lane : row.lanes) {
+        for (const StackId stack : m_trace.lanes[lane].stacks())
+            (stack == m_trace.lanes[lane].firstStack ? strips.front() : strips.back()).stacks.push_back(stack);
+    }
+    std::erase_if(strips, [&](const Strip &strip) {
+        return strip.stacks.empty() || strip.bottom() <= placed.visibleTop || strip.top >= placed.visibleBottom;
+    });
+    return strips;
+}
+
+} // namespace wideshot

@@ -1,0 +1,117 @@
+#pragma once
+
+#include "model/types.h"
+
+#include <absl/container/inlined_vector.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace wideshot {
+
+struct State;
+struct Trace;
+struct ViewState;
+
+// One line of the name column, and what lies to the right of it.
+struct Row
+{
+    enum class Kind : std::uint8_t {
+        Host,
+        Process,
+        Lane,
+        Neighbours // lanes that share a pixel row
+    };
+
+    Kind kind = Kind::Lane;
+    std::span<const LaneId> lanes;
+    bool isHeader = false; // of a host or process whose lanes follow; otherwise they are folded into this row
+    bool isPinned = false;
+    bool isUnderProcess = false;
+    int indent = 0;
+    int depths = 0; // of an expanded lane, over all its stacks; else 0
+    int top = 0;
+    int height = 0;
+
+    [[nodiscard]] int bottom() const { return top + height; }
+};
+
+// A band of pixels that shows one stack, one depth of it, or the shares of several stacks together.
+struct Strip
+{
+    int top = 0;
+    int height = 0;
+    absl::InlinedVector<StackId, 2> stacks;
+    std::optional<std::uint32_t> depth;
+    std::size_t laneCount = 1; // it is full where this many stacks are busy
+
+    [[nodiscard]] int bottom() const { return top + height; }
+};
+
+// A row as it lies on the screen.
+struct PlacedRow
+{
+    const Row *row = nullptr;
+    int top = 0;
+    // The part that is not scrolled out of sight.
+    int visibleTop = 0;
+    int visibleBottom = 0;
+};
+
+// Where each lane goes. All lengths are device pixels, from the top of the first row.
+class LaneLayout
+{
+public:
+    // With `fits`, nothing lies below `height`.
+    LaneLayout(const ViewState &state, int height, double pixelRatio, bool fits);
+    LaneLayout(const LaneLayout &) = delete;
+    LaneLayout &operator=(const LaneLayout &) = delete;
+
+    // In logical pixels.
+    [[nodiscard]] static int comfortableHeight(const ViewState &state);
+
+    [[nodiscard]] std::span<const Row> rows() const { return m_rows; }
+    // The shown lanes, from the top.
+    [[nodiscard]] std::span<const LaneId> lanes() const { return m_lanes; }
+    [[nodiscard]] int height() const { return m_height; }
+    [[nodiscard]] double pixelRatio() const { return m_pixelRatio; }
+    // Logical pixels as whole device pixels, at least one.
+    [[nodiscard]] int pixels(double logical) const;
+    [[nodiscard]] int pinnedHeight() const { return m_pinnedHeight; }
+    [[nodiscard]] int maxScroll() const;
+
+    // The row that shows the lane's states; null if the lane is not shown.
+    [[nodiscard]] const Row *rowOf(LaneId lane) const { return m_rowOfLane[lane]; }
+    [[nodiscard]] PlacedRow place(const Row &row, int scroll) const;
+    [[nodiscard]] std::vector<PlacedRow> visibleRows(int scroll) const;
+    [[nodiscard]] std::optional<PlacedRow> rowAt(int y, int scroll) const;
+
+    // Those in sight, from the top.
+    [[nodiscard]] std::vector<Strip> stripsOf(const PlacedRow &placed) const;
+    // Where a state of the row is drawn, in sight or not. Only `top` and `height` are set.
+    [[nodiscard]] Strip bandOf(const PlacedRow &placed, const State &state) const;
+    // The same for the lane's own states in a collapsed row, and for the top depth in an expanded one.
+    [[nodiscard]] Strip firstBandOf(const PlacedRow &placed) const;
+
+private:
+    [[nodiscard]] int gapBelow(const Row &row) const;
+    [[nodiscard]] int overlapHeight(const Row &row) const;
+    [[nodiscard]] Strip depthBand(const PlacedRow &placed, int index) const;
+    [[nodiscard]] Strip overlapBand(const PlacedRow &placed) const;
+    [[nodiscard]] std::vector<Strip> depthStrips(const PlacedRow &placed) const;
+
+    const Trace &m_trace;
+    int m_height;
+    double m_pixelRatio;
+    int m_pinnedHeight = 0;
+    std::vector<LaneId> m_lanes;
+    std::vector<Row> m_rows;
+    std::vector<const Row *> m_rowOfLane;
+};
+
+// How many rows the lane has when it is expanded; at least 1.
+[[nodiscard]] int depthCount(const Trace &trace, LaneId lane);
+
+} // namespace wideshot

@@ -1,0 +1,341 @@
+#include "views/timeline/overlays.h"
+
+#include "model/text.h"
+#include "views/common/qt_text.h"
+#include "views/timeline/bar_labels.h"
+#include "views/timeline/lane_layer.h"
+#include "views/timeline/lane_names.h"
+
+#include <QPainter>
+
+#include <algorithm>
+
+namespace wideshot {
+namespace {
+
+// The ruler has a line for notes and chips, and one for the ticks below it.
+constexpr double chipHeight = 16;
+constexpr double chipPadding = 6;
+constexpr double widestChip = 260;
+
+QFont rulerFont(const Theme &theme)
+{
+    return fontOfSize(theme.font, 11);
+}
+
+double chipWidth(const Theme &theme, const QString &text)
+{
+    return std::min(widestChip, std::ceil(QFontMetricsF(rulerFont(theme)).horizontalAdvance(text)) + 2 * chipPadding);
+}
+
+// As near to `left` as the ruler allows.
+QRectF chipRect(const TimelineFrame &frame, double left, double width)
+{
+    const QRectF ruler = frame.rulerRect();
+    return {std::round(std::max(ruler.left(), std::min(left, ruler.right() - width))), ruler.top() + 2, width,
+            chipHeight};
+}
+
+void paintChip(QPainter &painter, const Theme &theme, const QRectF &rect, const QString &text, const QColor &fill)
+{
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(fill);
+    painter.drawRoundedRect(rect, 3, 3);
+    painter.setFont(rulerFont(theme));
+    painter.setPen(textColourOn(fill));
+    painter.drawText(rect, Qt::AlignCenter | Qt::TextDontClip,
+                     QFontMetricsF(painter.font()).elidedText(text, Qt::ElideRight, rect.width() - chipPadding));
+    painter.restore();
+}
+
+// On a whole column, so that it is sharp. Nothing for a time out of sight.
+void paintTimeLine(QPainter &painter, const TimelineFrame &frame, Time time, double top, double bottom,
+                   const QColor &colour)
+{
+    const TimeAxis &axis = frame.axis;
+    const int column = time == axis.range().end ? axis.columnCount() - 1 : axis.columnOf(time);
+    if (column >= 0 && column < axis.columnCount())
+        painter.fillRect(QRectF(axis.columnX(column), top, frame.layout->pixels(1) / frame.pixelRatio(), bottom - top),
+                         colour);
+}
+
+// The part of the lanes' rectangle that the range takes up; null if it is out of sight.
+QRectF rangeRect(const TimelineFrame &frame, TimeRange range)
+{
+    const TimeAxis &axis = frame.axis;
+    if (range.end < axis.range().begin || range.begin > axis.range().end)
+        return {};
+    const int first = std::clamp(axis.columnOf(range.begin), 0, axis.columnCount() - 1);
+    const int last = std::clamp(axis.columnOf(range.end), first, axis.columnCount() - 1);
+    return {QPointF(axis.columnX(first), frame.lanesTop()),
+            QPointF(axis.columnX(last + 1), frame.lanesRect().bottom())};
+}
+
+void paintRangeEdges(QPainter &painter, const TimelineFrame &frame, TimeRange range, const QColor &colour)
+{
+    for (const Time time : {range.begin, range.end})
+        paintTimeLine(painter, frame, time, frame.area.top() + chipHeight, frame.lanesRect().bottom(), colour);
+}
+
+QString durationText(TimeRange range)
+{
+    return QString::fromStdString(formatDuration(range.length()));
+}
+
+QString zoomButtonText()
+{
+    return QStringLiteral("Zoom (F)");
+}
+
+QString markText(const Mark &mark)
+{
+    return mark.label.isEmpty() ? durationText(mark.range) : plainText(mark.label.toStdString());
+}
+
+// For the duration, and `extraWidth` to its right.
+QRectF durationRect(const Theme &theme, const TimelineFrame &frame, TimeRange range, double extraWidth)
+{
+    const QRectF band = rangeRect(frame, range);
+    if (band.isNull())
+        return {};
+    const double width = chipWidth(theme, durationText(range)) + extraWidth;
+    return chipRect(frame, band.center().x() - width / 2, width).adjusted(0, 0, -extraWidth, 0);
+}
+
+double zoomButtonRoom(const Theme &theme)
+{
+    return chipWidth(theme, zoomButtonText()) + 2;
+}
+
+void paintArea(QPainter &painter, const ViewState &state, const TimelineFrame &frame, const Scope &area, bool hasButton)
+{
+    const Theme &theme = state.theme;
+    const QRectF band = rangeRect(frame, area.range);
+    if (band.isNull())
+        return;
+    std::vector<QRectF> parts;
+    bool isJoined = false;
+    for (const PlacedRow &placed : frame.layout->visibleRows(frame.scroll)) {
+        if (placed.row->isHeader)
+            continue;
+        const bool isInside = std::ranges::any_of(
+            placed.row->lanes, [&](LaneId lane) { return std::ranges::binary_search(area.lanes, lane); });
+        if (isInside && !isJoined)
+            parts.emplace_back(band.left(), frame.y(placed.visibleTop), band.width(), 0);
+        if (isInside)
+            parts.back().setBottom(frame.y(placed.visibleBottom));
+        isJoined = isInside;
+    }
+    for (const QRectF &part : parts) {
+        painter.fillRect(part, withAlpha(theme.accent, 0.22F));
+        painter.fillRect(QRectF(part.left(), part.top(), part.width(), 1), theme.accent);
+        painter.fillRect(QRectF(part.left(), part.bottom() - 1, part.width(), 1), theme.accent);
+    }
+    painter.fillRect(QRectF(band.left(), frame.lanesTop() - 3, band.width(), 3), theme.accent);
+    paintRangeEdges(painter, frame, area.range, theme.accent);
+    paintChip(painter, theme, durationRect(theme, frame, area.range, hasButton ? zoomButtonRoom(theme) : 0),
+              durationText(area.range), theme.accent);
+    if (hasButton)
+        paintChip(painter, theme, zoomButtonRect(state, frame), zoomButtonText(), theme.border);
+}
+
+// A dark ring in a light one, or the reverse, shows on any fill.
+void paintRing(QPainter &painter, const Theme &theme, const TimelineFrame &frame, const PlacedRow &placed,
+               const Strip &band, TimeRange range)
+{
+    QRectF rect = rangeRect(frame, range);
+    const int top = std::max(band.top, placed.visibleTop);
+    const int bottom = std::min(band.bottom(), placed.visibleBottom);
+    if (rect.isNull() || top >= bottom)
+        return;
+    rect.setTop(frame.y(top));
+    rect.setBottom(frame.y(bottom));
+    painter.save();
+    painter.setClipRect(frame.lanesRect(), Qt::IntersectClip);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setBrush(Qt::NoBrush);
+    painter.setPen(QPen(theme.text, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
+    painter.drawRect(rect.adjusted(-1, -1, 1, 1));
+    if (rect.width() > 6 && rect.height() > 10) {
+        painter.setPen(QPen(theme.background, 1));
+        painter.drawRect(rect.adjusted(0.5, 0.5, -0.5, -0.5));
+    }
+    painter.restore();
+}
+
+void paintRuler(QPainter &painter, const ViewState &state, const TimelineFrame &frame, const QString &note)
+{
+    const Theme &theme = state.theme;
+    const QRectF rect = frame.rulerRect();
+    const Ruler ruler(frame.axis);
+    const TimeRange range = frame.axis.range();
+    painter.save();
+    painter.fillRect(QRectF(frame.area.left(), rect.top(), frame.area.width(), rect.height()), theme.gutter);
+    painter.fillRect(QRectF(frame.area.left(), rect.bottom() - 1, frame.area.width(), 1), theme.border);
+    for (Time time = range.begin / ruler.minorStep * ruler.minorStep; time < range.end; time += ruler.minorStep)
+        paintTimeLine(painter, frame, time, rect.bottom() - 4, rect.bottom(), theme.border);
+
+    painter.setFont(rulerFont(theme));
+    painter.setPen(theme.text);
+    const QFontMetricsF metrics(painter.font());
+    for (const Ruler::Tick &tick : ruler.ticks) {
+        paintTimeLine(painter, frame, tick.time, rect.bottom() - 14, rect.bottom(), withAlpha(theme.mutedText, 0.7F));
+        const QString label = QString::fromStdString(tick.label);
+        const double left = std::round(frame.axis.x(tick.time)) + 4;
+        if (left + metrics.horizontalAdvance(label) <= rect.right())
+            painter.drawText(QPointF(left, rect.bottom() - 6), label);
+    }
+    const QString offset = QString::fromStdString(ruler.offset);
+    const QRectF upper(rect.left() + 4, rect.top() + 2, rect.width() - 8, chipHeight);
+    painter.setPen(theme.mutedText);
+    const double room = upper.width() - metrics.horizontalAdvance(offset) - 24;
+    painter.drawText(upper, Qt::AlignRight | Qt::AlignVCenter, metrics.elidedText(note, Qt::ElideRight, room));
+    painter.setPen(theme.text);
+    painter.drawText(upper, Qt::AlignVCenter, offset);
+    painter.restore();
+}
+
+QRectF markFlagRect(const ViewState &state, const TimelineFrame &frame, std::size_t mark)
+{
+    const QRectF band = rangeRect(frame, state.marks[mark].range);
+    return band.isNull() ? band : chipRect(frame, band.left(), chipWidth(state.theme, markText(state.marks[mark])));
+}
+
+void paintMarks(QPainter &painter, const ViewState &state, const TimelineFrame &frame)
+{
+    for (std::size_t index = 0; index < state.marks.size(); ++index) {
+        const Mark &mark = state.marks[index];
+        const QRectF band = rangeRect(frame, mark.range);
+        if (band.isNull())
+            continue;
+        const QColor colour = mark.isKept ? state.theme.mark : state.theme.mutedText;
+        painter.fillRect(QRectF(band.left(), frame.area.top() + 2, band.width(), chipHeight), withAlpha(colour, 0.2F));
+        paintRangeEdges(painter, frame, mark.range, colour);
+        paintChip(painter, state.theme, markFlagRect(state, frame, index), markText(mark), colour);
+    }
+}
+
+void paintSelection(QPainter &painter, const ViewState &state, const TimelineFrame &frame, bool hasButton)
+{
+    const LaneLayout &layout = *frame.layout;
+    if (const auto *area = std::get_if<Scope>(&state.selection)) {
+        paintArea(painter, state, frame, *area, hasButton);
+    } else if (const auto *chosen = std::get_if<State>(&state.selection)) {
+        if (const Row *row = layout.rowOf(chosen->lane)) {
+            const PlacedRow placed = layout.place(*row, frame.scroll);
+            paintRing(painter, state.theme, frame, placed, layout.bandOf(placed, *chosen),
+                      {chosen->begin, chosen->end});
+        }
+    } else if (const auto *instant = std::get_if<InstantRef>(&state.selection)) {
+        if (const Row *row = layout.rowOf(instant->lane)) {
+            const PlacedRow placed = layout.place(*row, frame.scroll);
+            const Time time = state.trace->lanes[instant->lane].instants.times[instant->position];
+            paintRing(painter, state.theme, frame, placed, layout.firstBandOf(placed), {time, time});
+        }
+    }
+}
+
+void paintLaneNotes(QPainter &painter, const ViewState &state, const TimelineFrame &frame)
+{
+    const LaneLayout &layout = *frame.layout;
+    if (layout.pinnedHeight() > 0) {
+        const double y = frame.y(layout.pinnedHeight()) - 1;
+        painter.fillRect(QRectF(frame.area.left(), y, frame.axis.right() - frame.area.left(), 1),
+                         state.theme.mutedText);
+    }
+    if (!layout.rows().empty())
+        return;
+    painter.setFont(state.theme.font);
+    painter.setPen(state.theme.mutedText);
+    painter.drawText(frame.lanesRect(), Qt::AlignCenter,
+                     state.trace->lanes.empty()     ? QStringLiteral("This run has no lanes.")
+                     : state.lanes.filter.isEmpty() ? QStringLiteral("Every lane is hidden.")
+                                                    : QStringLiteral("No lane matches the filter."));
+}
+
+} // namespace
+
+void paintAroundLayer(QPainter &painter, const ViewState &state, const TimelineFrame &frame, const LaneLayer *layer,
+                      const NameHighlights *highlights)
+{
+    const QRectF lanes = frame.lanesRect();
+    const QRectF rest(lanes.right(), lanes.top(), frame.area.right() + 1 - lanes.right(), lanes.height());
+    painter.fillRect(rest, state.theme.background);
+    paintRuler(painter, state, frame, layer != nullptr ? layer->arrows.note() : QString());
+    if (!painter.hasClipping() || painter.clipBoundingRect().intersects(frame.namesRect()))
+        paintLaneNames(painter, state, frame, highlights != nullptr ? *highlights : NameHighlights());
+    paintLaneNotes(painter, state, frame);
+    paintMarks(painter, state, frame);
+    paintSelection(painter, state, frame, highlights != nullptr);
+}
+
+std::optional<std::size_t> markAt(const ViewState &state, const TimelineFrame &frame, QPointF point)
+{
+    for (std::size_t mark = state.marks.size(); mark-- > 0;) {
+        if (markFlagRect(state, frame, mark).contains(point))
+            return mark;
+    }
+    return std::nullopt;
+}
+
+QRectF zoomButtonRect(const ViewState &state, const TimelineFrame &frame)
+{
+    const auto *area = std::get_if<Scope>(&state.selection);
+    if (area == nullptr)
+        return {};
+    const double room = zoomButtonRoom(state.theme);
+    const QRectF duration = durationRect(state.theme, frame, area->range, room);
+    return duration.isNull() ? duration : QRectF(duration.right() + 2, duration.top(), room - 2, chipHeight);
+}
+
+void paintZoomBand(QPainter &painter, const Theme &theme, const TimelineFrame &frame, TimeRange range)
+{
+    const QRectF band = rangeRect(frame, range);
+    if (band.isNull())
+        return;
+    const QRectF lanes = frame.lanesRect();
+    const QColor veil = withAlpha(theme.background, 0.6F);
+    painter.fillRect(QRectF(lanes.topLeft(), band.bottomLeft()), veil);
+    painter.fillRect(QRectF(band.topRight(), lanes.bottomRight()), veil);
+    paintRangeEdges(painter, frame, range, theme.text);
+    paintChip(painter, theme, durationRect(theme, frame, range, 0), durationText(range), theme.text);
+}
+
+void paintHoverLine(QPainter &painter, const ViewState &state, const TimelineFrame &frame, Time time)
+{
+    if (!frame.axis.range().contains(time))
+        return;
+    const Theme &theme = state.theme;
+    paintTimeLine(painter, frame, time, frame.lanesTop(), frame.lanesRect().bottom(), withAlpha(theme.text, 0.55F));
+    const auto resolution = std::max<Time>(1, static_cast<Time>(frame.axis.timePerPixel()));
+    const QString text = QString::fromStdString(formatMoment(time, resolution));
+    const double width = chipWidth(theme, text);
+    const QRectF chip = chipRect(frame, frame.axis.x(time) - width / 2, width);
+    paintChip(painter, theme, chip.translated(0, chipHeight + 1), text, theme.text);
+}
+
+void paintOutlines(QPainter &painter, const Theme &theme, const LaneLayer &layer, NameId name)
+{
+    const double ratio = layer.frame.pixelRatio();
+    const int width = layer.frame.layout->pixels(1);
+    const QColor colour = withAlpha(theme.text, 0.75F);
+    painter.save();
+    painter.translate(layer.frame.lanesRect().topLeft());
+    painter.scale(1 / ratio, 1 / ratio);
+    for (const Bar &bar : layer.bars) {
+        if (bar.name != name)
+            continue;
+        const QRect &rect = bar.rect;
+        painter.fillRect(rect.left(), rect.top(), rect.width(), width, colour);
+        painter.fillRect(rect.left(), rect.bottom() + 1 - width, rect.width(), width, colour);
+        if (rect.width() < 8 * width)
+            continue;
+        painter.fillRect(rect.left(), rect.top() + width, width, rect.height() - 2 * width, colour);
+        painter.fillRect(rect.right() + 1 - width, rect.top() + width, width, rect.height() - 2 * width, colour);
+    }
+    painter.restore();
+}
+
+} // namespace wideshot

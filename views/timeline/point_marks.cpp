@@ -1,0 +1,105 @@
+#include "views/timeline/point_marks.h"
+
+#include "views/common/view_state.h"
+#include "views/timeline/shading.h"
+#include "views/timeline/time_buckets.h"
+
+#include <QPainter>
+
+#include <algorithm>
+#include <array>
+
+namespace wideshot {
+namespace {
+
+void fillLine(const Pixels &pixels, int y, int first, int last, QRgb colour)
+{
+    first = std::max(first, 0);
+    std::fill_n(pixels.line(y) + first, std::max(0, std::min(last, pixels.width) - first), colour);
+}
+
+} // namespace
+
+std::vector<InstantMark> layOutInstants(const StripContext &context, const PlacedRow &placed, const TimeAxis &axis)
+{
+    const LaneLayout &layout = context.layout;
+    const Palette &palette = *context.state.palette;
+    const Strip band = layout.firstBandOf(placed);
+    const int height = std::clamp(band.height * 2 / 5, 1, layout.pixels(6));
+    std::vector<InstantMark> marks;
+    if (band.top < placed.visibleTop || band.top + height > placed.visibleBottom)
+        return marks;
+
+    const TimeBuckets buckets(axis, 2.0 * height + layout.pixels(2));
+    for (const LaneId lane : placed.row->lanes) {
+        const Instants &instants = context.state.trace->lanes[lane].instants;
+        buckets.forEach(instants.times, axis.range(), [&](TimeRange, std::size_t first, std::size_t count) {
+            const std::size_t last = first + count;
+            const auto nameAt = [&](std::size_t position) { return static_cast<NameId>(instants.names[position]); };
+            const Time begin = context.edges.front();
+            first = instants.times[first] < begin ? instants.times.lowerBound(begin, first, last) : first;
+            while (first < last && palette.isHidden(nameAt(first)))
+                ++first;
+            if (first == last || instants.times[first] >= context.edges.back())
+                return;
+            const Time time = instants.times[first];
+            const Event event{.time = time, .kind = EventKind::Instant, .lane = lane, .owner = lane, .position = first};
+            const bool isLit = !context.state.hits || context.state.hits->contains(event);
+            const auto shaded = [&](QRgb colour) { return isLit ? colour : context.shading.dimmed(colour); };
+            const int column = std::clamp(static_cast<int>(axis.x(time)), 0, axis.columnCount() - 1);
+            marks.push_back({.rect = {column - height + 1, band.top, 2 * height - 1, height},
+                             .lane = lane,
+                             .position = first,
+                             .count = last - first,
+                             .fill = shaded(palette.colour(nameAt(first))),
+                             .outline = shaded(context.state.theme.arrow.rgb())});
+        });
+    }
+    return marks;
+}
+
+void paintInstants(const Pixels &pixels, std::span<const InstantMark> marks)
+{
+    for (const InstantMark &mark : marks) {
+        for (int line = 0; line < mark.rect.height(); ++line) {
+            const int first = mark.rect.left() + line;
+            const int last = mark.rect.right() + 1 - line;
+            fillLine(pixels, mark.rect.top() + line, first, last, mark.outline);
+            if (line > 0)
+                fillLine(pixels, mark.rect.top() + line, first + 1, last - 1, mark.fill);
+        }
+    }
+}
+
+void paintInstants(QPainter &painter, std::span<const InstantMark> marks)
+{
+    for (const InstantMark &mark : marks) {
+        const QRectF rect = mark.rect;
+        const std::array corners{rect.topLeft(), rect.topRight(), QPointF(rect.center().x(), rect.bottom())};
+        painter.setPen(QPen(QColor(mark.outline), 1));
+        painter.setBrush(QColor(mark.fill));
+        painter.drawConvexPolygon(corners.data(), static_cast<int>(corners.size()));
+    }
+}
+
+void paintHits(const StripContext &context, const PlacedRow &placed)
+{
+    std::vector<std::uint64_t> counts(context.edges.size() - 1);
+    for (const LaneId lane : placed.row->lanes)
+        context.state.hits->addColumnCounts(lane, context.edges, counts);
+
+    const Strip band = context.layout.firstBandOf(placed);
+    const bool isThin = band.height < context.layout.pixels(5);
+    const int flagHeight = isThin ? band.height : std::clamp(band.height / 4, 2, context.layout.pixels(4));
+    const int flagWidth = context.layout.pixels(isThin ? 1 : 3);
+    const int lastLine = std::min(band.top + flagHeight, placed.visibleBottom);
+    const QRgb colour = context.state.theme.hit.rgb();
+    for (int column = 0; column < context.pixels.width; ++column) {
+        if (counts[static_cast<std::size_t>(column)] == 0)
+            continue;
+        for (int y = std::max(band.top, placed.visibleTop); y < lastLine; ++y)
+            fillLine(context.pixels, y, column, column + flagWidth, colour);
+    }
+}
+
+} // namespace wideshot

@@ -1,0 +1,93 @@
+#include "views/timeline/shading.h"
+
+#include "views/common/view_state.h"
+
+#include <absl/container/flat_hash_map.h>
+
+namespace wideshot {
+
+Shading::Shading(const ViewState &state)
+    : m_trace(state.trace), m_palette(state.palette), m_hits(state.hits), m_background(state.theme.background.rgb())
+{
+    m_groupColours.fill(m_background);
+    for (std::size_t group = 1; group < m_palette->grouping().groups.size(); ++group) {
+        m_groupColours[group] = m_palette->groupColour(static_cast<GroupId>(group));
+        m_groupColours[group + firstDimmed] = dimmed(m_groupColours[group]);
+    }
+    if (!m_hits)
+        return;
+    m_isInsideHit.resize(m_trace->paths.size());
+    for (PathId id = rootPath + 1; id < m_trace->paths.size(); ++id) {
+        const Path &path = m_trace->paths[id];
+        m_isInsideHit[id] = m_isInsideHit[path.parent] || m_hits->names()[path.name];
+    }
+}
+
+bool Shading::suits(const ViewState &state) const
+{
+    return state.palette == m_palette && state.hits == m_hits && state.theme.background.rgb() == m_background;
+}
+
+QRgb Shading::innermostColour(PathId path) const
+{
+    const QRgb colour = m_palette->colour(m_trace->paths[path].name);
+    return !m_hits || m_isInsideHit[path] ? colour : dimmed(colour);
+}
+
+QRgb Shading::stateColour(const State &state) const
+{
+    const QRgb colour = m_palette->colour(state.name);
+    const Event enter{.time = state.begin, .lane = state.lane, .owner = state.stack, .position = state.enter};
+    return !m_hits || m_hits->contains(enter) ? colour : dimmed(colour);
+}
+
+GroupId Shading::groupOf(PathId path, bool isAtDepth) const
+{
+    const GroupId group = m_palette->groupOf(path);
+    const bool isLit = !m_hits || (isAtDepth ? m_hits->names()[m_trace->paths[path].name] : m_isInsideHit[path]);
+    return isLit || group == noGroup ? group : static_cast<GroupId>(group + firstDimmed);
+}
+
+const ShareIndex &Shading::shares(StackId stack, std::optional<std::uint32_t> depth) const
+{
+    if (!depth && !m_hits)
+        return m_palette->shares(stack);
+    {
+        const std::scoped_lock lock(m_mutex);
+        if (const auto found = m_shares.find(std::pair(stack, depth)); found != m_shares.end())
+            return found->second;
+    }
+    ShareIndex index = buildShares(stack, depth);
+    const std::scoped_lock lock(m_mutex);
+    m_indexedEvents += m_trace->stacks[stack].eventCount();
+    return m_shares.try_emplace(std::pair(stack, depth), std::move(index)).first->second;
+}
+
+void Shading::limitMemory()
+{
+    constexpr std::size_t mostIndexedEvents = 400'000'000;
+    if (m_indexedEvents > mostIndexedEvents) {
+        m_shares.clear();
+        m_indexedEvents = 0;
+    }
+}
+
+ShareIndex Shading::buildShares(StackId stack, std::optional<std::uint32_t> depth) const
+{
+    if (!depth)
+        return {*m_trace, stack, [&](PathId path) { return groupOf(path, false); }};
+
+    absl::flat_hash_map<PathId, GroupId> groups;
+    for (const PathId id : m_trace->stacks[stack].paths) {
+        const Path &path = m_trace->paths[id];
+        GroupId group = noGroup;
+        if (path.length > *depth + 1)
+            group = groups[path.parent];
+        else if (path.length == *depth + 1 && !m_palette->isHidden(path.name))
+            group = groupOf(id, true);
+        groups[id] = group;
+    }
+    return {*m_trace, stack, [&](PathId path) { return groups[path]; }};
+}
+
+} // namespace wideshot

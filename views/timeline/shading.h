@@ -1,0 +1,73 @@
+#pragma once
+
+#include "model/shares.h"
+
+#include <QRgb>
+
+#include <absl/container/node_hash_map.h>
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+namespace wideshot {
+
+class EventIndex;
+class Palette;
+struct State;
+struct ViewState;
+
+// `amount` of 256 is all `to`.
+[[nodiscard]] constexpr QRgb mix(QRgb from, QRgb to, unsigned amount)
+{
+    const unsigned rest = 256 - amount;
+    const unsigned redAndBlue = ((from & 0xff00ffU) * rest + (to & 0xff00ffU) * amount) >> 8U;
+    const unsigned green = ((from & 0xff00U) * rest + (to & 0xff00U) * amount) >> 8U;
+    return 0xff000000U | (redAndBlue & 0xff00ffU) | (green & 0xff00U);
+}
+
+// The colours of the lanes: the palette's, dimmed where find does not match, and the share indexes that go with them.
+class Shading
+{
+public:
+    explicit Shading(const ViewState &state);
+
+    [[nodiscard]] bool suits(const ViewState &state) const;
+    [[nodiscard]] QRgb background() const { return m_background; }
+    [[nodiscard]] bool isFinding() const { return m_hits != nullptr; }
+
+    // Of the innermost state of a visible path. What lies inside a hit is not dimmed.
+    [[nodiscard]] QRgb innermostColour(PathId path) const;
+    // Of one state, which may be a hit by its arguments.
+    [[nodiscard]] QRgb stateColour(const State &state) const;
+    [[nodiscard]] QRgb dimmed(QRgb colour) const { return mix(colour, m_background, 208); }
+
+    // For the groups of shares().
+    [[nodiscard]] QRgb groupColour(GroupId group) const { return m_groupColours[group]; }
+    // Of the time in a path as the innermost state, or of the path's own state at its depth.
+    [[nodiscard]] GroupId groupOf(PathId path, bool isAtDepth) const;
+    // Of the innermost states, or of those at one depth. Built on first use. Safe from any thread.
+    [[nodiscard]] const ShareIndex &shares(StackId stack, std::optional<std::uint32_t> depth) const;
+    // Drops the indexes if they have become large. Not while shares() or its results are in use.
+    void limitMemory();
+
+private:
+    static constexpr GroupId firstDimmed = 128;
+
+    [[nodiscard]] ShareIndex buildShares(StackId stack, std::optional<std::uint32_t> depth) const;
+
+    std::shared_ptr<const Trace> m_trace;
+    std::shared_ptr<const Palette> m_palette;
+    std::shared_ptr<const EventIndex> m_hits;
+    QRgb m_background;
+    std::array<QRgb, 256> m_groupColours{};
+    std::vector<bool> m_isInsideHit; // by path
+
+    mutable std::mutex m_mutex;
+    mutable absl::node_hash_map<std::pair<StackId, std::optional<std::uint32_t>>, ShareIndex> m_shares;
+    mutable std::size_t m_indexedEvents = 0;
+};
+
+} // namespace wideshot

@@ -1,0 +1,304 @@
+#include "views/timeline/strip_painter.h"
+
+#include "model/column_edges.h"
+#include "views/common/view_state.h"
+#include "views/timeline/shading.h"
+
+#include <oneapi/tbb/parallel_for_each.h>
+
+#include <algorithm>
+
+namespace wideshot {
+namespace {
+
+// A column with more events than this is a summary even if it stands alone between two bars.
+constexpr std::size_t mostEventsOfEdge = 8;
+
+int widthOf(const ColumnShares::Stretch &stretch)
+{
+    return static_cast<int>(stretch.lastColumn - stretch.firstColumn);
+}
+
+} // namespace
+
+void findWideStates(const StripContext &context, std::span<StripJob> jobs)
+{
+    std::vector<std::span<StripJob>> ofStacks;
+    for (StripJob &job : jobs) {
+        if (!job.strip.depth)
+            continue;
+        if (ofStacks.empty() || ofStacks.back().front().strip.stacks != job.strip.stacks)
+            ofStacks.emplace_back(&job, 1);
+        else
+            ofStacks.back() = {ofStacks.back().data(), &job + 1};
+    }
+    tbb::parallel_for_each(ofStacks, [&](std::span<StripJob> depths) {
+        const Strip &top = depths.front().strip;
+        const std::uint32_t first = top.depth.value_or(0);
+        forEachWideState(*context.state.trace, top.stacks.front(), context.edges, first,
+                         first + static_cast<std::uint32_t>(depths.size()),
+                         [&](const State &state) { depths[state.depth - first].wideStates.push_back(state); });
+    });
+}
+
+void StripPainter::paint(const StripContext &context, StripJob &job)
+{
+    const Strip &strip = job.strip;
+    const PlacedRow &placed = *job.row;
+    m_context = &context;
+    m_strip = &strip;
+    m_bars = &job.bars;
+    m_firstLine = std::max(strip.top, placed.visibleTop);
+    m_lastLine = std::min(strip.bottom(), placed.visibleBottom);
+    m_narrowestBar = context.layout.pixels(3);
+    m_isThin = strip.height < context.layout.pixels(5);
+
+    m_raster.reset(context.pixels.width, strip.height, context.shading.background());
+    if (strip.depth)
+        paintDepth(job.wideStates);
+    else if (strip.stacks.size() == 1 && strip.laneCount == 1)
+        paintInnermost();
+    else
+        paintTogether();
+    m_raster.write(context.pixels, strip.top, m_firstLine, m_lastLine, context.texture);
+}
+
+void StripPainter::paintInnermost()
+{
+    const StackId stack = m_strip->stacks.front();
+    m_context->shading.shares(stack, {}).measure(*m_context->state.trace, m_context->edges, m_shares);
+    const std::vector<Stretch> &stretches = m_shares.stretches;
+    const auto isBar = [&](std::size_t index) {
+        return index < stretches.size() && widthOf(stretches[index]) >= m_narrowestBar;
+    };
+    for (std::size_t index = 0; index < stretches.size();) {
+        const Stretch &stretch = stretches[index];
+        if (!stretch.hasEvents()) {
+            index = paintInnermostBar(index);
+            continue;
+        }
+        const bool isEdge =
+            stretch.lastEvent - stretch.firstEvent <= mostEventsOfEdge && (isBar(index - 1) || isBar(index + 1));
+        paintColumn(stretch, static_cast<int>(stretch.firstColumn), isEdge);
+        ++index;
+    }
+}
+
+std::size_t StripPainter::paintInnermostBar(std::size_t first)
+{
+    const Trace &trace = *m_context->state.trace;
+    const Palette &palette = *m_context->state.palette;
+    const StackId id = m_strip->stacks.front();
+    const Stack &stack = trace.stacks[id];
+    const std::vector<Stretch> &stretches = m_shares.stretches;
+
+    std::size_t last = first + 1;
+    if (!palette.styles().empty()) {
+        while (last < stretches.size() && hasOnlyHiddenEvents(stretches[last]))
+            ++last;
+    }
+    if (stretches[first].group == noGroup)
+        return last;
+
+    const PathId path = palette.visiblePath(openPath(trace, stack, stretches[first].firstEvent));
+    const auto left = static_cast<int>(stretches[first].firstColumn);
+    const auto right = static_cast<int>(stretches[last - 1].lastColumn);
+    QRgb colour = m_context->shading.innermostColour(path);
+    bool isRepaired = false;
+    const bool isDimmed = m_context->shading.isFinding() && colour != palette.colour(trace.paths[path].name);
+    if (right - left >= m_narrowestBar && (isDimmed || !stack.repairedEnters.isEmpty())) {
+        if (const auto state = openState(trace, id, stretches[first].firstEvent, trace.paths[path].length - 1)) {
+            colour = isDimmed ? m_context->shading.stateColour(*state) : colour;
+            isRepaired =
+                last < stretches.size() && state->leave < stretches[last].lastEvent && showsRepairedEnd(*state);
+        }
+    }
+    addBar(left, right, trace.paths[path].name, colour, isRepaired);
+    return last;
+}
+
+// Looks at a bounded number of them; more make a summary, whose shares leave hidden names out all the same.
+bool StripPainter::hasOnlyHiddenEvents(const Stretch &stretch) const
+{
+    if (stretch.lastEvent - stretch.firstEvent > 4 * mostEventsOfEdge)
+        return false;
+    const Trace &trace = *m_context->state.trace;
+    const Stack &stack = trace.stacks[m_strip->stacks.front()];
+    for (std::size_t event = stretch.firstEvent; event < stretch.lastEvent; ++event) {
+        if (!m_context->state.palette->isHidden(trace.paths[stack.pathOf(event)].name))
+            return false;
+    }
+    return true;
+}
+
+void StripPainter::paintDepth(std::span<const State> wideStates)
+{
+    const ColumnEdges columns(m_context->edges);
+    int painted = 0;
+    for (const State &state : wideStates) {
+        // The column that it begins in is its edge, even if it begins with that column.
+        const int left =
+            state.begin < m_context->edges.front() ? 0 : static_cast<int>(columns.columnOf(state.begin)) + 1;
+        const auto right = static_cast<int>(columns.columnOf(state.end));
+        if (right <= left || m_context->state.palette->isHidden(state.name))
+            continue;
+        paintDepthGap(painted, left);
+        addBar(left, right, state.name, m_context->shading.stateColour(state), showsRepairedEnd(state));
+        painted = right;
+    }
+    paintDepthGap(painted, m_context->pixels.width);
+}
+
+void StripPainter::paintDepthGap(int firstColumn, int lastColumn)
+{
+    if (firstColumn >= lastColumn)
+        return;
+    const int count = lastColumn - firstColumn;
+    const auto edges =
+        m_context->edges.subspan(static_cast<std::size_t>(firstColumn), static_cast<std::size_t>(count) + 1);
+    m_context->shading.shares(m_strip->stacks.front(), m_strip->depth)
+        .measure(*m_context->state.trace, edges, m_shares);
+    for (const Stretch &stretch : m_shares.stretches) {
+        const int column = firstColumn + static_cast<int>(stretch.firstColumn);
+        const bool isEdge =
+            (column == firstColumn && column > 0) || (column == lastColumn - 1 && lastColumn < m_context->pixels.width);
+        if (stretch.hasEvents())
+            paintColumn(stretch, column, isEdge);
+        else
+            m_raster.fill(column, column + widthOf(stretch), m_context->shading.groupColour(stretch.group));
+    }
+}
+
+void StripPainter::paintTogether()
+{
+    m_summedGroups.clear();
+    for (const StackId stack : m_strip->stacks)
+        addToSums(stack);
+    std::ranges::sort(m_summedGroups);
+
+    const auto lanes = static_cast<float>(m_strip->laneCount);
+    std::array<int, 256> filling{};
+    for (std::size_t column = 0; column + 1 < m_context->edges.size(); ++column) {
+        std::size_t count = 0;
+        float sum = 0;
+        for (const GroupId group : m_summedGroups) {
+            filling[group] += m_sums[group].steps[column];
+            const float amount = static_cast<float>(filling[group]) + m_sums[group].parts[column];
+            m_columnShares[count] = {.colour = m_context->shading.groupColour(group), .amount = amount};
+            count += amount > 0 ? 1 : 0;
+            sum += amount;
+        }
+        const auto shares = std::span(m_columnShares).first(count);
+        const float scale = 1 / std::max(sum, lanes);
+        for (ColumnRaster::Share &share : shares)
+            share.amount *= scale;
+        paintShares(static_cast<int>(column), shares);
+    }
+    for (const GroupId group : m_summedGroups)
+        m_sums[group].parts.clear();
+}
+
+void StripPainter::addToSums(StackId stack)
+{
+    const Trace &trace = *m_context->state.trace;
+    const std::span<const Time> edges = m_context->edges;
+    m_context->shading.shares(stack, {}).measure(trace, edges, m_shares);
+    const std::span<const GroupId> groups = m_shares.groups;
+    for (const GroupId group : groups) {
+        if (group != noGroup && m_sums[group].parts.empty()) {
+            m_sums[group].parts.assign(edges.size(), 0);
+            m_sums[group].steps.assign(edges.size(), 0);
+            m_summedGroups.push_back(group);
+        }
+    }
+    for (const Stretch &stretch : m_shares.stretches) {
+        const std::size_t column = stretch.firstColumn;
+        if (stretch.hasEvents()) {
+            const std::span<const Time> times = m_shares.timesOf(stretch);
+            const Time length = edges[column + 1] - edges[column];
+            const float scale = 1 / static_cast<float>(length);
+            for (std::size_t slot = 1; slot < groups.size(); ++slot)
+                m_sums[groups[slot]].parts[column] += static_cast<float>(times[slot]) * scale;
+            if (times[0] == length) {
+                if (const GroupId group = groupOfMoment(stack, stretch); group != noGroup)
+                    m_sums[group].parts[column] += scale;
+            }
+        } else if (stretch.group != noGroup) {
+            ++m_sums[stretch.group].steps[column];
+            --m_sums[stretch.group].steps[stretch.lastColumn];
+        }
+    }
+}
+
+// A state of no length has no share, but must not vanish. noGroup if the column shows no such state.
+GroupId StripPainter::groupOfMoment(StackId id, const Stretch &stretch) const
+{
+    const Trace &trace = *m_context->state.trace;
+    const Stack &stack = trace.stacks[id];
+    const std::size_t last = std::min(stretch.lastEvent, stretch.firstEvent + 4 * mostEventsOfEdge);
+    for (std::size_t event = stretch.firstEvent; event < last; ++event) {
+        const PathId path = stack.pathOf(event);
+        const bool isOfStrip = !m_strip->depth || trace.paths[path].length == *m_strip->depth + 1;
+        if (isOfStrip && !Stack::isLeave(stack.codes[event]) &&
+            !m_context->state.palette->isHidden(trace.paths[path].name))
+            return m_context->shading.groupOf(path, m_strip->depth.has_value());
+    }
+    return noGroup;
+}
+
+void StripPainter::addBar(int firstColumn, int lastColumn, NameId name, QRgb colour, bool isRepaired)
+{
+    m_raster.fill(firstColumn, lastColumn, colour);
+    if (m_isThin || lastColumn - firstColumn < m_narrowestBar)
+        return;
+    m_bars->push_back({.rect = {firstColumn, m_firstLine, lastColumn - firstColumn, m_lastLine - m_firstLine},
+                       .name = name,
+                       .colour = colour,
+                       .isCut = m_lastLine - m_firstLine < m_strip->height,
+                       .isRepaired = isRepaired});
+}
+
+void StripPainter::paintColumn(const Stretch &stretch, int column, bool isEdge)
+{
+    const Shading &shading = m_context->shading;
+    const std::span<const Time> times = m_shares.timesOf(stretch);
+    const auto edge = m_context->edges.begin() + column;
+    const float scale = 1 / static_cast<float>(edge[1] - edge[0]);
+    std::size_t count = 0;
+    for (std::size_t slot = 1; slot < times.size(); ++slot) {
+        m_columnShares[count] = {.colour = shading.groupColour(m_shares.groups[slot]),
+                                 .amount = static_cast<float>(times[slot]) * scale};
+        count += times[slot] > 0 ? 1 : 0;
+    }
+    if (count == 0) {
+        const GroupId group = groupOfMoment(m_strip->stacks.front(), stretch);
+        if (group != noGroup)
+            m_raster.fill(column, column + 1, shading.groupColour(group));
+        return;
+    }
+    const auto shares = std::span(m_columnShares).first(count);
+    if (isEdge && !m_isThin) {
+        for (ColumnRaster::Share &share : shares)
+            share.colour = mix(share.colour, qRgb(0, 0, 0), shading.isFinding() ? 16 : 48);
+        m_raster.blend(column, shares);
+    } else {
+        paintShares(column, shares);
+    }
+}
+
+void StripPainter::paintShares(int column, std::span<const ColumnRaster::Share> shares)
+{
+    if (m_isThin)
+        m_raster.blend(column, shares);
+    else
+        m_raster.stack(column, shares);
+}
+
+bool StripPainter::showsRepairedEnd(const State &state) const
+{
+    const Trace &trace = *m_context->state.trace;
+    return !trace.stacks[state.stack].repairedEnters.isEmpty() && state.end < m_context->edges.back() &&
+           isRepaired(trace, state);
+}
+
+} // namespace wideshot

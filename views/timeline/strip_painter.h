@@ -1,0 +1,96 @@
+#pragma once
+
+#include "model/states.h"
+#include "views/timeline/column_raster.h"
+#include "views/timeline/lane_layout.h"
+
+#include <QRect>
+
+#include <array>
+#include <span>
+#include <vector>
+
+namespace wideshot {
+
+class Shading;
+
+// A state, or the part of one between its children, that is wide enough to be seen as itself.
+struct Bar
+{
+    QRect rect;
+    NameId name = 0;
+    QRgb colour = 0;
+    bool isCut = false;      // partly scrolled out of sight
+    bool isRepaired = false; // and its made-up end is in sight
+};
+
+// What all the strips of one picture share.
+struct StripContext
+{
+    const ViewState &state;
+    const LaneLayout &layout;
+    const Shading &shading;
+    std::span<const Time> edges;
+    Pixels pixels;
+    ColumnRaster::Texture texture;
+};
+
+// A strip to paint, and what comes of that.
+struct StripJob
+{
+    const PlacedRow *row = nullptr;
+    Strip strip;
+    std::vector<State> wideStates; // of one depth: those that cover a whole column, from the left
+    std::vector<Bar> bars;
+};
+
+// Fills in the wide states, in one pass over each stack. The depths of a stack must follow each other.
+void findWideStates(const StripContext &context, std::span<StripJob> jobs);
+
+// Turns the model's times by column into pixels. One for each thread; it keeps its memory from strip to strip.
+class StripPainter
+{
+public:
+    void paint(const StripContext &context, StripJob &job);
+
+private:
+    using Stretch = ColumnShares::Stretch;
+
+    void paintInnermost();
+    // Paints the stretches from `first` on that show one state, and gives the first that does not.
+    std::size_t paintInnermostBar(std::size_t first);
+    [[nodiscard]] bool hasOnlyHiddenEvents(const Stretch &stretch) const;
+    void paintDepth(std::span<const State> wideStates);
+    void paintDepthGap(int firstColumn, int lastColumn);
+    void paintTogether();
+    void addToSums(StackId stack);
+    [[nodiscard]] GroupId groupOfMoment(StackId id, const Stretch &stretch) const;
+
+    void addBar(int firstColumn, int lastColumn, NameId name, QRgb colour, bool isRepaired);
+    // `isEdge`: it lies beside a bar, and outlines that.
+    void paintColumn(const Stretch &stretch, int column, bool isEdge);
+    void paintShares(int column, std::span<const ColumnRaster::Share> shares);
+    [[nodiscard]] bool showsRepairedEnd(const State &state) const;
+
+    const StripContext *m_context = nullptr;
+    const Strip *m_strip = nullptr;
+    std::vector<Bar> *m_bars = nullptr;
+    int m_firstLine = 0;
+    int m_lastLine = 0;
+    int m_narrowestBar = 0;
+    bool m_isThin = false;
+
+    ColumnRaster m_raster;
+    ColumnShares m_shares;
+    std::array<ColumnRaster::Share, 256> m_columnShares;
+    // Of several stacks, by group and then column.
+    struct Sums
+    {
+        std::vector<float> parts; // of columns with events
+        std::vector<int> steps;   // in the number of stacks that fill a column
+    };
+    std::array<Sums, 256> m_sums;
+    std::vector<GroupId> m_summedGroups;
+};
+
+} // namespace wideshot
