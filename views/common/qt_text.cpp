@@ -2,6 +2,8 @@
 
 #include "model/text.h"
 
+#include <QColor>
+
 namespace wideshot {
 
 namespace {
@@ -32,6 +34,12 @@ QString htmlText(const QString &plain)
 QString htmlText(std::string_view text)
 {
     return htmlText(plainText(text));
+}
+
+QString swatchRow(QRgb colour, const QString &name, const QString &figure)
+{
+    return QStringLiteral("<tr style='white-space:pre'><td style='color:%1'>■ </td><td>%2</td><td align=right>  %3</td></tr>")
+        .arg(QColor(colour).name(), htmlText(shortened(name, 60)), htmlText(figure));
 }
 
 QString plainToolTip(const QString &plain)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QRgb>
 #include <QString>
 
 #include <string_view>
@@ -13,6 +14,8 @@ namespace wideshot {
 // For a part of a rich-text tooltip or label. A very long text loses its middle.
 [[nodiscard]] QString htmlText(const QString &plain);
 [[nodiscard]] QString htmlText(std::string_view text);
+// A row of a tooltip's table: a patch of colour, a plain name and a plain figure.
+[[nodiscard]] QString swatchRow(QRgb colour, const QString &name, const QString &figure);
 // A whole tooltip that shows just this plain text.
 [[nodiscard]] QString plainToolTip(const QString &plain);
 

@@ -38,6 +38,17 @@ Theme Theme::dark()
             .font = QFont()};
 }
 
+QFont Theme::smallFont() const
+{
+    constexpr double factor = 0.88;
+    QFont small = font;
+    if (font.pixelSize() > 0)
+        small.setPixelSize(qRound(font.pixelSize() * factor));
+    else
+        small.setPointSizeF(font.pointSizeF() * factor);
+    return small;
+}
+
 QColor textColourOn(const QColor &fill)
 {
     // Squares stand in for sRGB's curve. Near this luminance, the two have the same contrast.

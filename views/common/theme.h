@@ -23,6 +23,8 @@ struct Theme
     QColor warning; // clock skew, repaired states, problems
     QFont font;
 
+    // For the labels of axes.
+    [[nodiscard]] QFont smallFont() const;
     bool operator==(const Theme &) const = default;
 
     [[nodiscard]] static Theme light();

@@ -80,14 +80,27 @@ int TimeAxis::columnOf(Time time) const
     return static_cast<int>(std::clamp<Wide>(column, -beyond, m_columnCount - 1 + beyond));
 }
 
+Time TimeAxis::edge(int column) const
+{
+    const auto time = static_cast<Time>(
+        divideUp<Wide>((firstColumn(m_range, m_columnCount) + column) * m_range.length(), m_columnCount));
+    if (column == 0)
+        return std::min(time, m_range.begin);
+    return column == m_columnCount ? std::max(time, m_range.end) : time;
+}
+
+TimeRange TimeAxis::columnRange(int column) const
+{
+    const Time end = edge(column + 1);
+    return {std::min(edge(column), end - 1), end};
+}
+
 std::vector<Time> TimeAxis::columnEdges() const
 {
-    const Wide first = firstColumn(m_range, m_columnCount);
-    std::vector<Time> edges(static_cast<std::size_t>(m_columnCount) + 1);
-    for (std::size_t edge = 0; edge < edges.size(); ++edge)
-        edges[edge] = static_cast<Time>(divideUp<Wide>((first + edge) * m_range.length(), m_columnCount));
-    edges.front() = std::min(edges.front(), m_range.begin);
-    edges.back() = std::max(edges.back(), m_range.end);
+    std::vector<Time> edges;
+    edges.reserve(m_columnCount + 1);
+    for (int column = 0; column <= m_columnCount; ++column)
+        edges.push_back(edge(column));
     return edges;
 }
 

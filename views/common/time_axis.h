@@ -36,6 +36,8 @@ public:
     [[nodiscard]] double columnX(int column) const { return m_left + column * columnWidth(); }
     // The one whose edges hold the time; -1 or columnCount() for a time off screen.
     [[nodiscard]] int columnOf(Time time) const;
+    // The time that it shows, which is at least a nanosecond.
+    [[nodiscard]] TimeRange columnRange(int column) const;
     // columnCount() + 1 times that cover the whole range. Neighbours are equal where a column is under a nanosecond.
     [[nodiscard]] std::vector<Time> columnEdges() const;
 
@@ -43,6 +45,8 @@ public:
 
 private:
     static constexpr double overhang = 10'000;
+
+    [[nodiscard]] Time edge(int column) const;
 
     TimeRange m_range;
     double m_left;

@@ -46,7 +46,8 @@ void TimeNavigator::startPan(const QMouseEvent &press)
     const auto move = [this, last = press.position()](QPointF position) mutable {
         const TimeAxis axis = m_axis();
         const QPointF from = std::exchange(last, position);
-        m_viewport.pan(axis.time(from.x()) - axis.time(position.x()));
+        const Time moved = axis.time(position.x()) - axis.time(from.x());
+        m_viewport.pan(m_dragsWindow ? moved : -moved);
         Q_EMIT draggedDown(position.y() - from.y());
     };
     startDrag(press, {.move = move, .cursor = Qt::ClosedHandCursor});
@@ -121,9 +122,8 @@ bool TimeNavigator::handleWheel(QWheelEvent &wheel)
     const double notches = larger(angle) / anglePerNotch;
     const bool isSideways = modifiers.testFlag(Qt::ShiftModifier) || std::abs(angle.x()) > std::abs(angle.y());
     if (isSideways && !modifiers.testFlag(Qt::ControlModifier)) {
-        const TimeAxis axis = m_axis();
-        const double pixels = std::clamp(-notches * pixelsPerNotch, -axis.width(), axis.width());
-        const double amount = pixels * axis.timePerPixel();
+        const double screens = std::clamp(-notches * pixelsPerNotch / m_axis().width(), -1.0, 1.0);
+        const double amount = screens * static_cast<double>(m_viewport.state().visible.length());
         m_viewport.continueScroll();
         m_viewport.pan(static_cast<Time>(amount < 0 ? std::floor(amount) : std::ceil(amount)));
         return true;

@@ -31,6 +31,9 @@ public:
     // Where the plain wheel zooms whatever the preference, as it does over a ruler.
     void setZoomArea(std::function<bool(QPointF)> contains) { m_isInZoomArea = std::move(contains); }
 
+    // For a widget that shows the whole run: a pan drags the visible range along it, not the run under the range.
+    void setDragsWindow(bool drags) { m_dragsWindow = drags; }
+
     struct Drag
     {
         std::function<void(QPointF)> move;
@@ -79,6 +82,7 @@ private:
     QWidget *m_widget;
     std::function<TimeAxis()> m_axis;
     std::function<bool(QPointF)> m_isInZoomArea;
+    bool m_dragsWindow = false;
     std::optional<ActiveDrag> m_drag;
 };
 

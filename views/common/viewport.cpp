@@ -2,6 +2,8 @@
 
 #include "views/common/selected_event.h"
 
+#include <QPaintDevice>
+
 #include <chrono>
 #include <cmath>
 #include <utility>
@@ -336,6 +338,12 @@ void Viewport::setHover(std::optional<Time> time, std::optional<NameId> name)
     const bool hasMoved = assign(m_hoverTime, time);
     if (assign(m_hoverName, name) || hasMoved)
         Q_EMIT hoverChanged();
+}
+
+TimeAxis Viewport::axis(TimeRange range, const QPaintDevice &widget) const
+{
+    return {range, static_cast<double>(m_leftMargin), static_cast<double>(widget.width() - m_leftMargin - m_rightMargin),
+            widget.devicePixelRatio()};
 }
 
 void Viewport::setMargins(int left, int right)

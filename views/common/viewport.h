@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/common/time_axis.h"
 #include "views/common/view_state.h"
 
 #include <QDeadlineTimer>
@@ -7,6 +8,8 @@
 
 #include <optional>
 #include <vector>
+
+class QPaintDevice;
 
 namespace wideshot {
 
@@ -75,6 +78,8 @@ public:
     [[nodiscard]] int leftMargin() const { return m_leftMargin; }
     [[nodiscard]] int rightMargin() const { return m_rightMargin; }
     void setMargins(int left, int right);
+    // A range laid between the margins of a widget.
+    [[nodiscard]] TimeAxis axis(TimeRange range, const QPaintDevice &widget) const;
 
     [[nodiscard]] PointerPreferences pointerPreferences() const { return m_pointerPreferences; }
     void setPointerPreferences(PointerPreferences preferences) { m_pointerPreferences = preferences; }

@@ -2,12 +2,15 @@
 
 #include <QWidget>
 
+class QToolButton;
+
 namespace wideshot {
 
+class GraphCanvas;
 class Viewport;
 
-// The viewport's counter graphs, under a bar from which they are chosen. Put it under the timeline, at the same left
-// and width, in a splitter. It asks for the height that its graphs need, takes no more, and scrolls in less.
+// The viewport's counter graphs, over a bar from which they are chosen. Put it under the timeline, at the same left
+// and width, in a splitter: it takes the height that its graphs need, within reason, and scrolls in less.
 // In a run without counters it hides itself.
 class CounterGraphs : public QWidget
 {
@@ -20,6 +23,20 @@ public:
     void chooseCounters();
 
     [[nodiscard]] QSize sizeHint() const override;
+
+protected:
+    void paintEvent(QPaintEvent *event) override;
+    void showEvent(QShowEvent *event) override;
+
+private:
+    void followLayout();
+    void claimHeight();
+
+    Viewport &m_viewport;
+    std::size_t m_nameCount;
+    QToolButton *m_button;
+    GraphCanvas *m_canvas = nullptr; // null in a run without counters
+    int m_claimedHeight = 0;         // the size hint when the splitter was last moved for it
 };
 
 } // namespace wideshot

@@ -1,0 +1,113 @@
+#include "views/counters/counter_graphs.h"
+
+#include "model/text.h"
+#include "views/common/qt_text.h"
+#include "views/common/viewport.h"
+#include "views/counters/counter_chooser.h"
+#include "views/counters/graph_canvas.h"
+
+#include <QBoxLayout>
+#include <QPainter>
+#include <QSplitter>
+#include <QToolButton>
+
+namespace wideshot {
+
+namespace {
+
+// Of a splitter: more goes to the graphs only if the user gives it.
+constexpr double largestClaim = 0.5;
+
+} // namespace
+
+CounterGraphs::CounterGraphs(Viewport &viewport, QWidget *parent)
+    : QWidget(parent), m_viewport(viewport), m_nameCount(allGraphs(viewport.trace()).size()),
+      m_button(new QToolButton(this))
+{
+    if (m_nameCount == 0) {
+        setMaximumHeight(0);
+        hide();
+        return;
+    }
+    m_canvas = new GraphCanvas(viewport, this);
+    m_button->setAutoRaise(true);
+    m_button->setFocusPolicy(Qt::TabFocus);
+    m_button->setToolTip(tr("Choose which counters to graph"));
+    m_button->setFixedHeight(fontMetrics().height() + 8);
+
+    auto *column = new QVBoxLayout(this);
+    column->setContentsMargins(0, 0, 0, 0);
+    column->setSpacing(0);
+    column->addWidget(m_canvas, 1);
+    column->addSpacing(1);
+    column->addWidget(m_button, 0, Qt::AlignLeft);
+
+    connect(m_button, &QToolButton::clicked, this, &CounterGraphs::chooseCounters);
+    connect(m_canvas, &GraphCanvas::chooserRequested, this, &CounterGraphs::chooseCounters);
+    connect(m_canvas, &GraphCanvas::layoutChanged, this, &CounterGraphs::followLayout);
+    followLayout();
+}
+
+void CounterGraphs::chooseCounters()
+{
+    if (m_canvas != nullptr)
+        (new CounterChooser(m_viewport, this))->popUpAt(*m_button);
+}
+
+QSize CounterGraphs::sizeHint() const
+{
+    if (m_canvas == nullptr)
+        return {0, 0};
+    const int mostGraphs = 18 * fontMetrics().height();
+    return {m_button->sizeHint().width(),
+            std::min(m_canvas->scene().layout.naturalHeight(), mostGraphs) + 1 + m_button->height()};
+}
+
+void CounterGraphs::followLayout()
+{
+    const ViewState &state = m_viewport.state();
+    m_button->setText(tr("Counters: %1 of %2 shown  ▾")
+                          .arg(plainText(formatCount(std::ssize(state.graphs))),
+                               plainText(formatCount(static_cast<std::int64_t>(m_nameCount)))));
+    QPalette colours(state.theme.gutter);
+    colours.setColor(QPalette::ButtonText, state.theme.text);
+    m_button->setPalette(colours);
+    setMaximumHeight(state.graphs.empty() ? sizeHint().height() : QWIDGETSIZE_MAX);
+    updateGeometry();
+    update();
+    claimHeight();
+}
+
+// A splitter reads size hints only once.
+void CounterGraphs::claimHeight()
+{
+    auto *splitter = qobject_cast<QSplitter *>(parentWidget());
+    const int hint = sizeHint().height();
+    if (splitter == nullptr || !isVisible() || splitter->indexOf(this) == 0 || hint == m_claimedHeight)
+        return;
+    QList<int> sizes = splitter->sizes();
+    int &above = sizes[splitter->indexOf(this) - 1];
+    int &own = sizes[splitter->indexOf(this)];
+    const int both = above + own;
+    const int wanted = std::min(hint, static_cast<int>(both * largestClaim));
+    own = m_claimedHeight > 0 && hint > m_claimedHeight ? std::max(own, wanted) : wanted;
+    above = both - own;
+    m_claimedHeight = hint;
+    splitter->setSizes(sizes);
+}
+
+void CounterGraphs::showEvent(QShowEvent *)
+{
+    // By then the window has its size.
+    QMetaObject::invokeMethod(this, &CounterGraphs::claimHeight, Qt::QueuedConnection);
+}
+
+void CounterGraphs::paintEvent(QPaintEvent *)
+{
+    const Theme &theme = m_viewport.state().theme;
+    QPainter painter(this);
+    painter.fillRect(rect(), theme.gutter);
+    painter.fillRect(0, m_button->y() - 1, width(), 1, theme.border);
+}
+
+} // namespace wideshot

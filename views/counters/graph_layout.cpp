@@ -1,0 +1,81 @@
+#include "views/counters/graph_layout.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <QFontMetrics>
+
+#include <numeric>
+
+namespace wideshot {
+
+GraphLayout::GraphLayout(const ViewState &state)
+{
+    const Trace &trace = *state.trace;
+    std::vector<LaneId> lanes = state.shownLanes();
+    std::ranges::sort(lanes);
+    m_counters = countersOfLanes(trace, lanes);
+    std::ranges::sort(m_counters);
+
+    absl::flat_hash_map<std::string_view, std::span<const CounterId>> seriesOfName;
+    for (const CounterId &counter : m_counters) {
+        std::span<const CounterId> &series = seriesOfName[trace.counters[counter].name];
+        series = {series.empty() ? &counter : series.data(), series.size() + 1};
+    }
+
+    const int line = QFontMetrics(state.theme.font).height();
+    for (std::size_t graph = 0; graph < state.graphs.size(); ++graph) {
+        const std::span<const CounterId> series = seriesOfName[state.graphs[graph].name];
+        addRow(graph, true, series, line + 6);
+        const std::size_t perPlot = state.graphs[graph].isApart ? 1 : series.size();
+        const int lines = perPlot < series.size() ? 3 : 4;
+        for (std::size_t first = 0; first < series.size(); first += perPlot)
+            addRow(graph, false, series.subspan(first, perPlot), std::max(lines * line, 36));
+    }
+}
+
+void GraphLayout::addRow(std::size_t graph, bool isHeading, std::span<const CounterId> series, int height)
+{
+    m_rows.push_back({graph, isHeading, series, this->height(), height});
+    m_naturalHeights.push_back(height);
+}
+
+int GraphLayout::naturalHeight() const
+{
+    return std::reduce(m_naturalHeights.begin(), m_naturalHeights.end());
+}
+
+std::size_t GraphLayout::plotCount() const
+{
+    return std::ranges::count(m_rows, false, &Row::isHeading);
+}
+
+void GraphLayout::stretchTo(int height)
+{
+    int spare = std::max(0, height - naturalHeight());
+    auto plots = static_cast<int>(plotCount());
+    int top = 0;
+    for (std::size_t index = 0; index < m_rows.size(); ++index) {
+        Row &row = m_rows[index];
+        const int more = row.isHeading ? 0 : spare / plots--;
+        spare -= more;
+        row.top = top;
+        row.height = m_naturalHeights[index] + more;
+        top = row.bottom();
+    }
+}
+
+void GraphLayout::cutAt(int height)
+{
+    std::size_t kept = rowAt(height);
+    if (kept > 0 && m_rows[kept - 1].isHeading && !m_rows[kept - 1].series.empty())
+        --kept;
+    m_rows.resize(kept);
+    m_naturalHeights.resize(kept);
+}
+
+std::size_t GraphLayout::rowAt(int y) const
+{
+    return std::ranges::upper_bound(m_rows, y, {}, &Row::bottom) - m_rows.begin();
+}
+
+} // namespace wideshot

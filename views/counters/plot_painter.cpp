@@ -1,0 +1,181 @@
+#include "views/counters/plot_painter.h"
+
+#include "views/common/fill_rects.h"
+#include "views/common/qt_text.h"
+
+#include <qcustomplot.h>
+
+#include <array>
+
+namespace wideshot {
+
+// Min-to-max steps, as rectangles: QCustomPlot's own graphs need every sample, and their fills are slow.
+// Keys are the columns of the data, and values its levels.
+class StepCurves final : public QCPAbstractPlottable
+{
+public:
+    using QCPAbstractPlottable::QCPAbstractPlottable;
+
+    void show(const PlotData &plot, bool isDark)
+    {
+        m_plot = &plot;
+        m_isDark = isDark;
+    }
+
+    double selectTest(const QPointF &, bool, QVariant *) const override { return -1; }
+    QCPRange getKeyRange(bool &isFound, QCP::SignDomain) const override
+    {
+        isFound = true;
+        return {0, static_cast<double>(m_plot->request.axis.columnCount())};
+    }
+    QCPRange getValueRange(bool &isFound, QCP::SignDomain, const QCPRange &) const override
+    {
+        isFound = true;
+        return {0, static_cast<double>(m_plot->request.levels)};
+    }
+
+protected:
+    [[nodiscard]] QRect clipRect() const override { return QCPAbstractPlottable::clipRect().adjusted(0, -3, 0, 4); }
+    void drawLegendIcon(QCPPainter *, const QRectF &) const override {}
+
+    void draw(QCPPainter *painter) override
+    {
+        constexpr std::array crowdStrengths{0.45F, 0.55F, 1.0F};
+        const QPointF origin = coordsToPixels(0, 0);
+        const QPointF next = coordsToPixels(1, 1);
+        const QSizeF unit(next.x() - origin.x(), next.y() - origin.y());
+        for (std::size_t layer = 0; layer < m_plot->layers.size(); ++layer) {
+            const std::vector<QRectF> rects = stepRects(m_plot->layers[layer], origin, unit);
+            if (m_plot->request.isCrowd()) {
+                fillRects(*painter, rects, withAlpha(Palette::seriesColour(0, m_isDark), crowdStrengths.at(layer)));
+                continue;
+            }
+            const QColor colour = Palette::seriesColour(layer, m_isDark);
+            if (m_plot->layers.size() == 1 && m_plot->scale.low() == 0)
+                fillRects(*painter, areasUnder(m_plot->layers[layer], origin, unit), withAlpha(colour, 0.16F));
+            // Where bands are wide, those behind should show through.
+            fillRects(*painter, rects, withAlpha(colour, m_plot->layers.size() == 1 ? 1 : 0.8F));
+        }
+    }
+
+private:
+    static std::vector<QRectF> areasUnder(std::span<const Step> steps, QPointF origin, QSizeF unit)
+    {
+        std::vector<QRectF> areas;
+        for (const Step &step : steps) {
+            if (step.low > 0) {
+                areas.emplace_back(origin + QPointF(step.firstColumn * unit.width(), step.low * unit.height()),
+                                   origin + QPointF(step.lastColumn * unit.width(), 0));
+            }
+        }
+        return areas;
+    }
+
+    const PlotData *m_plot = nullptr;
+    bool m_isDark = false;
+};
+
+std::vector<QRectF> stepRects(std::span<const Step> steps, QPointF origin, QSizeF unit)
+{
+    std::vector<QRectF> rects;
+    rects.reserve(steps.size());
+    for (const Step &step : steps) {
+        rects.emplace_back(origin.x() + (step.firstColumn * unit.width()), origin.y() + (step.high * unit.height()),
+                           std::max((step.lastColumn - step.firstColumn) * unit.width(), 1.0),
+                           ((step.low - step.high) * unit.height()) + 1);
+    }
+    if (rects.size() == 1 && rects.front().width() < 3) // a lone sample would be a speck
+        rects.front().adjust(-2, -2, 2, 2);
+    return rects;
+}
+
+namespace {
+
+QMap<double, QString> &ticksOf(const QCPAxis &axis)
+{
+    return axis.ticker().staticCast<QCPAxisTickerText>()->ticks();
+}
+
+void applyTheme(QCustomPlot &plot, const Theme &theme)
+{
+    plot.yAxis->setTickLabelColor(theme.mutedText);
+    plot.yAxis->setTickLabelFont(theme.smallFont());
+    plot.yAxis->setTickPen(QPen(theme.border));
+    for (QCPAxis *axis : {plot.xAxis, plot.yAxis})
+        axis->grid()->setPen(QPen(theme.grid));
+}
+
+} // namespace
+
+PlotPainter::PlotPainter()
+    : m_plot(std::make_unique<QCustomPlot>()), m_curves(new StepCurves(m_plot->xAxis, m_plot->yAxis))
+{
+    m_plot->setBackground(QBrush(Qt::NoBrush));
+    m_plot->setNotAntialiasedElements(QCP::aeAll);
+    m_plot->axisRect()->setAutoMargins(QCP::msNone);
+    m_plot->axisRect()->setMinimumSize(1, 1);
+    for (QCPAxis *axis : {m_plot->xAxis, m_plot->yAxis}) {
+        axis->setTicker(QSharedPointer<QCPAxisTickerText>::create());
+        axis->setSubTicks(false);
+        axis->setBasePen(Qt::NoPen);
+        axis->grid()->setZeroLinePen(Qt::NoPen);
+    }
+    m_plot->xAxis->setTickLabels(false);
+    m_plot->xAxis->setTickPen(Qt::NoPen);
+    m_plot->yAxis->setTickLength(0, 4);
+    m_plot->yAxis->setTickLabelPadding(3);
+}
+
+PlotPainter::~PlotPainter() = default;
+
+void PlotPainter::setTimeAxis(const TimeAxis &axis, const TimeAxis &measured)
+{
+    // Both axes are linear in time, so one time and their scales say which column lies at each pixel.
+    const Time begin = axis.range().begin;
+    const double keyOfBegin = (measured.exactX(begin) - measured.left()) / measured.columnWidth();
+    const double keysPerPixel = axis.timePerPixel() / measured.timePerPixel() / measured.columnWidth();
+    const auto keyAt = [&](double x) { return keyOfBegin + ((x - axis.exactX(begin)) * keysPerPixel); };
+    m_plot->xAxis->setRange(keyAt(axis.left()), keyAt(axis.right()));
+
+    QMap<double, QString> &ticks = ticksOf(*m_plot->xAxis);
+    ticks.clear();
+    for (const Ruler::Tick &tick : Ruler(axis).ticks)
+        ticks.insert(keyAt(std::floor(axis.x(tick.time))), {});
+}
+
+void PlotPainter::setValueAxis(const ViewState &state, const GraphLayout::Row &row, const PlotData &plot)
+{
+    m_plot->yAxis->setRange(0, plot.request.levels);
+    QMap<double, QString> &ticks = ticksOf(*m_plot->yAxis);
+    ticks.clear();
+    if (plot.isEmpty())
+        return;
+    const int most = 1 + (2 * row.curveHeight() / (3 * QFontMetrics(state.theme.smallFont()).height()));
+    const std::string unit = plottedUnit(*state.trace, row.series, plot.request.quantity);
+    for (const ValueScale::Tick &tick : plot.scale.ticks(most, unit))
+        ticks.insert(tick.fraction * plot.request.levels, plainText(tick.label));
+}
+
+QPainter &PlotPainter::begin(QPaintDevice &device)
+{
+    m_painter = std::make_unique<QCPPainter>(&device);
+    return *m_painter;
+}
+
+void PlotPainter::paint(const ViewState &state, const TimeAxis &axis, const GraphLayout::Row &row,
+                        int top, const PlotData &plot)
+{
+    applyTheme(*m_plot, state.theme);
+    setTimeAxis(axis, plot.request.axis);
+    setValueAxis(state, row, plot);
+    m_curves->show(plot, state.theme.isDark);
+    const int above = row.curveTop() - row.top + 1; // QCustomPlot's top value lies just above its rectangle
+    m_plot->axisRect()->setMargins({qRound(axis.left()), above, 0, row.height - above - row.curveHeight()});
+
+    m_painter->save();
+    m_painter->translate(0, top);
+    m_plot->toPainter(m_painter.get(), qRound(axis.right()), row.height);
+    m_painter->restore();
+}
+
+} // namespace wideshot
