@@ -98,6 +98,17 @@ std::vector<LaneId> ViewState::shownLanes() const
     return shown;
 }
 
+std::vector<LaneId> ViewState::workLanes() const
+{
+    std::vector<LaneId> work = shownLanes();
+    std::erase_if(work, [this](LaneId id) {
+        const Lane &lane = trace->lanes[id];
+        return lane.kind == LaneKind::Overview || lane.stackCount == 0 || trace->stacks[lane.firstStack].height == 0;
+    });
+    std::ranges::sort(work);
+    return work;
+}
+
 Scope ViewState::scope() const
 {
     if (const auto *area = std::get_if<Scope>(&selection))

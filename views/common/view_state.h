@@ -99,6 +99,8 @@ struct ViewState
 
     // Neither hidden nor filtered out, in their order. O(lanes).
     [[nodiscard]] std::vector<LaneId> shownLanes() const;
+    // The shown lanes whose states are work, ascending.
+    [[nodiscard]] std::vector<LaneId> workLanes() const;
     // What panels cover: a selected area, or else the visible range of the shown lanes.
     [[nodiscard]] Scope scope() const;
 };

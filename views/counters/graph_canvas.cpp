@@ -258,19 +258,25 @@ void GraphCanvas::paintOverPlot(QPainter &painter, const GraphScene &shown, std:
     const Theme &theme = shown.state.theme;
     const GraphLayout::Row &place = m_layout->rows()[row];
     const QRectF area(shown.axis.left(), place.top, shown.axis.width(), place.height);
-    const auto paintRange = [&](TimeRange range, const QColor &colour, float alpha) {
-        const double left = std::floor(shown.axis.x(range.begin));
-        const double right = std::floor(shown.axis.x(range.end));
-        painter.fillRect(QRectF(left, area.top(), right - left, area.height()) & area, withAlpha(colour, alpha));
-        for (const double x : {left, right})
-            painter.fillRect(QRectF(x, area.top(), 1, area.height()) & area, withAlpha(colour, 0.6F));
+    const auto leftOf = [&](Time time) { return shown.axis.columnX(shown.axis.columnOf(time)); };
+    const auto paintLine = [&](Time time, const QColor &colour) {
+        if (shown.axis.range().contains(time))
+            painter.fillRect(QRectF(leftOf(time), area.top(), 1, area.height()), colour);
     };
-    for (const Mark &mark : shown.state.marks)
-        paintRange(mark.range, theme.mark, 0.08F);
-    if (const std::optional<TimeRange> range = m_draggedRange ? m_draggedRange : m_viewport.selectedRange())
-        paintRange(*range, theme.accent, 0.12F);
+    for (const Mark &mark : shown.state.marks) {
+        for (const Time time : {mark.range.begin, mark.range.end})
+            paintLine(time, mark.isKept ? theme.mark : theme.mutedText);
+    }
+    if (const std::optional<TimeRange> range = m_draggedRange ? m_draggedRange : m_viewport.selectedRange()) {
+        // Of one state or message, the extent is only hinted at.
+        const bool isArea = m_draggedRange || std::holds_alternative<Scope>(shown.state.selection);
+        const QRectF band(QPointF(leftOf(range->begin), area.top()), QPointF(leftOf(range->end), area.bottom()));
+        painter.fillRect(band & area, withAlpha(theme.accent, isArea ? 0.16F : 0.07F));
+        for (const Time time : {range->begin, range->end})
+            paintLine(time, withAlpha(theme.accent, isArea ? 1 : 0.35F));
+    }
     if (const std::optional<Time> time = m_viewport.hoverTime())
-        painter.fillRect(QRectF(std::floor(shown.axis.x(*time)), area.top(), 1, area.height()) & area, withAlpha(theme.text, 0.5F));
+        paintLine(*time, withAlpha(theme.text, 0.55F));
     if (const std::optional<PlotCursor> cursor = cursorOn(row))
         cursor->paint(painter);
 }

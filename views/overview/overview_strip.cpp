@@ -54,8 +54,7 @@ QImage drawShares(const RunShares &shares, const Palette &palette, int height)
 QString describeColumn(const ViewState &state, TimeRange column, const std::stop_token &stop)
 {
     constexpr std::size_t mostRows = 6;
-    Scope scope{column, workLanes(state)};
-    std::ranges::sort(scope.lanes);
+    const Scope scope{column, state.workLanes()};
     const double laneTime = static_cast<double>(column.length()) * static_cast<double>(scope.lanes.size());
     const std::vector<NameTime> names = topNames(state, scope, stop);
     QString rows;
@@ -119,9 +118,8 @@ void OverviewStrip::refreshChart()
     if (!isVisible())
         return;
     const ViewState &state = m_viewport.state();
-    Subject subject{state.shownLanes(), state.palette,
+    Subject subject{state.workLanes(), state.palette,
                     QSize(axis().columnCount(), qRound(chartArea().height() * devicePixelRatioF()))};
-    std::ranges::sort(subject.lanes);
     if (subject == m_subject)
         return;
     if (subject.pixels != m_subject.pixels)

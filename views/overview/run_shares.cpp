@@ -58,20 +58,10 @@ private:
 
 } // namespace
 
-std::vector<LaneId> workLanes(const ViewState &state)
-{
-    std::vector<LaneId> lanes = state.shownLanes();
-    std::erase_if(lanes, [&trace = *state.trace](LaneId id) {
-        const Lane &lane = trace.lanes[id];
-        return lane.kind == LaneKind::Overview || lane.stackCount == 0 || trace.stacks[lane.firstStack].height == 0;
-    });
-    return lanes;
-}
-
 RunShares measureRunShares(const ViewState &state, std::span<const Time> edges, const std::stop_token &stop)
 {
     const Trace &trace = *state.trace;
-    const std::vector<LaneId> lanes = workLanes(state);
+    const std::vector<LaneId> lanes = state.workLanes();
     RunShares total{.columnCount = edges.size() - 1, .groupCount = state.palette->grouping().groups.size()};
     total.shares.resize(total.columnCount * total.groupCount);
     tbb::enumerable_thread_specific<ShareSum> sums(edges, total.groupCount);

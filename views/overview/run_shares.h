@@ -23,10 +23,7 @@ struct RunShares
     }
 };
 
-// The shown lanes that have states, but for those that are not work.
-[[nodiscard]] std::vector<LaneId> workLanes(const ViewState &state);
-
-// Of those lanes. On all cores; throws Cancelled.
+// Of the work lanes. On all cores; throws Cancelled.
 [[nodiscard]] RunShares measureRunShares(const ViewState &state, std::span<const Time> edges,
                                          const std::stop_token &stop = {});
 

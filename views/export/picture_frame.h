@@ -1,0 +1,44 @@
+#pragma once
+
+#include "views/common/top_names.h"
+
+#include <QRect>
+#include <QString>
+
+#include <span>
+
+class QPainter;
+
+namespace wideshot {
+
+// What surrounds every exported view: a title line above, and a legend below.
+class PictureFrame
+{
+public:
+    static constexpr int indent = 8;
+
+    enum class Legend : std::uint8_t { None, Categories, CategoriesAndNames };
+
+    // A legend's lines are left out of a picture that is too low for them.
+    PictureFrame(const ViewState &state, QSize size, Legend legend);
+
+    // What is left for the view.
+    [[nodiscard]] QRect body() const { return m_body; }
+
+    // The background too. `subject` follows the run's name, and `note` stands at the right.
+    void paintTitle(QPainter &painter, const ViewState &state, const QString &subject, const QString &note) const;
+    // The categories with their shares, where colours mean categories, then as many of the names as fit.
+    void paintLegend(QPainter &painter, const ViewState &state, std::span<const NameTime> names) const;
+
+private:
+    QSize m_size;
+    Legend m_legend;
+    int m_lineHeight;
+    int m_legendLines;
+    QRect m_body;
+};
+
+// "3 of 12 graphs shown"; empty if all are.
+[[nodiscard]] QString shownNote(std::size_t shown, std::size_t all, std::string_view noun);
+
+} // namespace wideshot

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/types.h"
+
+#include <QSize>
+
+#include <optional>
+
+class QPainter;
+
+namespace wideshot {
+
+struct ViewState;
+
+// A bar for each name, of all or of `names`, the most exclusive time in the state's scope first, as many as fit.
+void paintProfilePicture(QPainter &painter, const ViewState &state, QSize size, const std::optional<NameSet> &names);
+
+} // namespace wideshot
