@@ -38,7 +38,8 @@ QString htmlText(std::string_view text)
 
 QString swatchRow(QRgb colour, const QString &name, const QString &figure)
 {
-    return QStringLiteral("<tr style='white-space:pre'><td style='color:%1'>■ </td><td>%2</td><td align=right>  %3</td></tr>")
+    return QStringLiteral(
+               "<tr style='white-space:pre'><td style='color:%1'>■ </td><td>%2</td><td align=right>  %3</td></tr>")
         .arg(QColor(colour).name(), htmlText(shortened(name, 60)), htmlText(figure));
 }
 

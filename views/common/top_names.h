@@ -17,6 +17,7 @@ struct NameTime
 
 // Exclusive time as pictures show it, the most first: that of a hidden name goes to what lies around it.
 // On all cores; throws Cancelled.
-[[nodiscard]] std::vector<NameTime> topNames(const ViewState &state, const Scope &scope, const std::stop_token &stop = {});
+[[nodiscard]] std::vector<NameTime> topNames(const ViewState &state, const Scope &scope,
+                                             const std::stop_token &stop = {});
 
 } // namespace wideshot

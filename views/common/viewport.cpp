@@ -342,8 +342,8 @@ void Viewport::setHover(std::optional<Time> time, std::optional<NameId> name)
 
 TimeAxis Viewport::axis(TimeRange range, const QPaintDevice &widget) const
 {
-    return {range, static_cast<double>(m_leftMargin), static_cast<double>(widget.width() - m_leftMargin - m_rightMargin),
-            widget.devicePixelRatio()};
+    return {range, static_cast<double>(m_leftMargin),
+            static_cast<double>(widget.width() - m_leftMargin - m_rightMargin), widget.devicePixelRatio()};
 }
 
 void Viewport::setMargins(int left, int right)

@@ -29,7 +29,8 @@ public:
                 m_entries.push_back({&counter, 0});
             ++m_entries.back().series;
         }
-        std::ranges::sort(m_entries, [](const Entry &a, const Entry &b) { return naturalLess(a.first->name, b.first->name); });
+        std::ranges::sort(m_entries,
+                          [](const Entry &a, const Entry &b) { return naturalLess(a.first->name, b.first->name); });
         readGraphs();
         connect(&viewport, &Viewport::graphsChanged, this, [this] {
             readGraphs();
@@ -167,7 +168,8 @@ bool CounterChooser::eventFilter(QObject *, QEvent *event)
 void CounterChooser::toggle(const QModelIndex &listed)
 {
     if (listed.isValid())
-        m_counters->setShown(std::array{m_listed->mapToSource(listed).row()}, listed.data(Qt::CheckStateRole) != Qt::Checked);
+        m_counters->setShown(std::array{m_listed->mapToSource(listed).row()},
+                             listed.data(Qt::CheckStateRole) != Qt::Checked);
 }
 
 void CounterChooser::setListedShown(bool isShown)

@@ -18,8 +18,7 @@ namespace wideshot {
 GraphCanvas::GraphCanvas(Viewport &viewport, QWidget *parent)
     : QWidget(parent), m_viewport(viewport),
       m_navigator(new TimeNavigator(viewport, this, [this] { return scene().axis; })),
-      m_scrollBar(new QScrollBar(Qt::Vertical, this)),
-      m_cache(viewport.state().trace)
+      m_scrollBar(new QScrollBar(Qt::Vertical, this)), m_cache(viewport.state().trace)
 {
     setAccessibleName(tr("Counter graphs"));
     setAttribute(Qt::WA_OpaquePaintEvent);
@@ -173,7 +172,8 @@ void GraphCanvas::mouseMoveEvent(QMouseEvent *event)
 void GraphCanvas::followPointer()
 {
     const TimeAxis axis = scene().axis;
-    const bool isOnAxis = m_pointer && m_pointer->x() >= axis.left() && m_pointer->x() < axis.right() && !controlAt(*m_pointer);
+    const bool isOnAxis =
+        m_pointer && m_pointer->x() >= axis.left() && m_pointer->x() < axis.right() && !controlAt(*m_pointer);
     m_viewport.setHover(isOnAxis ? std::optional(axis.time(m_pointer->x() + 0.5)) : std::nullopt);
     update();
 }

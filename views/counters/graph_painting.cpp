@@ -97,7 +97,9 @@ std::map<std::size_t, PlotRequest> GraphScene::requests() const
     for (const std::size_t index : rowsInSight()) {
         const GraphLayout::Row &row = layout.rows()[index];
         if (!row.isHeading) {
-            wanted[index] = {{row.series.begin(), row.series.end()}, state.graphs[row.graph].quantity, axis,
+            wanted[index] = {{row.series.begin(), row.series.end()},
+                             state.graphs[row.graph].quantity,
+                             axis,
                              std::max(1, qRound(row.curveHeight() / axis.columnWidth()))};
         }
     }

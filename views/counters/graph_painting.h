@@ -22,8 +22,9 @@ struct GraphScene
 
     [[nodiscard]] auto rowsInSight() const
     {
-        return std::views::iota(layout.rowAt(scroll),
-                                std::min(layout.rowAt(scroll + std::max(size.height() - 1, 0)) + 1, layout.rows().size()));
+        return std::views::iota(
+            layout.rowAt(scroll),
+            std::min(layout.rowAt(scroll + std::max(size.height() - 1, 0)) + 1, layout.rows().size()));
     }
     // Of the plots in sight, by row.
     [[nodiscard]] std::map<std::size_t, PlotRequest> requests() const;

@@ -98,8 +98,9 @@ void addGraphActions(QMenu &menu, Viewport &viewport, const GraphLayout::Row &he
             addMove(QStringLiteral("Move Up"), graph == 0 ? graphs->size() : graph - 1);
             addMove(QStringLiteral("Move Down"), graph + 1);
         }
-        QAction *action = menu.addAction(removes ? QStringLiteral("Hide Graph") : control.label, &viewport,
-                                         [&viewport, graphs, graph, control] { viewport.setGraphs(control.applyTo(*graphs, graph)); });
+        QAction *action = menu.addAction(
+            removes ? QStringLiteral("Hide Graph") : control.label, &viewport,
+            [&viewport, graphs, graph, control] { viewport.setGraphs(control.applyTo(*graphs, graph)); });
         action->setCheckable(!removes);
         action->setChecked(control.isOn);
         if (control.kind == Kind::Apart || control.kind == Kind::Rate)

@@ -25,7 +25,8 @@ struct GraphControl
 };
 
 // From the left, ending at `right`; their areas are in the layout's pixels.
-[[nodiscard]] std::vector<GraphControl> headingControls(const ViewState &state, const GraphLayout::Row &heading, int right);
+[[nodiscard]] std::vector<GraphControl> headingControls(const ViewState &state, const GraphLayout::Row &heading,
+                                                        int right);
 // The most that they take up.
 [[nodiscard]] int headingControlsWidth(const Theme &theme);
 void paintControl(QPainter &painter, const Theme &theme, const GraphControl &control, bool isHovered);

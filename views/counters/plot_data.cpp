@@ -18,7 +18,9 @@ std::vector<Step> stepsOf(const Counter &counter, const PlotRequest &request, st
 {
     std::vector<ValueBand> bands;
     counterBands(counter, request.quantity, edges, bands);
-    const auto levelOf = [&](double value) { return static_cast<int>(std::lrint(scale.fraction(value) * request.levels)); };
+    const auto levelOf = [&](double value) {
+        return static_cast<int>(std::lrint(scale.fraction(value) * request.levels));
+    };
 
     std::vector<Step> steps;
     Step before; // the last column's own levels, without its riser
@@ -48,7 +50,9 @@ std::vector<Step> stepsOf(const Counter &counter, const PlotRequest &request, st
 class Crowd
 {
 public:
-    Crowd(int columns, int levels) : m_stride(levels + 2), m_changes(static_cast<std::size_t>(columns + 1) * m_stride) {}
+    Crowd(int columns, int levels) : m_stride(levels + 2), m_changes(static_cast<std::size_t>(columns + 1) * m_stride)
+    {
+    }
 
     void add(const Step &step)
     {

@@ -48,7 +48,8 @@ struct PlotData
 // A crowd is measured on all cores. Throws Cancelled.
 [[nodiscard]] PlotData measurePlot(const Trace &trace, PlotRequest request, const std::stop_token &stop = {});
 // One series of it, on a scale that is given.
-[[nodiscard]] std::vector<Step> measureSeries(const Counter &counter, const PlotRequest &request, const ValueScale &scale);
+[[nodiscard]] std::vector<Step> measureSeries(const Counter &counter, const PlotRequest &request,
+                                              const ValueScale &scale);
 // Roughly in searches of a column of samples.
 [[nodiscard]] std::size_t measuringCost(const Trace &trace, const PlotRequest &request);
 

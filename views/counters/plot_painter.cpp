@@ -162,8 +162,8 @@ QPainter &PlotPainter::begin(QPaintDevice &device)
     return *m_painter;
 }
 
-void PlotPainter::paint(const ViewState &state, const TimeAxis &axis, const GraphLayout::Row &row,
-                        int top, const PlotData &plot)
+void PlotPainter::paint(const ViewState &state, const TimeAxis &axis, const GraphLayout::Row &row, int top,
+                        const PlotData &plot)
 {
     applyTheme(*m_plot, state.theme);
     setTimeAxis(axis, plot.request.axis);

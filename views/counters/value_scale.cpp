@@ -32,9 +32,9 @@ std::string plottedUnit(const Trace &trace, std::span<const CounterId> series, Q
 
 ValueScale::ValueScale(ValueBand band)
 {
-    constexpr double largest = 1e300;    // so that no difference overflows
-    constexpr double finest = 1e-12;     // of the values' size: what a double still resolves well
-    constexpr double smallest = 1e-290;  // and no step underflows
+    constexpr double largest = 1e300;   // so that no difference overflows
+    constexpr double finest = 1e-12;    // of the values' size: what a double still resolves well
+    constexpr double smallest = 1e-290; // and no step underflows
     constexpr double mostSteps = 6;
 
     double low = std::clamp(band.min, -largest, largest);

@@ -28,7 +28,10 @@ public:
     [[nodiscard]] double low() const { return m_low; }
     [[nodiscard]] double high() const { return m_high; }
     // 0 at the low end and 1 at the high end, and never beyond.
-    [[nodiscard]] double fraction(double value) const { return std::clamp((value - m_low) / (m_high - m_low), 0.0, 1.0); }
+    [[nodiscard]] double fraction(double value) const
+    {
+        return std::clamp((value - m_low) / (m_high - m_low), 0.0, 1.0);
+    }
     // Both ends, and as many between as evenly fit `most`. Where values would read the same, all but the lowest are
     // given as distances from it.
     [[nodiscard]] std::vector<Tick> ticks(int most, std::string_view unit) const;

@@ -98,8 +98,8 @@ void PictureFrame::paintLegend(QPainter &painter, const ViewState &state, std::s
     if (m_legendLines > 0)
         painter.fillRect(0, top, m_size.width(), 1, state.theme.border);
     for (int index = 0; index < m_legendLines; ++index) {
-        TextLine line(painter, QRect(indent, top + legendPadding + (index * m_lineHeight), m_size.width() - (2 * indent),
-                                     m_lineHeight));
+        TextLine line(painter, QRect(indent, top + legendPadding + (index * m_lineHeight),
+                                     m_size.width() - (2 * indent), m_lineHeight));
         const bool hasCategories = index == 0 && addCategories(line, state, names);
         if (!hasCategories && m_legend == Legend::CategoriesAndNames)
             names = addNames(line, painter.fontMetrics(), state, names, index + 1 == m_legendLines);

@@ -100,10 +100,11 @@ void paintProfilePicture(QPainter &painter, const ViewState &state, QSize size, 
     const QRect area = frame.body().adjusted(PictureFrame::indent, 2, -PictureFrame::indent, -2);
     painter.setFont(state.theme.font);
     const BarChart chart(painter, state, area, profile);
-    frame.paintTitle(painter, state,
-                     QStringLiteral("Exclusive time on %1, %2")
-                         .arg(plainText(formatCountOf(scope.lanes.size(), "lane")), plainText(formatRange(scope.range))),
-                     shownNote(chart.shownCount(), profile.size(), "name"));
+    frame.paintTitle(
+        painter, state,
+        QStringLiteral("Exclusive time on %1, %2")
+            .arg(plainText(formatCountOf(scope.lanes.size(), "lane")), plainText(formatRange(scope.range))),
+        shownNote(chart.shownCount(), profile.size(), "name"));
     if (profile.empty())
         TextLine(painter, area).add(QStringLiteral("No state takes time here."), state.theme.mutedText);
     else

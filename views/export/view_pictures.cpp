@@ -62,7 +62,8 @@ Picture timelinePicture(ViewState state, QSize size, qreal pixelRatio)
                                 std::max(spare, body.height() * 2 / 5), pixelRatio);
     return {size, [state = std::move(state), frame, leftMargin, graphs](QPainter &painter) {
                 frame.paintTitle(painter, state, plainText(formatRange(state.visible)), graphs.note());
-                paintTimeline(painter, state, frame.body().adjusted(0, 0, 0, -graphs.height()), leftMargin, rightMargin);
+                paintTimeline(painter, state, frame.body().adjusted(0, 0, 0, -graphs.height()), leftMargin,
+                              rightMargin);
                 graphs.paint(painter);
                 frame.paintLegend(painter, state, topNames(state, {state.visible, state.workLanes()}));
             }};

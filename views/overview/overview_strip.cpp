@@ -212,14 +212,18 @@ void OverviewStrip::showToolTip(QPoint position)
     const TimeAxis whole = axis();
     const Time time = whole.time(position.x());
     if (!whole.range().contains(time)) {
-        QToolTip::showText(mapToGlobal(position), tr("Drag to choose the visible range. Double click to show the whole run."), this);
+        QToolTip::showText(mapToGlobal(position),
+                           tr("Drag to choose the visible range. Double click to show the whole run."), this);
         return;
     }
     const auto column = static_cast<std::size_t>(whole.columnOf(time));
-    const QString hits = column < m_hits.size() && m_hits[column] > 0 ? htmlText(formatCountOf(m_hits[column], "hit")) : QString();
-    m_toolTipJob->start([state = m_viewport.state(), range = whole.columnRange(whole.columnOf(time))](
-                            const std::stop_token &stop) { return describeColumn(state, range, stop); },
-                        [this, position, hits](const QString &text) { QToolTip::showText(mapToGlobal(position), text + hits, this); });
+    const QString hits =
+        column < m_hits.size() && m_hits[column] > 0 ? htmlText(formatCountOf(m_hits[column], "hit")) : QString();
+    m_toolTipJob->start(
+        [state = m_viewport.state(), range = whole.columnRange(whole.columnOf(time))](const std::stop_token &stop) {
+            return describeColumn(state, range, stop);
+        },
+        [this, position, hits](const QString &text) { QToolTip::showText(mapToGlobal(position), text + hits, this); });
 }
 
 bool OverviewStrip::event(QEvent *event)
