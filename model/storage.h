@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -94,7 +95,7 @@ template <typename Items, typename Project>
 [[nodiscard]] Column packColumn(ColumnWriter &writer, const Items &items, Project &&project)
 {
     for (const auto &item : items)
-        writer.add(static_cast<std::int64_t>(project(item)));
+        writer.add(static_cast<std::int64_t>(std::invoke(project, item)));
     return writer.seal();
 }
 

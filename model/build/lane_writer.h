@@ -13,8 +13,19 @@
 namespace wideshot {
 
 struct RawProcess;
-struct RawRun;
 class SourceWriter;
+
+// A MessageDetail in one number: an id, above two bits that say of what.
+struct RawDetail
+{
+    enum Kind : std::uint8_t { None, Communicator, Flow, FlowToNextState };
+
+    std::uint32_t bits = 0;
+
+    [[nodiscard]] static RawDetail of(Kind kind, std::uint32_t id) { return {(id << 2) | kind}; }
+    [[nodiscard]] Kind kind() const { return static_cast<Kind>(bits & 3); }
+    [[nodiscard]] std::uint32_t id() const { return bits >> 2; }
+};
 
 struct TimeExtent
 {
@@ -105,10 +116,13 @@ public:
     // Codes must lie within ±maxCode.
     static constexpr std::int64_t maxCode = std::int64_t{1} << 58;
 
+    // Its place among all lane writers, which may differ from one load to the next.
+    [[nodiscard]] std::uint32_t number() const { return m_number; }
+    [[nodiscard]] const SourceWriter &source() const { return *m_source; }
+    [[nodiscard]] TimeExtent extent() const { return m_extent; }
+
 private:
-    friend struct RawRun;
-    friend class SourceWriter;
-    friend class AsyncPlacer;
+    friend class Arranger;
     friend class CollectiveMatcher;
     friend class FlowLinker;
     friend class LaneSealer;
@@ -125,6 +139,19 @@ private:
         std::uint64_t sequence = 0; // among the lane's sends, or among its receives and posts
         bool isSend = false;
     };
+
+    struct Transfer
+    {
+        const LaneWriter *other = nullptr;
+        Time here = 0;
+        Time there = 0;
+        std::optional<std::int64_t> bytes;
+        bool isOutgoing = false;
+    };
+
+    // A message from this lane whose both ends are known.
+    void link(Time time, LaneWriter &to, Time receiveTime, std::optional<std::int64_t> bytes, RawDetail detail);
+    [[nodiscard]] bool holdsAnything() const;
 
     template <typename... More>
     void write(Record record, Time time, std::uint64_t payload, ArgumentsId arguments, More... more)
@@ -159,7 +186,7 @@ private:
 
     RecordLog m_sends;
     RecordLog m_receives;
-    RecordLog m_links; // messages whose both ends are known
+    RecordLog m_links;
     RecordLog m_collectives;
     Time m_sendTime = 0;
     Time m_receiveTime = 0;
@@ -168,6 +195,8 @@ private:
     std::uint64_t m_posts = 0;
     absl::flat_hash_map<std::uint64_t, Request> m_requests;
     std::vector<std::uint64_t> m_cancelledSends;
+    std::vector<Transfer> m_transfers;
+    bool m_isLinkedTo = false;
 
     SourceWriter *m_source;
     std::uint32_t m_number; // among all lane writers

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <vector>
 
 namespace wideshot {
@@ -20,6 +21,12 @@ namespace wideshot {
 [[nodiscard]] constexpr std::int64_t unzigzag(std::uint64_t coded, std::int64_t from = 0)
 {
     return static_cast<std::int64_t>(static_cast<std::uint64_t>(from) + ((coded >> 1) ^ (0 - (coded & 1))));
+}
+
+// An amount that may be unknown, in one unsigned number.
+[[nodiscard]] constexpr std::uint64_t orUnknown(std::optional<std::int64_t> amount)
+{
+    return amount && *amount >= 0 ? static_cast<std::uint64_t>(*amount) + 1 : 0;
 }
 
 // Decoded records, packed to a few bytes each until they are sealed into columns. It is read once, and gives its
@@ -65,11 +72,9 @@ public:
             m_cursor += size;
             return (bits & ((std::uint64_t{1} << (8 * size)) - 1)) >> 3;
         }
-        template <typename Number>
-        Number next()
-        {
-            return static_cast<Number>(next());
-        }
+        std::uint32_t nextId() { return static_cast<std::uint32_t>(next()); }
+        // What orUnknown() was given, or -1.
+        std::int64_t nextAmount() { return static_cast<std::int64_t>(next() - 1); }
 
     private:
         friend class RecordLog;

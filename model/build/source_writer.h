@@ -14,6 +14,8 @@
 
 namespace wideshot {
 
+struct RawRun;
+
 // The few ways in which formats differ about enters and leaves.
 struct PairingRules
 {
@@ -77,8 +79,11 @@ public:
     const LaneWriter *lane = nullptr;
     const RawProcess *process = nullptr;
 
+    // For the builder.
+    [[nodiscard]] bool isEmpty() const { return m_extent.isEmpty(); }
+    void sealInto(Counter &counter, ColumnWriter &writer);
+
 private:
-    friend class CounterSealer;
     friend class SourceWriter;
 
     RecordLog m_log;
@@ -122,9 +127,11 @@ public:
 
     [[nodiscard]] SourceId id() const { return m_id; }
     [[nodiscard]] const PairingRules &rules() const { return m_rules; }
+    // Of all its events, without the base. O(lanes + counters).
+    [[nodiscard]] TimeExtent extent() const;
 
 private:
-    friend struct RawRun;
+    friend class Arranger;
     friend class AsyncPlacer;
     friend class FlowLinker;
 
@@ -142,8 +149,6 @@ private:
         RecordLog log;
         Time time = 0;
     };
-
-    [[nodiscard]] TimeExtent extent() const;
 
     RawRun &m_run;
     SourceId m_id;

@@ -1,0 +1,215 @@
+#include "model/build/arrangement.h"
+
+#include "model/build/raw_run.h"
+#include "model/text.h"
+
+#include <absl/container/flat_hash_set.h>
+#include <fmt/format.h>
+
+#include <tuple>
+
+namespace wideshot {
+
+namespace {
+
+const RawProcess *mergedProcess(const RawProcess *process)
+{
+    return process != nullptr && process->mergedInto != nullptr ? process->mergedInto : process;
+}
+
+// Sorts by `key`, and equal keys naturally by `name`.
+template <typename Item, typename Key, typename NameOf>
+void sortByKeyAndName(std::vector<Item> &items, Key key, NameOf name)
+{
+    std::ranges::stable_sort(items, [&](const Item &a, const Item &b) {
+        const auto order = key(a) <=> key(b);
+        return order != 0 ? order < 0 : naturalLess(name(a), name(b));
+    });
+}
+
+// Numbers the second and later uses of a label.
+class UniqueLabels
+{
+public:
+    std::string take(const std::string &wanted)
+    {
+        std::string label = wanted;
+        while (!m_taken.insert(label).second)
+            label = fmt::format("{} ({})", wanted, ++m_repeats[wanted] + 1);
+        return label;
+    }
+
+private:
+    absl::flat_hash_set<std::string> m_taken;
+    absl::flat_hash_map<std::string, std::size_t> m_repeats;
+};
+
+} // namespace
+
+class Arranger
+{
+public:
+    Arranger(RawRun &run, Trace &trace) : m_run(run), m_trace(trace) {}
+
+    Arrangement arrange()
+    {
+        m_result.names = m_run.names.seal(m_trace.names);
+        m_result.communicators.resize(m_run.communicators.size());
+        for (const auto &[key, communicator] : m_run.communicators) {
+            m_result.communicators[communicator.id] = static_cast<CommunicatorId>(m_trace.communicators.size());
+            m_trace.communicators.push_back(communicator.label);
+        }
+        for (SourceWriter &source : m_run.sources) {
+            m_trace.sources.push_back(source.source);
+            for (LaneWriter &lane : source.m_lanes) {
+                if (lane.isKeptEmpty || lane.holdsAnything())
+                    m_result.lanes.push_back(&lane);
+            }
+        }
+        arrangeProcesses();
+        arrangeLanes();
+        arrangeCounters();
+        return std::move(m_result);
+    }
+
+private:
+    static const RawProcess *processOf(const CounterWriter &counter)
+    {
+        return mergedProcess(counter.lane != nullptr ? counter.lane->process : counter.process);
+    }
+
+    [[nodiscard]] absl::flat_hash_set<const RawProcess *> usedProcesses() const
+    {
+        absl::flat_hash_set<const RawProcess *> used;
+        for (const LaneWriter *lane : m_result.lanes)
+            used.insert(mergedProcess(lane->process));
+        for (const SourceWriter &source : m_run.sources) {
+            for (const CounterWriter &counter : source.m_counters) {
+                if (!counter.isEmpty())
+                    used.insert(processOf(counter));
+            }
+        }
+        return used;
+    }
+
+    void arrangeProcesses()
+    {
+        using Entry = std::pair<const RawProcess *, SourceId>;
+        const auto used = usedProcesses();
+        std::vector<Entry> order;
+        for (const SourceWriter &source : m_run.sources) {
+            for (const RawProcess &process : source.m_processes) {
+                if (used.contains(&process))
+                    order.emplace_back(&process, source.id());
+            }
+        }
+        sortByKeyAndName(
+            order,
+            [](const Entry &each) {
+                return std::tuple(!each.first->rank, each.first->rank, each.second, each.first->order);
+            },
+            [](const Entry &each) { return std::string_view(each.first->name); });
+
+        m_result.processesByNumber.resize(m_run.processCount + 1);
+        UniqueLabels labels;
+        std::int64_t nextRank = 0;
+        for (const auto &[process, source] : order) {
+            const std::int64_t rank = process->rank.value_or(nextRank);
+            nextRank = std::max(nextRank, saturatingAdd(rank, 1));
+            const std::string name = process->name.empty()
+                                         ? fmt::format("{} {}", process->rank ? "rank" : "process", rank)
+                                         : validUtf8(process->name);
+            m_result.processesByNumber[process->id + 1] = m_trace.processes.size();
+            m_trace.processes.push_back({labels.take(name), validUtf8(process->host), rank});
+        }
+        for (const SourceWriter &source : m_run.sources) {
+            for (const RawProcess &process : source.m_processes)
+                m_result.processesByNumber[process.id + 1] = m_result.processOf(mergedProcess(&process));
+        }
+    }
+
+    void arrangeLanes()
+    {
+        sortByKeyAndName(
+            m_result.lanes,
+            [&](const LaneWriter *lane) {
+                return std::tuple(m_result.processOf(lane->process), lane->kind, lane->order);
+            },
+            [](const LaneWriter *lane) { return std::string_view(lane->name); });
+        m_result.lanesByNumber.resize(m_run.lanes.size());
+        m_trace.lanes.reserve(m_result.lanes.size());
+        for (const LaneWriter *lane : m_result.lanes) {
+            const ProcessId process = m_result.processOf(lane->process).value_or(0);
+            m_result.lanesByNumber[lane->number()] = m_trace.lanes.size();
+            m_trace.lanes.push_back({.name = validUtf8(lane->name), .kind = lane->kind, .process = process});
+            ++m_trace.processes[process].laneCount;
+        }
+        LaneId next = 0;
+        UniqueLabels labels;
+        for (Process &process : m_trace.processes) {
+            process.firstLane = std::exchange(next, next + process.laneCount);
+            for (const LaneId id : process.lanes()) {
+                Lane &lane = m_trace.lanes[id];
+                if (lane.name.empty() && process.laneCount > 1)
+                    lane.name = fmt::format("thread {}", id - process.firstLane);
+                lane.label = labels.take(process.laneCount == 1 ? process.name : process.name + " / " + lane.name);
+            }
+        }
+    }
+
+    [[nodiscard]] Counter describe(const CounterWriter &writer) const
+    {
+        Counter counter{validUtf8(writer.name),
+                        validUtf8(writer.unit),
+                        validUtf8(writer.description),
+                        validUtf8(writer.owner),
+                        writer.kind,
+                        writer.holdsBackwards,
+                        m_result.processOf(processOf(writer))};
+        if (writer.lane != nullptr)
+            counter.lane = m_result.laneOf(*writer.lane);
+        if (counter.owner.empty() && counter.lane)
+            counter.owner = m_trace.lanes[*counter.lane].label;
+        else if (counter.owner.empty() && counter.process)
+            counter.owner = m_trace.processes[*counter.process].name;
+        return counter;
+    }
+
+    void arrangeCounters()
+    {
+        struct Entry
+        {
+            Counter counter;
+            CounterWriter *writer = nullptr;
+            const SourceWriter *source = nullptr;
+        };
+        std::vector<Entry> order;
+        for (SourceWriter &source : m_run.sources) {
+            for (CounterWriter &writer : source.m_counters) {
+                if (!writer.isEmpty())
+                    order.push_back({describe(writer), &writer, &source});
+            }
+        }
+        sortByKeyAndName(
+            order, [](const Entry &each) { return std::tuple(each.counter.process, each.counter.lane); },
+            [](const Entry &each) { return std::string_view(each.counter.owner); });
+        std::ranges::stable_sort(order, naturalLess,
+                                 [](const Entry &each) { return std::string_view(each.counter.name); });
+        for (Entry &entry : order) {
+            m_trace.counters.push_back(std::move(entry.counter));
+            m_result.counters.push_back(entry.writer);
+            m_result.counterSources.push_back(entry.source);
+        }
+    }
+
+    RawRun &m_run;
+    Trace &m_trace;
+    Arrangement m_result;
+};
+
+Arrangement arrange(RawRun &run, Trace &trace)
+{
+    return Arranger(run, trace).arrange();
+}
+
+} // namespace wideshot

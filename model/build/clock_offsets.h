@@ -1,0 +1,35 @@
+#pragma once
+
+#include "model/build/collective_matcher.h"
+#include "model/types.h"
+
+#include <vector>
+
+// Estimates of what to add to each process's times so that its clock agrees with the others'.
+namespace wideshot {
+
+using Offsets = std::vector<Time>; // by process
+
+// No message may arrive before it is sent, so: offset[to] - offset[from] >= least.
+struct OffsetBound
+{
+    ProcessId from = 0;
+    ProcessId to = 0;
+    Time least = 0;
+};
+
+// Whether nobody can leave it before all have entered.
+[[nodiscard]] bool synchronises(const Collective &collective);
+
+// For each process, the median difference between its ends of N x N collectives, or else of barriers, and those of
+// the lowest process that shares some with it.
+[[nodiscard]] Offsets offsetsFromCollectives(const RawCollectives &collectives, std::size_t processCount);
+
+// Moves each process as little as the messages to and from one already placed allow, or halfway where they conflict.
+// `bounds` has one entry for each ordered pair, sorted.
+[[nodiscard]] Offsets offsetsFromBounds(const std::vector<OffsetBound> &bounds, std::size_t processCount);
+
+// Delays receivers until all bounds hold. Nothing if no offsets can do that, as when clocks drift.
+[[nodiscard]] std::optional<Offsets> relaxed(Offsets offsets, const std::vector<OffsetBound> &bounds);
+
+} // namespace wideshot

@@ -1,0 +1,212 @@
+#include "model/build/finisher.h"
+
+#include "model/build/async_placer.h"
+#include "model/build/clock_aligner.h"
+#include "model/build/flow_linker.h"
+#include "model/build/lane_sealer.h"
+#include "model/build/path_merger.h"
+
+#include <oneapi/tbb/enumerable_thread_specific.h>
+#include <oneapi/tbb/parallel_for.h>
+
+namespace wideshot {
+
+namespace {
+
+constexpr ProblemKind unusableBase{"unusable_time_base",
+                                   "A file's time base puts its events out of range, and was ignored."};
+
+// Lanes differ a lot in size, so each is a task of its own unless there are very many.
+template <typename Work>
+void forEachInParallel(std::size_t count, const std::stop_token &stop, Work &&work)
+{
+    const tbb::blocked_range<std::uint32_t> all(0, static_cast<std::uint32_t>(count), count / 1024 + 1);
+    const auto workOnPart = [&](const tbb::blocked_range<std::uint32_t> &part) {
+        throwIfStopped(stop);
+        for (std::uint32_t index = part.begin(); index < part.end(); ++index)
+            work(index);
+    };
+    tbb::parallel_for(all, workOnPart, tbb::simple_partitioner());
+}
+
+class Finisher
+{
+public:
+    Finisher(RawRun &run, Progress &progress, std::stop_token stop)
+        : m_run(run), m_progress(progress), m_stop(std::move(stop))
+    {
+    }
+
+    Trace finish(Clocks clocks)
+    {
+        for (SourceWriter &source : m_run.sources)
+            placeAsyncEvents(m_run, source);
+        startProgress();
+        linkFlows(m_run, m_stop);
+        checkBases();
+        m_arrangement = arrange(m_run, m_trace);
+        sealLanes();
+        sealCounters();
+
+        RawMessages messages = matchMessages(m_run, m_arrangement, m_trace, m_stop);
+        const RawCollectives collectives = matchCollectives(m_run, m_arrangement, m_trace);
+        throwIfStopped(m_stop);
+        const std::vector<TimeExtent> extents = processExtents();
+        alignClocks(clocks, messages, collectives, extents, m_arrangement, m_run.problems, m_trace);
+        const std::vector<Time> shifts = moveToRunTime(extents);
+        throwIfStopped(m_stop);
+        packMessages(std::move(messages), m_arrangement, shifts, *m_run.storage, m_trace);
+        packCollectives(collectives, shifts, *m_run.storage, m_trace);
+
+        indexShares();
+        m_trace.problems = m_run.problems.seal(m_trace, m_arrangement);
+        m_trace.arguments = std::move(m_run.arguments);
+        m_trace.storage = m_run.storage;
+        return std::move(m_trace);
+    }
+
+private:
+    // Sealing a record takes about this many times as long as indexing its share of the time.
+    static constexpr std::uint64_t sealingWeight = 4;
+
+    void startProgress()
+    {
+        std::uint64_t records = 0;
+        for (const LaneWriter *lane : m_run.lanes)
+            records += LaneSealer::recordCount(*lane);
+        m_progress.start(Progress::Phase::Indexing, records * (sealingWeight + 1));
+    }
+
+    void checkBases()
+    {
+        for (SourceWriter &source : m_run.sources) {
+            const TimeExtent extent = m_sourceExtents.emplace_back(source.extent());
+            if (extent.isEmpty()) {
+                source.base = 0;
+            } else if (saturatingAdd(extent.first, source.base) < -maxTime ||
+                       saturatingAdd(extent.last, source.base) > maxTime) {
+                source.base = 0;
+                m_run.problems.report(unusableBase, {&source});
+            }
+        }
+    }
+
+    void sealLanes()
+    {
+        std::vector<std::vector<SealedStack>> stacks(m_trace.lanes.size());
+        m_recordCounts.resize(stacks.size());
+        tbb::enumerable_thread_specific<LaneSealer> sealers(
+            [&] { return LaneSealer(m_run, m_arrangement, m_trace, m_stop); });
+        forEachInParallel(stacks.size(), m_stop, [&](LaneId id) {
+            const LaneWriter &lane = *m_arrangement.lanes[id];
+            m_recordCounts[id] = LaneSealer::recordCount(lane);
+            stacks[id] = sealers.local().seal(id, m_sourceExtents[lane.source().id()].last);
+            m_progress.advance(m_recordCounts[id] * sealingWeight);
+        });
+        mergePaths(std::move(stacks), m_trace);
+        for (const Lane &lane : m_trace.lanes)
+            m_trace.instantCount += lane.instants.times.size();
+    }
+
+    void sealCounters()
+    {
+        forEachInParallel(m_trace.counters.size(), m_stop, [&](CounterId id) {
+            ColumnWriter writer(m_run.storage->threadArena());
+            m_arrangement.counters[id]->sealInto(m_trace.counters[id], writer);
+        });
+        for (const Counter &counter : m_trace.counters)
+            m_trace.sampleCount += counter.size();
+    }
+
+    [[nodiscard]] TimeExtent extentOfCounter(CounterId id) const
+    {
+        const Time base = m_arrangement.counterSources[id]->base;
+        return {m_trace.counters[id].times.front() + base, m_trace.counters[id].times.back() + base};
+    }
+
+    // With the sources' bases.
+    [[nodiscard]] std::vector<TimeExtent> processExtents() const
+    {
+        std::vector<TimeExtent> extents(m_trace.processes.size());
+        for (LaneId id = 0; id < m_trace.lanes.size(); ++id) {
+            const LaneWriter &lane = *m_arrangement.lanes[id];
+            TimeExtent extent = lane.extent();
+            // An unfinished state may outlast what its lane recorded.
+            for (const StackId stack : m_trace.lanes[id].stacks())
+                extent.add(m_trace.stacks[stack].times.back());
+            if (!extent.isEmpty())
+                extents[m_trace.lanes[id].process].merge(
+                    {extent.first + lane.source().base, extent.last + lane.source().base});
+        }
+        for (CounterId id = 0; id < m_trace.counters.size(); ++id) {
+            if (const auto process = m_trace.counters[id].process)
+                extents[*process].merge(extentOfCounter(id));
+        }
+        return extents;
+    }
+
+    // Makes the first event time 0. Gives what each process's times need, beyond their source's base, to become so.
+    std::vector<Time> moveToRunTime(std::span<const TimeExtent> extents)
+    {
+        TimeExtent whole;
+        for (ProcessId id = 0; id < extents.size(); ++id) {
+            const Time offset = m_trace.processes[id].clockOffset;
+            if (!extents[id].isEmpty())
+                whole.merge({extents[id].first + offset, extents[id].last + offset});
+        }
+        for (CounterId id = 0; id < m_trace.counters.size(); ++id) {
+            if (!m_trace.counters[id].process)
+                whole.merge(extentOfCounter(id));
+        }
+        if (!whole.isEmpty()) {
+            m_trace.origin = whole.first;
+            m_trace.duration = whole.last - whole.first;
+        }
+
+        std::vector<Time> shifts;
+        for (const Process &process : m_trace.processes)
+            shifts.push_back(process.clockOffset - m_trace.origin);
+        for (LaneId id = 0; id < m_trace.lanes.size(); ++id) {
+            Lane &lane = m_trace.lanes[id];
+            const Time shift = saturatingAdd(m_arrangement.lanes[id]->source().base, shifts[lane.process]);
+            lane.instants.times.shift(shift);
+            for (const StackId stack : lane.stacks())
+                m_trace.stacks[stack].times.shift(shift);
+        }
+        for (CounterId id = 0; id < m_trace.counters.size(); ++id) {
+            Counter &counter = m_trace.counters[id];
+            counter.times.shift(m_arrangement.counterSources[id]->base +
+                                (counter.process ? shifts[*counter.process] : -m_trace.origin));
+        }
+        return shifts;
+    }
+
+    void indexShares()
+    {
+        m_trace.grouping = groupNames(m_trace, [&](NameId name) { return m_trace.names[name].colour; });
+        const auto groupOf = [&](PathId path) { return m_trace.grouping.ofName[m_trace.paths[path].name]; };
+        m_trace.shares.resize(m_trace.stacks.size());
+        forEachInParallel(m_trace.lanes.size(), m_stop, [&](LaneId id) {
+            for (const StackId stack : m_trace.lanes[id].stacks())
+                m_trace.shares[stack] = ShareIndex(m_trace, stack, groupOf);
+            m_progress.advance(m_recordCounts[id]);
+        });
+    }
+
+    RawRun &m_run;
+    Progress &m_progress;
+    std::stop_token m_stop;
+    Trace m_trace;
+    Arrangement m_arrangement;
+    std::vector<TimeExtent> m_sourceExtents;
+    std::vector<std::uint64_t> m_recordCounts; // by lane
+};
+
+} // namespace
+
+std::shared_ptr<const Trace> finishRun(RawRun &run, Clocks clocks, Progress &progress, const std::stop_token &stop)
+{
+    return std::make_shared<const Trace>(Finisher(run, progress, stop).finish(clocks));
+}
+
+} // namespace wideshot

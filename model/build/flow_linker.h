@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/build/raw_run.h"
+
+#include <stop_token>
+
+namespace wideshot {
+
+// Turns the flows and one-sided transfers of all sources into messages of the lanes that send them.
+void linkFlows(RawRun &run, const std::stop_token &stop);
+
+} // namespace wideshot

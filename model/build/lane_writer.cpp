@@ -1,0 +1,124 @@
+#include "model/build/lane_writer.h"
+
+#include "model/build/source_writer.h"
+
+namespace wideshot {
+
+namespace {
+
+RawDetail detailOf(const MessageEnd &end)
+{
+    return end.communicator ? RawDetail::of(RawDetail::Communicator, *end.communicator) : RawDetail();
+}
+
+// 0 for none.
+std::uint64_t numberOf(const RawProcess *process)
+{
+    return process == nullptr ? 0 : std::uint64_t{process->id} + 1;
+}
+
+} // namespace
+
+LaneWriter::LaneWriter(PagePool &pages, SourceWriter &source, const RawProcess &owner, std::uint32_t number)
+    : process(&owner), m_events(pages), m_sends(pages), m_receives(pages), m_links(pages), m_collectives(pages),
+      m_source(&source), m_number(number)
+{
+}
+
+void LaneWriter::state(Time begin, std::optional<Time> end, NameId state, ArgumentsId arguments)
+{
+    m_hasWholeStates = true;
+    if (end && *end >= begin) {
+        write(Record::State, begin, state, arguments, *end - begin);
+        m_extent.add(*end);
+    } else {
+        write(end ? Record::Repaired : Record::Unfinished, begin, state, arguments);
+    }
+}
+
+void LaneWriter::annotate(ArgumentsId arguments)
+{
+    if (arguments != noArguments && m_events.size() > 0)
+        write(Record::Annotation, m_time, 0, arguments);
+}
+
+void LaneWriter::instant(Time time, NameId instant, ArgumentsId arguments)
+{
+    write(Record::Instant, time, instant, arguments);
+}
+
+void LaneWriter::send(Time time, const MessageEnd &end)
+{
+    if (end.request)
+        m_requests[*end.request] = {time, m_sends.size(), true};
+    m_sends.append(zigzag(time, m_sendTime), numberOf(end.peer), detailOf(end).bits, orUnknown(end.tag),
+                   orUnknown(end.bytes));
+    m_sendTime = time;
+    m_extent.add(time);
+}
+
+void LaneWriter::receive(Time time, const MessageEnd &end)
+{
+    Request post{time, m_posts++};
+    if (const auto found = end.request ? m_requests.find(*end.request) : m_requests.end();
+        found != m_requests.end() && !found->second.isSend) {
+        post = found->second;
+        m_requests.erase(found);
+    }
+    m_receives.append(zigzag(time, m_receiveTime), numberOf(end.peer), detailOf(end).bits, orUnknown(end.tag),
+                      orUnknown(end.bytes), zigzag(post.posted, time), post.sequence);
+    m_receiveTime = time;
+    m_extent.add(time);
+}
+
+void LaneWriter::postReceive(Time time, std::uint64_t request)
+{
+    m_requests[request] = {time, m_posts++, false};
+    m_extent.add(time);
+}
+
+void LaneWriter::completeSend(std::uint64_t request)
+{
+    m_requests.erase(request);
+}
+
+void LaneWriter::cancelRequest(std::uint64_t request)
+{
+    if (const auto node = m_requests.extract(request); node && node.mapped().isSend)
+        m_cancelledSends.push_back(node.mapped().sequence);
+}
+
+void LaneWriter::transfer(const LaneWriter &other, bool isOutgoing, Time here, Time there,
+                          std::optional<std::int64_t> bytes)
+{
+    // The other lane may be being written, so it is linked when all writing has ended.
+    m_transfers.push_back({&other, here, there, bytes, isOutgoing});
+    m_extent.add(here);
+}
+
+void LaneWriter::link(Time time, LaneWriter &to, Time receiveTime, std::optional<std::int64_t> bytes, RawDetail detail)
+{
+    m_links.append(zigzag(time, m_linkTime), to.m_number, zigzag(receiveTime, time), orUnknown(bytes), detail.bits);
+    m_linkTime = time;
+    m_extent.add(time);
+    to.m_extent.add(receiveTime);
+    to.m_isLinkedTo = true;
+}
+
+void LaneWriter::collective(const CollectiveCall &call)
+{
+    const Time end = std::max(call.begin, call.end);
+    m_collectives.append(zigzag(call.begin, m_collectiveTime), end - call.begin, call.communicator, call.kind,
+                         orUnknown(call.name), numberOf(call.root), orUnknown(call.bytesSent),
+                         orUnknown(call.bytesReceived));
+    m_collectiveTime = call.begin;
+    m_extent.merge({call.begin, end});
+}
+
+bool LaneWriter::holdsAnything() const
+{
+    return m_isLinkedTo ||
+           m_events.size() + m_sends.size() + m_receives.size() + m_links.size() + m_collectives.size() > 0;
+}
+
+} // namespace wideshot

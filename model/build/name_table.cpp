@@ -1,0 +1,69 @@
+#include "model/build/name_table.h"
+
+#include "model/text.h"
+
+#include <oneapi/tbb/parallel_sort.h>
+
+#include <tuple>
+
+namespace wideshot {
+
+namespace {
+
+// Each field keeps the least or the greatest of what was said, so that the order of the hints cannot matter.
+void applyHint(Name &name, bool isKnown, const NameHint &hint)
+{
+    if (!isKnown) {
+        name.category = std::max(name.category, hint.category.value_or(Category::Computation));
+        name.collective = std::max(name.collective, hint.collective);
+    }
+    name.colour = std::max(name.colour, hint.colour);
+    if (std::string group = validUtf8(hint.group); !group.empty() && (name.group.empty() || group > name.group))
+        name.group = std::move(group);
+    if (std::string file = validUtf8(hint.file);
+        !file.empty() && (name.file.empty() || std::tie(file, hint.line) < std::tie(name.file, name.line))) {
+        name.file = std::move(file);
+        name.line = hint.line;
+    }
+}
+
+} // namespace
+
+NameId NameTable::add(std::string_view text, const NameHint &hint)
+{
+    std::string valid = validUtf8(text);
+    const std::scoped_lock lock(m_mutex);
+    auto found = m_ids.find(valid);
+    if (found == m_ids.end()) {
+        const std::optional<NameClass> known = classifyName(valid);
+        const NameClass kind = known.value_or(NameClass());
+        m_entries.push_back({{std::move(valid), kind.category, kind.collective}, known.has_value()});
+        found = m_ids.emplace(m_entries.back().name.text, m_entries.size() - 1).first;
+    }
+    Entry &entry = m_entries[found->second];
+    applyHint(entry.name, entry.isKnown, hint);
+    return found->second;
+}
+
+std::string NameTable::text(NameId id) const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_entries[id].name.text;
+}
+
+std::vector<NameId> NameTable::seal(std::vector<Name> &names)
+{
+    std::vector<std::pair<std::string_view, NameId>> order(m_ids.begin(), m_ids.end());
+    tbb::parallel_sort(order);
+    m_ids = {};
+    std::vector<NameId> places(order.size());
+    names.reserve(order.size());
+    for (const auto &[text, id] : order) {
+        places[id] = static_cast<NameId>(names.size());
+        names.push_back(std::move(m_entries[id].name));
+    }
+    m_entries = {};
+    return places;
+}
+
+} // namespace wideshot

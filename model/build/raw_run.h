@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/build/name_table.h"
+#include "model/build/problem_log.h"
+#include "model/build/source_writer.h"
+#include "model/storage.h"
+
+#include <atomic>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+
+namespace wideshot {
+
+// All that the loaders have written.
+struct RawRun
+{
+    struct Communicator
+    {
+        CommunicatorId id = 0;
+        std::string label;
+    };
+
+    std::shared_ptr<Storage> storage = std::make_shared<Storage>();
+    NameTable names;
+    ProblemLog problems;
+    std::atomic<std::uint32_t> processCount = 0;
+
+    std::mutex mutex; // for the rest
+    std::deque<SourceWriter> sources;
+    std::vector<LaneWriter *> lanes; // by number
+    std::map<std::string, Communicator, std::less<>> communicators;
+    ArgumentStore arguments;
+};
+
+} // namespace wideshot

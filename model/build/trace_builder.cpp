@@ -1,0 +1,72 @@
+#include "model/build/trace_builder.h"
+
+#include "model/build/finisher.h"
+#include "model/build/raw_run.h"
+#include "model/text.h"
+
+namespace wideshot {
+
+TraceBuilder::TraceBuilder() : m_run(std::make_unique<RawRun>()) {}
+
+TraceBuilder::~TraceBuilder() = default;
+
+SourceWriter &TraceBuilder::addSource(Source source, const PairingRules &rules)
+{
+    const std::scoped_lock lock(m_run->mutex);
+    return m_run->sources.emplace_back(*m_run, static_cast<SourceId>(m_run->sources.size()), std::move(source), rules);
+}
+
+NameId TraceBuilder::name(std::string_view text, const NameHint &hint)
+{
+    return m_run->names.add(text, hint);
+}
+
+CommunicatorId TraceBuilder::communicator(std::string_view key, std::string_view label)
+{
+    const std::scoped_lock lock(m_run->mutex);
+    auto &communicators = m_run->communicators;
+    auto found = communicators.find(key);
+    if (found == communicators.end()) {
+        const auto id = static_cast<CommunicatorId>(communicators.size());
+        found = communicators.emplace(key, RawRun::Communicator{id, validUtf8(label)}).first;
+    }
+    return found->second.id;
+}
+
+ArgumentsId TraceBuilder::addArguments(ArgumentBlock block)
+{
+    const std::scoped_lock lock(m_run->mutex);
+    const ArgumentsId first = m_run->arguments.reserve(block.count);
+    m_run->arguments.add(first, std::move(block));
+    return first;
+}
+
+ArgumentsId TraceBuilder::reserveArguments(std::uint32_t count)
+{
+    const std::scoped_lock lock(m_run->mutex);
+    return m_run->arguments.reserve(count);
+}
+
+void TraceBuilder::addArguments(ArgumentsId first, ArgumentBlock block)
+{
+    const std::scoped_lock lock(m_run->mutex);
+    m_run->arguments.add(first, std::move(block));
+}
+
+void TraceBuilder::report(const ProblemKind &kind, Place place, std::uint64_t count)
+{
+    m_run->problems.report(kind, std::move(place), count);
+}
+
+std::shared_ptr<const Trace> TraceBuilder::finish(Clocks clocks, Progress &progress, const std::stop_token &stop)
+{
+    return finishRun(*m_run, clocks, progress, stop);
+}
+
+std::shared_ptr<const Trace> TraceBuilder::finish(Clocks clocks)
+{
+    Progress progress;
+    return finish(clocks, progress, {});
+}
+
+} // namespace wideshot
