@@ -26,6 +26,8 @@ public:
     [[nodiscard]] GraphScene scene() const;
     // Whether a worker is still measuring what it should show.
     [[nodiscard]] bool isBusy() const { return m_cache.isBusy(); }
+    // Of a heading; a plot has none.
+    [[nodiscard]] std::vector<GraphControl> controlsOf(std::size_t row) const;
     // What the readout of a plot says at the viewport's hover time; empty if nothing.
     [[nodiscard]] QString readoutText(std::size_t row) const;
 
@@ -49,7 +51,6 @@ private:
     void followPointer();
     void redrawGraphs(const GraphScene &shown);
     [[nodiscard]] std::optional<std::size_t> rowAt(QPoint position) const;
-    [[nodiscard]] std::vector<GraphControl> controlsOf(std::size_t row) const;
     [[nodiscard]] std::optional<GraphControl> controlAt(QPoint position) const;
     [[nodiscard]] QString toolTipAt(QPoint position) const;
     [[nodiscard]] std::optional<PlotCursor> cursorOn(std::size_t row) const;

@@ -20,6 +20,7 @@ public:
     {
         m_plot = &plot;
         m_isDark = isDark;
+        setVisible(true);
     }
 
     double selectTest(const QPointF &, bool, QVariant *) const override { return -1; }
@@ -110,6 +111,9 @@ void applyTheme(QCustomPlot &plot, const Theme &theme)
 PlotPainter::PlotPainter()
     : m_plot(std::make_unique<QCustomPlot>()), m_curves(new StepCurves(m_plot->xAxis, m_plot->yAxis))
 {
+    // QCustomPlot draws itself once, unasked, when there is no data.
+    m_curves->setVisible(false);
+    m_plot->setViewport({0, 0, 1, 1});
     m_plot->setBackground(QBrush(Qt::NoBrush));
     m_plot->setNotAntialiasedElements(QCP::aeAll);
     m_plot->axisRect()->setAutoMargins(QCP::msNone);
@@ -176,6 +180,7 @@ void PlotPainter::paint(const ViewState &state, const TimeAxis &axis, const Grap
     m_painter->translate(0, top);
     m_plot->toPainter(m_painter.get(), qRound(axis.right()), row.height);
     m_painter->restore();
+    m_curves->setVisible(false);
 }
 
 } // namespace wideshot
