@@ -25,11 +25,12 @@ std::vector<Step> stepsOf(const Counter &counter, const PlotRequest &request, st
     std::vector<Step> steps;
     Step before; // the last column's own levels, without its riser
     for (int column = 0; column < std::ssize(bands); ++column) {
-        const bool continues = !steps.empty() && steps.back().lastColumn == column;
-        // A column of no length lies within the nanosecond of the one before.
-        const bool repeats = continues && (edges[column] == edges[column + 1] || bands[column] == bands[column - 1]);
-        if (!repeats && bands[column].isEmpty())
+        if (column > 0 && edges[column] == edges[column + 1]) // it lies within the nanosecond of the one before
+            bands[column] = bands[column - 1];
+        if (bands[column].isEmpty())
             continue;
+        const bool continues = !steps.empty() && steps.back().lastColumn == column;
+        const bool repeats = continues && bands[column] == bands[column - 1];
         const Step own = repeats ? Step{column, column + 1, before.low, before.high}
                                  : Step{column, column + 1, levelOf(bands[column].min), levelOf(bands[column].max)};
         Step step = own;
