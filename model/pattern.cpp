@@ -29,6 +29,9 @@ Pattern::Pattern(std::string_view expression) : m_literal(expression)
     options.set_case_sensitive(hasCapital(expression));
     options.set_dot_nl(true);
     m_expression = std::make_shared<const RE2>(m_literal, options);
+    // "char**" and "operator++" are bad repetitions, but good parts of a name.
+    if (m_expression->error_code() == RE2::ErrorRepeatOp)
+        m_expression = std::make_shared<const RE2>(RE2::QuoteMeta(m_literal), options);
     if (!m_expression->ok())
         throw PatternError(fmt::format("not a regular expression: {}", printable(m_expression->error())));
 }
