@@ -6,6 +6,7 @@ find_package(TBB REQUIRED)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(otf2 REQUIRED IMPORTED_TARGET otf2)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(xxhash REQUIRED libxxhash) # used from its header alone
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 if(WIDESHOT_WINDOW)

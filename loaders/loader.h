@@ -2,6 +2,7 @@
 
 #include "model/build/trace_builder.h"
 #include "model/progress.h"
+#include "model/text.h"
 
 #include <filesystem>
 #include <memory>
@@ -18,8 +19,10 @@ class InputFile;
 // The input cannot be used at all. One line that names the file, the cause and what to do.
 struct LoadError : std::runtime_error
 {
-    using std::runtime_error::runtime_error;
+    explicit LoadError(std::string_view text) : std::runtime_error(printable(text)) {}
 };
+
+constexpr ProblemKind unusableFile{"unusable_file", "A file that seems to belong to the run could not be used."};
 
 struct LoadContext
 {
@@ -38,6 +41,10 @@ struct Format
     std::uint64_t (*sizeOnDisk)(const InputFile &file);
     // Throws LoadError and Cancelled.
     void (*load)(std::span<const InputFile> files, LoadContext &context);
+    // Where the first bytes do not tell. load() is then given the file, and passes over it if it is not. May be null.
+    bool (*mightBe)(std::string_view head) = nullptr;
+    // Whether a recognised file is a run by itself, and so does not belong with others of its folder. May be null.
+    bool (*isWholeRun)(const std::filesystem::path &path) = nullptr;
 };
 
 } // namespace wideshot

@@ -104,6 +104,7 @@ void load(std::span<const InputFile> files, LoadContext &context)
 
 } // namespace
 
-const Format alogFormat{"alog", recognises, nullptr, load};
+const Format alogFormat{"alog", recognises, nullptr,
+                        load,   nullptr,    [](const fs::path &path) { return !isOfOneProcess(path); }};
 
 } // namespace wideshot

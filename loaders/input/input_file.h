@@ -4,12 +4,22 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <stdexcept>
 #include <stop_token>
 #include <string>
 
 namespace wideshot {
 
-class Pipe;
+struct Pipe;
+
+// Reading cannot go on. The text is the cause, in a few words.
+struct ReadFault : std::runtime_error
+{
+    using std::runtime_error::runtime_error;
+};
+
+// For messages and Source::path: the path as given, or "standard input".
+[[nodiscard]] std::string inputName(const std::filesystem::path &path);
 
 // A file, a pipe or standard input ("-"). A file is open only while it is read, so there may be thousands.
 class InputFile
@@ -17,18 +27,17 @@ class InputFile
 public:
     static constexpr std::size_t headSize = std::size_t{64} * 1024;
 
-    // Throws LoadError if there is no such file.
+    // Throws ReadFault if there is no such file.
     explicit InputFile(std::filesystem::path path);
 
     [[nodiscard]] const std::filesystem::path &path() const { return m_path; }
-    // For messages and Source::path: the path as given, or "standard input".
-    [[nodiscard]] std::string name() const;
+    [[nodiscard]] std::string name() const { return inputName(m_path); }
     // 0 for a pipe.
     [[nodiscard]] std::uint64_t sizeOnDisk() const { return m_size; }
     [[nodiscard]] bool isPipe() const { return m_pipe != nullptr; }
 
     // The first headSize bytes, unpacked and without a byte order mark. A pipe gives them again when it is read.
-    // Throws LoadError if there is a fault before the first byte, and Cancelled.
+    // Throws ReadFault if there is one before the first byte, and Cancelled.
     [[nodiscard]] std::string head(const std::stop_token &stop) const;
 
 private:

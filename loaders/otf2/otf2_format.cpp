@@ -82,6 +82,7 @@ void load(std::span<const InputFile> files, LoadContext &context)
 
 } // namespace
 
-const Format otf2Format{"otf2", recognises, sizeOnDisk, load};
+const Format otf2Format{"otf2", recognises, sizeOnDisk,
+                        load,   nullptr,    [](const fs::path &path) { return !isPart(path); }};
 
 } // namespace wideshot

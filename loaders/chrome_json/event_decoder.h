@@ -1,0 +1,62 @@
+#pragma once
+
+#include "loaders/chrome_json/event_batch.h"
+#include "loaders/chrome_json/event_parser.h"
+#include "model/build/trace_builder.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstdint>
+#include <optional>
+
+namespace wideshot::chrome {
+
+// Turns the fields of events into a batch, by their phases.
+class EventDecoder
+{
+public:
+    explicit EventDecoder(TraceBuilder &builder) : m_builder(builder) {}
+
+    void startBatch(std::size_t file);
+    // `byte` is the event's place in the file.
+    void decode(const EventFields &event, std::uint64_t byte);
+    void sealBatch();
+
+    [[nodiscard]] EventBatch &batch() { return m_batch; }
+
+private:
+    // Texts are known by their 64-bit hashes, which need no more mixing.
+    template <typename Value>
+    using ByHash = absl::flat_hash_map<std::uint64_t, Value, std::identity>;
+
+    struct KnownName
+    {
+        NameId id = 0;
+        Traits traits = 0;
+        std::optional<CollectiveKind> kernelCollective;
+    };
+
+    void decodeTimed(const EventFields &event, char phase);
+    void decodeState(const EventFields &event);
+    void decodeAsync(const EventFields &event, Action action, bool isKeyedByName);
+    void decodeFlow(const EventFields &event, Action action);
+    void decodeBinding(const EventFields &event);
+    void decodeSamples(const EventFields &event);
+    void decodeMetadata(const EventFields &event);
+
+    DecodedEvent &add(const EventFields &event, Action action, std::uint64_t value = 0);
+    [[nodiscard]] KnownName nameOf(const EventFields &event);
+    [[nodiscard]] std::uint32_t laneOf(const EventFields &event);
+    void report(Fault fault) { m_batch.faults.add(fault, m_byte); }
+
+    TraceBuilder &m_builder;
+    EventBatch m_batch;
+    ArgumentBlockWriter m_arguments;
+    ByHash<KnownName> m_names;
+    ByHash<std::uint32_t> m_lanes;
+    ByHash<std::uint32_t> m_series;
+    std::size_t m_file = 0;
+    std::uint64_t m_byte = 0;
+};
+
+} // namespace wideshot::chrome

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "loaders/chrome_json/event_parser.h"
+#include "model/build/trace_builder.h"
+
+#include <optional>
+#include <string_view>
+
+// What the writers' names, categories and arguments mean.
+namespace wideshot::chrome {
+
+// The hint points into both texts.
+[[nodiscard]] NameHint hintFor(std::string_view name, std::string_view cat);
+
+// Whether events of this `cat` lie on a GPU's stream.
+[[nodiscard]] bool isOfStream(std::string_view cat);
+
+// The part that a kernel has in a collective, but for its times and name, if its arguments give the process group.
+[[nodiscard]] std::optional<CollectiveCall> collectiveOf(const EventFields &kernel, CollectiveKind kind,
+                                                         TraceBuilder &builder);
+
+} // namespace wideshot::chrome

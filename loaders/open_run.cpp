@@ -1,0 +1,67 @@
+#include "loaders/open_run.h"
+
+#include "loaders/detection.h"
+
+#include <fmt/format.h>
+
+namespace wideshot {
+namespace {
+
+// 0 if it cannot be known.
+std::uint64_t bytesToRead(const Detected &detected)
+{
+    std::uint64_t total = 0;
+    for (const auto &[format, files] : detected.usable) {
+        for (const InputFile &file : files) {
+            if (file.isPipe())
+                return 0;
+            total += format->sizeOnDisk != nullptr ? format->sizeOnDisk(file) : file.sizeOnDisk();
+        }
+    }
+    return total;
+}
+
+bool hasEvents(const Trace &trace)
+{
+    return trace.stateCount + trace.instantCount + trace.messageCount + trace.sampleCount + trace.collectives.size() !=
+           0;
+}
+
+[[noreturn]] void refuseEmpty(const std::filesystem::path &path, const Trace &trace)
+{
+    const auto fault =
+        std::ranges::find_if(trace.problems, [](const Problem &each) { return each.kind != unusableFile.id; });
+    if (fault == trace.problems.end())
+        throw LoadError(fmt::format("{}: it holds no event. Check that it is a trace, and that the program recorded "
+                                    "something.",
+                                    inputName(path)));
+    const std::string cause = fault->message.substr(0, std::min(fault->message.find(". "), fault->message.size() - 1));
+    throw LoadError(fmt::format("{}: no event could be read. {}. See {}.", inputName(path), cause, fault->first));
+}
+
+} // namespace
+
+std::shared_ptr<const Trace> openRun(std::span<const std::filesystem::path> paths, Clocks clocks, Progress &progress,
+                                     const std::stop_token &stop)
+{
+    const Detected detected = detect(paths, stop);
+    TraceBuilder builder;
+    for (const Unusable &unusable : detected.unusable)
+        builder.report(unusableFile, {.file = unusable.name, .note = unusable.cause});
+    progress.start(Progress::Phase::Reading, bytesToRead(detected));
+    LoadContext context{builder, progress, stop};
+    for (const auto &[format, files] : detected.usable)
+        format->load(files, context);
+    std::shared_ptr<const Trace> trace = builder.finish(clocks, progress, stop);
+    if (!hasEvents(*trace))
+        refuseEmpty(paths.front(), *trace);
+    return trace;
+}
+
+std::shared_ptr<const Trace> openRun(const std::filesystem::path &path, Clocks clocks)
+{
+    Progress progress;
+    return openRun({&path, 1}, clocks, progress, {});
+}
+
+} // namespace wideshot
