@@ -29,20 +29,15 @@ std::string ranksOf(const Trace &trace)
     return ranges.size() > maxRangesNamed ? named + ",…" : named;
 }
 
-// One flag per process.
-std::vector<bool> chosenProcesses(const Trace &trace, std::span<const RankRange> ranks)
+void checkRanks(const Trace &trace, std::span<const RankRange> ranks)
 {
-    std::vector<bool> isChosen(trace.processes.size(), ranks.empty());
     for (const RankRange &range : ranks) {
         const auto first = std::ranges::lower_bound(trace.processes, range.first, {}, &Process::rank);
-        const auto last = std::ranges::upper_bound(trace.processes, range.last, {}, &Process::rank);
-        if (first == last) {
+        if (first == trace.processes.end() || first->rank > range.last) {
             throw UsageError(fmt::format("--lanes: the run has no rank {}{}. Its ranks are {}.",
                                          range.first == range.last ? "" : "in ", rangeText(range), ranksOf(trace)));
         }
-        std::fill_n(isChosen.begin() + (first - trace.processes.begin()), last - first, true);
     }
-    return isChosen;
 }
 
 } // namespace
@@ -55,9 +50,9 @@ Scope scopeOf(const Trace &trace, const PartRequest &request)
     }
     Scope scope{
         .range = {request.from.value_or(0), std::min(request.to.value_or(trace.range().end), trace.range().end)}};
-    const std::vector<bool> isChosen = chosenProcesses(trace, request.ranks);
+    checkRanks(trace, request.ranks);
     for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
-        if (isChosen[trace.lanes[lane].process])
+        if (request.holdsRank(trace.rankOf(lane)))
             scope.lanes.push_back(lane);
     }
     return scope;
@@ -73,6 +68,10 @@ Part::Part(std::shared_ptr<const Trace> trace, const PartRequest &request)
 std::vector<CounterId> Part::counters() const
 {
     std::vector<CounterId> counters = countersOfLanes(*m_trace, m_scope.lanes);
+    std::erase_if(counters, [&](CounterId id) {
+        const std::optional<ProcessId> process = m_trace->counters[id].process;
+        return process && !m_request.holdsRank(m_trace->processes[*process].rank);
+    });
     if (m_names) {
         const Pattern pattern(m_request.pattern);
         std::erase_if(counters, [&](CounterId id) { return !pattern.matches(m_trace->counters[id].name); });

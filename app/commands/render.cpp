@@ -2,7 +2,7 @@
 
 #include "app/commands/terminal.h"
 #include "loaders/loader.h"
-#include "model/text.h"
+#include "views/common/qt_text.h"
 
 #include <QApplication>
 
@@ -46,7 +46,7 @@ ViewState viewState(const Request &request, const Part &part)
 {
     const Trace &trace = *part.trace();
     ViewState state(part.trace(), request.picture.isDark ? Theme::dark() : Theme::light());
-    state.title = QString::fromStdString(printable(request.title()));
+    state.title = plainText(request.title());
     state.visible = part.scope().range;
     for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
         if (!std::ranges::binary_search(part.scope().lanes, lane))

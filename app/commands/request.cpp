@@ -4,6 +4,12 @@
 
 namespace wideshot {
 
+bool PartRequest::holdsRank(std::int64_t rank) const
+{
+    return ranks.empty() ||
+           std::ranges::any_of(ranks, [rank](RankRange range) { return range.first <= rank && rank <= range.last; });
+}
+
 std::string Request::title() const
 {
     if (isDemo)

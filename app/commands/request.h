@@ -38,6 +38,7 @@ struct PartRequest
     std::string pattern;          // all names if empty
 
     [[nodiscard]] bool isWhole() const { return !from && !to && ranks.empty() && pattern.empty(); }
+    [[nodiscard]] bool holdsRank(std::int64_t rank) const;
 };
 
 struct TableRequest

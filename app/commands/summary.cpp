@@ -29,10 +29,7 @@ void countProcesses(const Trace &trace, const Request &request, const Scope &sco
 {
     absl::flat_hash_set<std::string_view> hosts;
     for (const Process &process : trace.processes) {
-        const auto holdsRank = [&](RankRange range) {
-            return range.first <= process.rank && process.rank <= range.last;
-        };
-        if (!request.part.ranks.empty() && std::ranges::none_of(request.part.ranks, holdsRank))
+        if (!request.part.holdsRank(process.rank))
             continue;
         ++counts.processes;
         if (!process.host.empty())
