@@ -190,6 +190,8 @@ private:
                     order.push_back({describe(writer), &writer, &source});
             }
         }
+        std::ranges::stable_sort(order, {},
+                                 [](const Entry &each) { return std::pair(each.source->id(), each.writer->order); });
         sortByKeyAndName(
             order, [](const Entry &each) { return std::tuple(each.counter.process, each.counter.lane); },
             [](const Entry &each) { return std::string_view(each.counter.owner); });

@@ -78,6 +78,8 @@ public:
     std::string owner;
     const LaneWriter *lane = nullptr;
     const RawProcess *process = nullptr;
+    // Among counters of one name and owner, for a source that cannot add them in a fixed order.
+    std::int64_t order = 0;
 
     // For the builder.
     [[nodiscard]] bool isEmpty() const { return m_extent.isEmpty(); }
