@@ -27,7 +27,7 @@ ByteCursor cursorOver(std::string_view bytes)
 
 [[noreturn]] void refuse(const std::filesystem::path &anchor, std::string_view reason)
 {
-    throw LoadError(fmt::format("{}: {}", anchor.string(), reason));
+    throw LoadError(fmt::format("{}: {}.", anchor.string(), reason));
 }
 
 // All that follows an anchor's fixed fields; libotf2 would allocate for its count of properties unseen.
@@ -80,7 +80,7 @@ Archive::Archive(const InputFile &anchorFile, const std::stop_token &stop)
     : anchor(anchorFile.path()), folder(std::filesystem::path(anchor).replace_extension())
 {
     if (anchorFile.isPipe() || anchor.extension() != ".otf2")
-        refuse(anchorFile.name(), "an OTF2 archive is read in place, so open its anchor unpacked, named NAME.otf2, and "
+        refuse(anchorFile.name(), "an OTF2 archive is read in place. Open its anchor unpacked, named NAME.otf2, and "
                                   "beside NAME.def and the folder NAME");
 
     const std::string bytes = anchorFile.head(stop);
@@ -101,11 +101,11 @@ Archive::Archive(const InputFile &anchorFile, const std::stop_token &stop)
         refuse(anchor, fmt::format("this OTF2 archive is in trace format {}, and libotf2 {} reads up to format {}",
                                    traceFormat, OTF2_VERSION, latestTraceFormat));
     if (substrate == OTF2_SUBSTRATE_SION)
-        refuse(anchor, "this OTF2 archive is stored in SIONlib files, which cannot be read here; record it again with "
+        refuse(anchor, "this OTF2 archive is stored in SIONlib files, which cannot be read here. Record it again with "
                        "SCOREP_TRACING_USE_SION=false");
     if (!cursor.isSound() || !isChunkSize(eventChunkSize) || !isChunkSize(definitionChunkSize) ||
         substrate != OTF2_SUBSTRATE_POSIX || compression != OTF2_COMPRESSION_NONE)
-        refuse(anchor, "the anchor of this OTF2 archive is cut or damaged; copy or record the archive again");
+        refuse(anchor, "the anchor of this OTF2 archive is cut or damaged. Copy or record the archive again");
 }
 
 std::filesystem::path Archive::globalDefinitions() const
@@ -131,7 +131,7 @@ OTF2_Reader *ArchiveReader::reader()
         if (!m_reader || OTF2_Reader_SetSerialCollectiveCallbacks(m_reader.get()) != OTF2_SUCCESS ||
             OTF2_Reader_OpenDefFiles(m_reader.get()) != OTF2_SUCCESS ||
             OTF2_Reader_OpenEvtFiles(m_reader.get()) != OTF2_SUCCESS)
-            refuse(m_archive.anchor, "libotf2 cannot open this anchor; copy or record the archive again");
+            refuse(m_archive.anchor, "libotf2 cannot open this anchor. Copy or record the archive again");
     }
     return m_reader.get();
 }

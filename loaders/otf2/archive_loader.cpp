@@ -19,15 +19,15 @@ constexpr ProblemKind cutEvents{"cut_events",
                                 "The event file of a lane is cut short. The lane ends with its last whole event."};
 constexpr ProblemKind damagedEvents{"damaged_events",
                                     "The event file of a lane is damaged. The lane ends before the damage."};
-constexpr ProblemKind lostDefinitions{"lost_definitions",
-                                      "The definition file of a lane is missing, cut or damaged. The lane's names, "
-                                      "messages and times may be wrong."};
+constexpr ProblemKind lostDefinitions{
+    "lost_definitions",
+    "The definition file of a lane is missing, cut or damaged. The lane's names, messages and times may be wrong."};
 constexpr ProblemKind missingClock{"missing_clock",
                                    "The archive does not give the rate of its clock. A tick is taken as a nanosecond."};
-constexpr ProblemKind unrecordedReceives{
-    "unrecorded_receive", "The tracer recorded that non-blocking receives were posted, but not what they "
-                          "received, as EZTrace 2.0 does. Their messages have no arrows, and where "
-                          "blocking receives share a sender and tag with them, arrows may be wrong."};
+constexpr ProblemKind unrecordedReceives{"unrecorded_receive",
+                                         "The tracer recorded that non-blocking receives were posted, but not what "
+                                         "they received, as EZTrace 2.0 does. Their messages have no arrows, and where "
+                                         "blocking receives share a sender and tag with them, arrows may be wrong."};
 
 struct Outcome
 {
@@ -155,7 +155,7 @@ void loadArchive(const Archive &archive, Source source, LoadContext &context)
 {
     const Definitions definitions = readDefinitions(archive, context.stop);
     if (std::error_code error; !std::filesystem::is_directory(archive.folder, error)) {
-        throw LoadError(fmt::format("{}: the folder with the OTF2 archive's events is missing; copy it along with {}",
+        throw LoadError(fmt::format("{}: the folder with the OTF2 archive's events is missing. Copy it along with {}.",
                                     archive.folder.string(), archive.anchor.filename().string()));
     }
 

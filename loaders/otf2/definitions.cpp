@@ -68,6 +68,7 @@ struct DefinitionDecoder : Definitions
         regions.try_emplace(id, Region{name, role, paradigm, file, line});
     }
 
+    // EZTrace's I/O modules define a communicator and a group of one under ids that its MPI module uses too.
     void addGroup(OTF2_GroupRef id, OTF2_StringRef name, OTF2_GroupType type, OTF2_Paradigm paradigm,
                   OTF2_GroupFlag flags, std::uint32_t size, const std::uint64_t *members)
     {
@@ -76,12 +77,14 @@ struct DefinitionDecoder : Definitions
             return;
         }
         const bool hasGlobalRanks = (flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS) != 0;
-        groups.try_emplace(id, Group{name, type, paradigm, hasGlobalRanks, {members, members + size}});
+        if (const Group *earlier = groups.lookUp(id); !earlier || (earlier->members.size() == 1 && size > 1))
+            groups.insert_or_assign(id, Group{name, type, paradigm, hasGlobalRanks, {members, members + size}});
     }
 
     void addCommunicator(OTF2_CommRef id, OTF2_StringRef name, OTF2_GroupRef group, OTF2_CommRef, OTF2_CommFlag)
     {
-        communicators.try_emplace(id, Communicator{name, group, {}});
+        if (!communicators.contains(id) || nameIn(communicators, id) == "MPI_Comm_Self")
+            communicators.insert_or_assign(id, Communicator{name, group, {}});
     }
 
     void addInterCommunicator(OTF2_CommRef id, OTF2_StringRef name, OTF2_GroupRef groupA, OTF2_GroupRef groupB,
@@ -203,10 +206,10 @@ Definitions readDefinitions(const Archive &archive, const std::stop_token &stop)
         ArchiveReader(archive, stop).readGlobalDefinitions(callbacks.get(), &decoder);
     decoder.guard.rethrow();
     if (fault) {
-        throw LoadError(fmt::format("{}{}: {}; the OTF2 archive's events mean nothing without these definitions, so "
-                                    "copy or record it again",
-                                    archive.globalDefinitions().string(),
-                                    fault->byte ? fmt::format(", byte {}", *fault->byte) : "", fault->cause));
+        throw LoadError(fmt::format(
+            "{}{}: {}. The OTF2 archive's events mean nothing without these definitions, so copy or record it again.",
+            archive.globalDefinitions().string(), fault->byte ? fmt::format(", byte {}", *fault->byte) : "",
+            fault->cause));
     }
     return std::move(static_cast<Definitions &>(decoder));
 }

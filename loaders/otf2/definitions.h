@@ -14,7 +14,7 @@ namespace wideshot::otf2 {
 
 struct Archive;
 
-// Ids are sparse, may be used before they are defined, and may be defined twice; then the first stands.
+// Ids are sparse, may be used before they are defined, and may be defined twice.
 template <typename Value, typename Id = std::uint32_t>
 struct Table : absl::flat_hash_map<Id, Value>
 {

@@ -59,12 +59,11 @@ fs::path anchorOfPart(const fs::path &part)
 {
     const fs::path anchor = anchorOfPart(part);
     if (std::error_code error; fs::exists(anchor, error))
-        throw LoadError(
-            fmt::format("{}: this is only a part of an OTF2 archive; open {}", part.string(), anchor.string()));
-    throw LoadError(
-        fmt::format("{}: this is a part of an OTF2 archive whose anchor, {}, is missing or damaged; a tracer "
-                    "writes it last, so copy the whole archive, or record a run that ends normally",
-                    part.string(), anchor.string()));
+        throw LoadError(fmt::format("{}: this is only a part of an OTF2 archive. Open {} instead.", part.string(),
+                                    anchor.string()));
+    throw LoadError(fmt::format("{}: this is a part of an OTF2 archive whose anchor, {}, is missing or damaged. A "
+                                "tracer writes it last, so copy the whole archive, or record a run that ends normally.",
+                                part.string(), anchor.string()));
 }
 
 void load(std::span<const InputFile> files, LoadContext &context)
