@@ -1,0 +1,147 @@
+#include "app/window/exporter.h"
+
+#include "app/window/notices.h"
+#include "app/window/settings.h"
+#include "model/text.h"
+#include "views/common/latest_job.h"
+#include "views/common/qt_text.h"
+#include "views/export/output_file.h"
+#include "views/export/table_export.h"
+
+#include <QClipboard>
+#include <QFileDialog>
+#include <QGuiApplication>
+#include <QRegularExpression>
+
+namespace wideshot {
+namespace {
+
+// Sharp on a slide, whatever the screen.
+constexpr qreal rasterRatio = 2;
+// About as many as a spreadsheet takes.
+constexpr std::uint64_t clipboardRows = 1'000'000;
+
+} // namespace
+
+Exporter::Exporter(NoticeStack &notices, QWidget *window) : QObject(window), m_notices(notices), m_window(window) {}
+
+void Exporter::protect(const std::shared_ptr<const Trace> &trace)
+{
+    std::erase_if(m_protected, [](const std::weak_ptr<const Trace> &run) { return run.expired(); });
+    m_protected.push_back(trace);
+}
+
+template <typename Work, typename Finish>
+void Exporter::run(const QString &text, Work work, Finish finish)
+{
+    const auto progress = std::make_shared<Progress>();
+    Notice *notice = m_notices.add();
+    notice->showProgress([text, progress] { return Notice::Status{text, progress->done(), progress->total()}; });
+    auto *job = new LatestJob(notice);
+    connect(job, &LatestJob::failed, notice, &Notice::showError);
+    job->start([work = std::move(work), progress](const std::stop_token &stop) { return work(stop, *progress); },
+               [notice, finish = std::move(finish)](const auto &result) { notice->showResult(finish(result)); });
+}
+
+void Exporter::askForFile(const QString &title, const QString &name, const std::vector<FileKind> &kinds, Writer write)
+{
+    auto *dialog = new QFileDialog(m_window, title, setting("exportFolder").toString());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    QStringList filters;
+    for (const FileKind &kind : kinds)
+        filters.append(QStringLiteral("%1 (*.%2)").arg(kind.title, kind.suffix));
+    dialog->setNameFilters(filters);
+    dialog->setDefaultSuffix(kinds.front().suffix);
+    dialog->selectFile(
+        name.toLower().replace(QRegularExpression("[^\\w-]+", QRegularExpression::UseUnicodePropertiesOption), "-") +
+        '.' + kinds.front().suffix);
+    connect(dialog, &QFileDialog::filterSelected, dialog, [dialog, filters, kinds](const QString &filter) {
+        dialog->setDefaultSuffix(kinds[std::max<qsizetype>(filters.indexOf(filter), 0)].suffix);
+    });
+    connect(dialog, &QFileDialog::fileSelected, this, [this, write = std::move(write)](const QString &file) {
+        setSetting("exportFolder", QFileInfo(file).absolutePath());
+        writeFile(file, write);
+    });
+    dialog->open();
+}
+
+void Exporter::writeFile(const QString &file, Writer write)
+{
+    run(
+        tr("Writing %1…").arg(QFileInfo(file).fileName()),
+        [path = pathOf(file), runs = m_protected, write = std::move(write)](const std::stop_token &stop,
+                                                                            Progress &progress) {
+            for (const std::weak_ptr<const Trace> &open : runs) {
+                if (const std::shared_ptr<const Trace> trace = open.lock())
+                    refuseToReplace(path, *trace);
+            }
+            write(path, stop, progress);
+            return path;
+        },
+        [](const std::filesystem::path &path) { return tr("Saved %1").arg(pathText(path)); });
+}
+
+void Exporter::exportPicture(PictureView view, const ViewState &state, QSize size, const QString &name)
+{
+    const Picture raster = viewPicture(view, state, size, {rasterRatio});
+    const Picture vector = viewPicture(view, state, size);
+    askForFile(tr("Export Picture"), name, {{tr("PNG image"), "png"}, {tr("SVG drawing"), "svg"}, {tr("PDF"), "pdf"}},
+               [raster, vector](const std::filesystem::path &path, const std::stop_token &stop, Progress &) {
+                   const std::optional<PictureFormat> format = pictureFormatOf(path);
+                   if (!format)
+                       throw OutputError(path.string() + " was not written: end its name in .png, .svg or .pdf.");
+                   const bool isRaster = format == PictureFormat::Png;
+                   const auto paint = [&](QPainter &painter) {
+                       (isRaster ? raster : vector).paint(painter);
+                       throwIfStopped(stop);
+                   };
+                   writePicture({raster.size, paint}, path, *format, isRaster ? rasterRatio : 1);
+               });
+}
+
+void Exporter::exportTable(TableMaker table, const QString &name)
+{
+    askForFile(
+        tr("Export Table"), name, {{tr("CSV table"), "csv"}, {tr("JSON"), "json"}},
+        [table = std::move(table)](const std::filesystem::path &path, const std::stop_token &stop, Progress &progress) {
+            const std::optional<TableFormat> format = tableFormatOf(path);
+            if (!format)
+                throw OutputError(path.string() + " was not written: end its name in .csv or .json.");
+            wideshot::exportTable(*table(stop), *format, path, stop, &progress);
+        });
+}
+
+void Exporter::copyPicture(PictureView view, const ViewState &state, QSize size)
+{
+    run(
+        tr("Copying the picture…"),
+        [picture = viewPicture(view, state, size, {rasterRatio})](const std::stop_token &, Progress &) {
+            return renderPicture(picture, rasterRatio);
+        },
+        [](const QImage &image) {
+            QGuiApplication::clipboard()->setImage(image);
+            return tr("Copied the picture");
+        });
+}
+
+void Exporter::copyTable(TableMaker table)
+{
+    run(
+        tr("Copying the table…"),
+        [table = std::move(table)](const std::stop_token &stop, Progress &) {
+            const std::shared_ptr<const Table> rows = table(stop);
+            const std::string count = formatCountOf(rows->rowCount(), "row");
+            if (rows->rowCount() > clipboardRows) {
+                throw OutputError(count + " are too many for the clipboard, which takes " + formatCount(clipboardRows) +
+                                  ". Export the table to a file, or zoom in.");
+            }
+            return std::pair(QString::fromStdString(tableText(*rows, TableFormat::Tabs, stop)), plainText(count));
+        },
+        [](const std::pair<QString, QString> &copied) {
+            QGuiApplication::clipboard()->setText(copied.first);
+            return tr("Copied %1").arg(copied.second);
+        });
+}
+
+} // namespace wideshot

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "views/export/view_pictures.h"
+#include "views/table/table_arrangement.h"
+
+#include <QObject>
+
+namespace wideshot {
+
+class NoticeStack;
+class Progress;
+
+// Writes pictures and tables to files and to the clipboard: on workers, each with a notice that can cancel it.
+class Exporter : public QObject
+{
+    Q_OBJECT
+
+public:
+    Exporter(NoticeStack &notices, QWidget *window);
+
+    // No export replaces a file of this run for as long as it is open.
+    void protect(const std::shared_ptr<const Trace> &trace);
+
+    // These two ask for the file, and suggest the name, which has no suffix.
+    void exportPicture(PictureView view, const ViewState &state, QSize size, const QString &name);
+    void exportTable(TableMaker table, const QString &name);
+    void copyPicture(PictureView view, const ViewState &state, QSize size);
+    void copyTable(TableMaker table);
+
+private:
+    using Writer = std::function<void(const std::filesystem::path &, const std::stop_token &, Progress &)>;
+    struct FileKind
+    {
+        QString title;
+        QString suffix;
+    };
+
+    void askForFile(const QString &title, const QString &name, const std::vector<FileKind> &kinds, Writer write);
+    void writeFile(const QString &file, Writer write);
+    // `finish` takes the result of `work`, and says what was done.
+    template <typename Work, typename Finish>
+    void run(const QString &text, Work work, Finish finish);
+
+    NoticeStack &m_notices;
+    QWidget *m_window;
+    std::vector<std::weak_ptr<const Trace>> m_protected;
+};
+
+} // namespace wideshot

@@ -1,0 +1,292 @@
+#include "app/window/main_window.h"
+
+#include "app/window/exporter.h"
+#include "app/window/notices.h"
+#include "app/window/run_tab.h"
+#include "app/window/run_view.h"
+#include "app/window/start_page.h"
+#include "app/window/window_menus.h"
+#include "views/common/qt_text.h"
+#include "views/panel/controls.h"
+#include "views/panel/icons.h"
+
+#include <QBoxLayout>
+#include <QDropEvent>
+#include <QFileDialog>
+#include <QMenu>
+#include <QMimeData>
+#include <QScreen>
+#include <QTabBar>
+#include <QToolButton>
+
+namespace wideshot {
+namespace {
+
+RunPaths localPaths(const QList<QUrl> &urls)
+{
+    RunPaths paths;
+    for (const QUrl &url : urls) {
+        if (url.isLocalFile())
+            paths.push_back(pathOf(url.toLocalFile()));
+    }
+    return paths;
+}
+
+// Absolute and without a final slash, so that it has a name and means the same in the list of recent runs.
+std::filesystem::path settled(const std::filesystem::path &path)
+{
+    std::error_code error;
+    const std::filesystem::path whole = std::filesystem::absolute(path, error);
+    if (path == "-" || error)
+        return path;
+    const std::filesystem::path named = whole.filename().string().find_first_not_of('.') == std::string::npos
+                                            ? std::filesystem::weakly_canonical(whole, error)
+                                            : whole;
+    return error ? whole : named;
+}
+
+} // namespace
+
+MainWindow::MainWindow()
+    : m_tabs(new QTabBar), m_tools(new QStackedWidget), m_header(makeHeader()), m_pages(new QStackedWidget),
+      m_notices(new NoticeStack(this)), m_exporter(new Exporter(*m_notices, this)), m_menus(new WindowMenus(*this))
+{
+    setWindowIcon(icon("wideshot"));
+    setAcceptDrops(true);
+    auto *centre = new QWidget;
+    auto *layout = new QVBoxLayout(centre);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(m_header);
+    layout->addWidget(m_pages, 1);
+    setCentralWidget(centre);
+    const QSize room = screen()->availableSize();
+    if (!restoreGeometry(setting("geometry").toByteArray()))
+        resize((room * 0.85).expandedTo({1280, 720}).boundedTo(room));
+    connect(m_tabs, &QTabBar::currentChanged, this, &MainWindow::showCurrentTab);
+}
+
+// The tabs use the other children.
+MainWindow::~MainWindow()
+{
+    qDeleteAll(m_pages->findChildren<RunTab *>(Qt::FindDirectChildrenOnly));
+}
+
+QWidget *MainWindow::makeHeader()
+{
+    m_tabs->setAccessibleName(tr("Open runs"));
+    m_tabs->setMovable(true);
+    m_tabs->setElideMode(Qt::ElideMiddle);
+    m_tools->addWidget(new QWidget);
+    auto *opening = new QAction(icon("plus"), tr("Open Another Run"), this);
+    auto *menu = new QMenu(this);
+    menu->addAction(tr("Open &File…"), this, &MainWindow::askForFiles);
+    menu->addAction(tr("Open F&older…"), this, &MainWindow::askForFolder);
+    opening->setMenu(menu);
+
+    auto *header = new QFrame;
+    setRole(*header, "header");
+    auto *layout = new QHBoxLayout(header);
+    layout->setContentsMargins(4, 0, 6, 0);
+    layout->setSpacing(4);
+    layout->addWidget(m_tabs, 0, Qt::AlignBottom);
+    layout->addWidget(toolButton(opening));
+    layout->addWidget(m_tools, 1);
+    header->setFixedHeight(fontMetrics().height() + 19);
+    return header;
+}
+
+RunTab *MainWindow::tabAt(int index) const
+{
+    return m_tabs->tabData(index).value<RunTab *>();
+}
+
+RunTab *MainWindow::currentTab() const
+{
+    return tabAt(m_tabs->currentIndex());
+}
+
+void MainWindow::open(WindowRequest request)
+{
+    std::ranges::transform(request.paths, request.paths.begin(), settled);
+    for (int index = 0; index < m_tabs->count(); ++index) {
+        RunTab &tab = *tabAt(index);
+        if (tab.request().paths == request.paths) {
+            m_tabs->setCurrentIndex(index);
+            if (tab.hasFailed())
+                tab.reload(request.clocks);
+            return;
+        }
+    }
+    addTab(new RunTab(std::move(request), {m_appearance, *m_notices, *m_exporter}));
+}
+
+void MainWindow::addTab(RunTab *tab)
+{
+    auto *closing = new QAction(icon("close", QPalette::PlaceholderText), tr("Close Run"), tab);
+    connect(closing, &QAction::triggered, tab, &RunTab::closeRequested);
+    connect(tab, &RunTab::closeRequested, this, [this, tab] { closeTab(tab); });
+    connect(tab, &RunTab::viewAboutToChange, this, [this, tab] {
+        if (tab == currentTab())
+            leaveView();
+    });
+    connect(tab, &RunTab::viewChanged, this, [this, tab] {
+        m_tools->addWidget(tab->view()->tools());
+        if (tab == currentTab())
+            showCurrentTab();
+    });
+    QToolButton *button = toolButton(closing);
+    button->setIconSize({12, 12});
+    button->setFocusPolicy(Qt::NoFocus);
+    setRole(*button, "small");
+    QStringList paths;
+    for (const std::filesystem::path &path : tab->request().paths)
+        paths.append(pathText(path));
+
+    m_pages->addWidget(tab);
+    {
+        const QSignalBlocker blocker(m_tabs);
+        const int index = m_tabs->addTab(menuText(tab->title()));
+        m_tabs->setTabData(index, QVariant::fromValue(tab));
+        m_tabs->setTabToolTip(index, plainToolTip(paths.isEmpty() ? tab->title() : paths.join('\n')));
+        m_tabs->setTabButton(index, QTabBar::RightSide, button);
+        m_tabs->setCurrentIndex(index);
+    }
+    showCurrentTab();
+}
+
+void MainWindow::closeTab(RunTab *tab)
+{
+    for (int index = 0; index < m_tabs->count(); ++index) {
+        if (tabAt(index) == tab) {
+            m_tabs->removeTab(index);
+            disconnect(tab, nullptr, this, nullptr);
+            tab->deleteLater();
+        }
+    }
+}
+
+void MainWindow::stepTab(int distance)
+{
+    if (const int count = m_tabs->count(); count > 0)
+        m_tabs->setCurrentIndex((m_tabs->currentIndex() + distance + count) % count);
+}
+
+void MainWindow::leaveView()
+{
+    if (m_shownView)
+        m_shownView->leaveLayout();
+    m_shownView = nullptr;
+}
+
+void MainWindow::showCurrentTab()
+{
+    leaveView();
+    RunTab *tab = currentTab();
+    m_header->setVisible(tab != nullptr);
+    m_menus->fill(tab);
+    // Qt would take "[*]" in a title for the mark of a changed document.
+    setWindowTitle(tab ? tr("%1 – Wideshot").arg(tab->title()).replace("[*]", "[*][*]") : tr("Wideshot"));
+    if (!tab) {
+        showStartPage();
+        return;
+    }
+    m_shownView = tab->view();
+    m_tools->setCurrentWidget(m_shownView ? m_shownView->tools() : m_tools->widget(0));
+    m_pages->setCurrentWidget(tab);
+    if (m_shownView) {
+        m_shownView->takeLayout();
+        m_shownView->setFocus();
+    }
+}
+
+void MainWindow::showStartPage()
+{
+    if (!m_startPage) {
+        m_startPage = new StartPage;
+        m_pages->addWidget(m_startPage);
+        connect(m_startPage, &StartPage::fileRequested, this, &MainWindow::askForFiles);
+        connect(m_startPage, &StartPage::folderRequested, this, &MainWindow::askForFolder);
+        connect(m_startPage, &StartPage::demoRequested, this, &MainWindow::openDemo);
+        connect(m_startPage, &StartPage::runRequested, this, [this](const RunPaths &paths) { open({paths}); });
+    }
+    m_startPage->showRecentRuns();
+    m_pages->setCurrentWidget(m_startPage);
+    m_startPage->setFocus();
+}
+
+void MainWindow::forgetRecentRuns()
+{
+    clearRecentRuns();
+    showCurrentTab();
+}
+
+QFileDialog *MainWindow::makeOpenDialog(const QString &title)
+{
+    const std::vector<RunPaths> recent = recentRuns();
+    auto *dialog = new QFileDialog(this, title, recent.empty() ? QString() : pathText(recent[0][0].parent_path()));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setSupportedSchemes({"file"});
+    connect(dialog, &QDialog::accepted, this, [this, dialog] {
+        if (RunPaths paths = localPaths(dialog->selectedUrls()); !paths.empty())
+            open({std::move(paths)});
+    });
+    return dialog;
+}
+
+// Formats are known by their content, so no file is filtered out by its name.
+void MainWindow::askForFiles()
+{
+    QFileDialog *dialog = makeOpenDialog(tr("Open a Trace, or Several Files as One Run"));
+    dialog->setFileMode(QFileDialog::ExistingFiles);
+    dialog->open();
+}
+
+void MainWindow::askForFolder()
+{
+    QFileDialog *dialog = makeOpenDialog(tr("Open a Folder as One Run"));
+    dialog->setFileMode(QFileDialog::Directory);
+    dialog->open();
+}
+
+bool MainWindow::event(QEvent *event)
+{
+    if (event->type() == QEvent::Polish && m_pages->count() == 0)
+        showCurrentTab();
+    else if (event->type() == QEvent::ThemeChange)
+        QMetaObject::invokeMethod(&m_appearance, &Appearance::rereadPlatform, Qt::QueuedConnection);
+    return QMainWindow::event(event);
+}
+
+void MainWindow::closeEvent(QCloseEvent *)
+{
+    setSetting("geometry", saveGeometry());
+    leaveView();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent *event)
+{
+    if (localPaths(event->mimeData()->urls()).empty())
+        return;
+    // Never a move, after which a file manager would delete the files.
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    if (m_startPage)
+        m_startPage->setDropping(true);
+}
+
+void MainWindow::dragLeaveEvent(QDragLeaveEvent *)
+{
+    if (m_startPage)
+        m_startPage->setDropping(false);
+}
+
+void MainWindow::dropEvent(QDropEvent *event)
+{
+    dragLeaveEvent(nullptr);
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    open({localPaths(event->mimeData()->urls())});
+}
+
+} // namespace wideshot

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "app/window/appearance.h"
+#include "app/window/run_window.h"
+#include "app/window/settings.h"
+
+#include <QMainWindow>
+#include <QPointer>
+
+class QFileDialog;
+class QStackedWidget;
+class QTabBar;
+
+namespace wideshot {
+
+class Exporter;
+class NoticeStack;
+class RunTab;
+class RunView;
+class StartPage;
+class WindowMenus;
+
+// The menus, a tab for each open run, and the start page while there is none.
+class MainWindow : public QMainWindow
+{
+    Q_OBJECT
+
+public:
+    MainWindow();
+    ~MainWindow() override;
+
+    [[nodiscard]] Appearance &appearance() { return m_appearance; }
+    [[nodiscard]] RunTab *currentTab() const;
+
+    // In a new tab, unless the run has one already.
+    void open(WindowRequest request);
+    void openDemo() { open({.isDemo = true}); }
+    void askForFiles();
+    void askForFolder();
+    void forgetRecentRuns();
+    void closeTab(RunTab *tab);
+    void stepTab(int distance);
+
+protected:
+    bool event(QEvent *event) override;
+    void closeEvent(QCloseEvent *event) override;
+    void dragEnterEvent(QDragEnterEvent *event) override;
+    void dragLeaveEvent(QDragLeaveEvent *event) override;
+    void dropEvent(QDropEvent *event) override;
+
+private:
+    [[nodiscard]] QWidget *makeHeader();
+    [[nodiscard]] RunTab *tabAt(int index) const;
+    [[nodiscard]] QFileDialog *makeOpenDialog(const QString &title);
+    void addTab(RunTab *tab);
+    void leaveView();
+    void showCurrentTab();
+    void showStartPage();
+
+    Appearance m_appearance;
+    QTabBar *m_tabs;
+    QStackedWidget *m_tools;
+    QWidget *m_header;
+    QStackedWidget *m_pages;
+    StartPage *m_startPage = nullptr; // made when first needed
+    NoticeStack *m_notices;
+    Exporter *m_exporter;
+    WindowMenus *m_menus;
+    QPointer<RunView> m_shownView;
+};
+
+} // namespace wideshot

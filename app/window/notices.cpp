@@ -1,0 +1,127 @@
+#include "app/window/notices.h"
+
+#include "views/panel/controls.h"
+
+#include <QEvent>
+#include <QGridLayout>
+#include <QProgressBar>
+#include <QPushButton>
+
+namespace wideshot {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int barSteps = 1000;
+constexpr int noticeWidth = 560;
+
+} // namespace
+
+Notice::Notice(QWidget *parent)
+    : QFrame(parent), m_text(plainLabel({})), m_bar(new QProgressBar), m_button(new QPushButton)
+{
+    setRole(*this, "notice");
+    setFixedWidth(noticeWidth);
+    m_text->setWordWrap(true);
+    m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_bar->setTextVisible(false);
+    m_bar->setAccessibleName(tr("Progress"));
+    auto *layout = new QGridLayout(this);
+    layout->setContentsMargins(16, 10, 10, 10);
+    layout->setHorizontalSpacing(16);
+    layout->setColumnStretch(0, 1);
+    layout->addWidget(m_text, 0, 0);
+    layout->addWidget(m_bar, 1, 0);
+    layout->addWidget(m_button, 0, 1, 2, 1, Qt::AlignVCenter);
+    hide();
+    connect(m_button, &QPushButton::clicked, this, &Notice::dismissed);
+    connect(&m_timer, &QTimer::timeout, this, [this] { m_status ? poll() : Q_EMIT dismissed(); });
+}
+
+void Notice::showProgress(std::function<Status()> status)
+{
+    hide();
+    m_status = std::move(status);
+    m_button->setText(tr("Cancel"));
+    m_bar->show();
+    setRole(*m_text, "");
+    m_timer.start(100ms);
+}
+
+void Notice::poll()
+{
+    const Status status = m_status();
+    m_text->setText(status.text);
+    m_bar->setMaximum(status.total == 0 ? 0 : barSteps);
+    if (status.total > 0)
+        m_bar->setValue(static_cast<int>(std::min(status.done, status.total) * 1.0L / status.total * barSteps));
+    show();
+}
+
+void Notice::showResult(const QString &text)
+{
+    showText(text, "");
+    m_timer.start(3s);
+}
+
+void Notice::showError(const QString &text)
+{
+    showText(text, "error");
+    m_timer.stop();
+}
+
+void Notice::showText(const QString &text, const char *role)
+{
+    m_status = nullptr;
+    m_text->setText(text);
+    setRole(*m_text, role);
+    m_bar->hide();
+    m_button->setText(tr("Close"));
+    show();
+}
+
+QString Notice::text() const
+{
+    return m_text->text();
+}
+
+NoticeStack::NoticeStack(QWidget *parent) : QWidget(parent)
+{
+    auto *layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSizeConstraint(QLayout::SetNoConstraint);
+    parent->installEventFilter(this);
+    place();
+}
+
+Notice *NoticeStack::add()
+{
+    auto *notice = new Notice(this);
+    layout()->addWidget(notice);
+    connect(notice, &Notice::dismissed, notice, &QObject::deleteLater);
+    return notice;
+}
+
+void NoticeStack::place()
+{
+    const int height = layout()->isEmpty() ? 0 : layout()->heightForWidth(noticeWidth);
+    const QSize room = parentWidget()->size();
+    setGeometry((room.width() - noticeWidth) / 2, room.height() - height - 20, noticeWidth, height);
+    raise();
+}
+
+bool NoticeStack::event(QEvent *event)
+{
+    if (event->type() == QEvent::LayoutRequest)
+        place();
+    return QWidget::event(event);
+}
+
+bool NoticeStack::eventFilter(QObject *, QEvent *event)
+{
+    if (event->type() == QEvent::Resize)
+        place();
+    return false;
+}
+
+} // namespace wideshot

@@ -1,0 +1,71 @@
+#include "app/window/panel_dock.h"
+
+#include "views/panel/controls.h"
+#include "views/panel/icons.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QMainWindow>
+#include <QToolButton>
+
+namespace wideshot {
+
+PanelDock::PanelDock(QWidget *panel, QMainWindow *window)
+    : QDockWidget(panel->windowTitle(), window), m_window(window), m_panel(panel)
+{
+    setObjectName(panel->metaObject()->className());
+    setTitleBarWidget(makeTitleBar());
+    auto *holder = new QWidget;
+    holder->setMinimumSize(200, 80);
+    auto *layout = new QVBoxLayout(holder);
+    layout->setContentsMargins({});
+    layout->addWidget(panel);
+    setWidget(holder);
+    panel->hide();
+    connect(this, &QDockWidget::visibilityChanged, panel, &QWidget::setVisible);
+    connect(this, &QDockWidget::visibilityChanged, this, &PanelDock::showTitle);
+    connect(this, &QDockWidget::dockLocationChanged, this, &PanelDock::showTitle, Qt::QueuedConnection);
+}
+
+QWidget *PanelDock::makeTitleBar()
+{
+    auto *closing = new QAction(icon("close", QPalette::PlaceholderText), tr("Close %1").arg(windowTitle()), this);
+    connect(closing, &QAction::triggered, this, &QWidget::close);
+    QToolButton *button = toolButton(closing);
+    button->setIconSize({12, 12});
+    button->setFocusPolicy(Qt::NoFocus);
+    m_title = new QWidget;
+    auto *row = new QHBoxLayout(m_title);
+    row->setContentsMargins(10, 3, 4, 2);
+    row->addWidget(plainLabel(windowTitle(), "heading"), 1);
+    row->addWidget(button);
+
+    auto *bar = new QWidget;
+    auto *layout = new QVBoxLayout(bar);
+    layout->setContentsMargins({});
+    layout->addWidget(m_title);
+    return bar;
+}
+
+void PanelDock::setKeepsTitle(bool keeps)
+{
+    m_keepsTitle = keeps;
+    showTitle();
+}
+
+void PanelDock::showTitle()
+{
+    m_title->setVisible(m_keepsTitle || isFloating() || m_window->tabifiedDockWidgets(this).isEmpty());
+}
+
+void PanelDock::bringToFront()
+{
+    show();
+    raise();
+    m_panel->show();
+    if (isFloating())
+        activateWindow();
+    m_panel->setFocus();
+}
+
+} // namespace wideshot

@@ -1,0 +1,171 @@
+#include "app/window/run_tab.h"
+
+#include "app/window/appearance.h"
+#include "app/window/kept_place.h"
+#include "app/window/notices.h"
+#include "app/window/run_view.h"
+#include "app/window/settings.h"
+#include "loaders/open_run.h"
+#include "model/text.h"
+#include "resources/demo_run.h"
+#include "views/common/qt_text.h"
+#include "views/common/viewport.h"
+#include "views/find/find_box.h"
+#include "views/panel/discard.h"
+#include "views/panel/pattern_edit.h"
+
+#include <QVBoxLayout>
+
+namespace wideshot {
+namespace {
+
+std::shared_ptr<const Trace> openRequested(const WindowRequest &request, Progress &progress,
+                                           const std::stop_token &stop)
+{
+    if (!request.isDemo)
+        return openRun(request.paths, request.clocks, progress, stop);
+    const DemoRun demo;
+    return openRun(std::array{demo.path()}, request.clocks, progress, stop);
+}
+
+void showScope(ViewState &state, const Scope &scope)
+{
+    state.visible = scope.range;
+    for (LaneId lane = 0; lane < state.trace->lanes.size(); ++lane) {
+        if (!std::ranges::binary_search(scope.lanes, lane))
+            state.lanes.hidden.insert(lane);
+    }
+}
+
+Notice::Status statusOf(const QString &title, const Progress &progress)
+{
+    const std::uint64_t done = progress.done();
+    const std::uint64_t total = progress.total();
+    if (progress.phase() == Progress::Phase::Indexing)
+        return {RunTab::tr("Indexing %1").arg(title), done, total};
+    std::string amount = formatBytes(static_cast<std::int64_t>(done));
+    if (total > 0)
+        amount += " of " + formatBytes(static_cast<std::int64_t>(total));
+    return {RunTab::tr("Reading %1: %2").arg(title, plainText(amount)), done, total};
+}
+
+} // namespace
+
+struct RunTab::Loaded
+{
+    ViewState state;
+    Clocks clocks;
+    QString complaint; // about the range or the lanes that were asked for
+};
+
+QString runTitle(const std::vector<std::filesystem::path> &paths)
+{
+    const std::filesystem::path &first = paths.front();
+    if (first == "-")
+        return RunTab::tr("Standard input");
+    // Anchor files all have much the same name.
+    const bool needsFolder = first.extension() == ".otf2";
+    const std::string name =
+        (needsFolder ? first.parent_path().filename() / first.filename() : first.filename()).string();
+    return plainText(validUtf8(paths.size() == 1 ? name : name + " and " + formatCountOf(paths.size() - 1, "other")));
+}
+
+RunTab::RunTab(WindowRequest request, WindowServices services)
+    : m_request(std::move(request)), m_services(services),
+      m_title(m_request.isDemo ? tr("Demo") : runTitle(m_request.paths)), m_notice(new Notice)
+{
+    auto *page = new QWidget;
+    (new QVBoxLayout(page))->addWidget(m_notice, 0, Qt::AlignCenter);
+    addWidget(page);
+    connect(m_notice, &Notice::dismissed, this, &RunTab::closeRequested);
+    connect(&m_loading, &LatestJob::failed, this, [this](const QString &message) { m_notice->showError(message); });
+    connect(&services.appearance, &Appearance::changed, this, [this] {
+        if (m_viewport)
+            m_viewport->setTheme(m_services.appearance.theme());
+    });
+    load(m_request.clocks);
+}
+
+RunTab::~RunTab()
+{
+    delete m_notice;
+    dropView();
+}
+
+void RunTab::dropView()
+{
+    if (!m_viewport)
+        return;
+    ViewState last = m_viewport->state();
+    m_view.reset();
+    m_viewport.reset();
+    discard(std::move(last));
+}
+
+bool RunTab::canReload() const
+{
+    return std::ranges::count(m_request.paths, "-") == 0;
+}
+
+void RunTab::reload(Clocks clocks)
+{
+    if (m_view) {
+        delete m_notice;
+        m_notice = m_services.notices.add();
+        connect(m_notice, &Notice::dismissed, &m_loading, &LatestJob::cancel);
+    }
+    load(clocks);
+}
+
+void RunTab::load(Clocks clocks)
+{
+    const auto progress = std::make_shared<Progress>();
+    m_notice->showProgress([title = m_title, progress] { return statusOf(title, *progress); });
+    WindowRequest request = m_request;
+    request.clocks = clocks;
+    m_loading.start(
+        [request, progress, theme = m_services.appearance.theme()](const std::stop_token &stop) {
+            Loaded loaded{ViewState(openRequested(request, *progress, stop), theme), request.clocks};
+            try {
+                if (request.scope)
+                    showScope(loaded.state, request.scope(*loaded.state.trace));
+            } catch (const std::runtime_error &error) {
+                loaded.complaint = plainText(error.what());
+            }
+            return loaded;
+        },
+        [this](Loaded loaded) { present(std::move(loaded)); });
+}
+
+void RunTab::present(Loaded loaded)
+{
+    Q_EMIT viewAboutToChange();
+    m_request.clocks = loaded.clocks;
+    m_request.scope = nullptr;
+    loaded.state.title = m_title;
+    if (m_viewport)
+        keepPlace(loaded.state, m_viewport->state());
+    auto viewport = std::make_unique<Viewport>(std::move(loaded.state));
+    viewport->setTheme(m_services.appearance.theme());
+    auto view = std::make_unique<RunView>(*viewport, m_services.exporter);
+    if (m_view) {
+        view->takeSettings(*m_view);
+        m_notice->showResult(loaded.clocks == Clocks::Raw ? tr("Read again, with the file's own clocks")
+                                                          : tr("Read again"));
+    } else {
+        view->findBox().edit().setText(QString::fromStdString(m_request.namePattern));
+        delete m_notice;
+    }
+    if (!loaded.complaint.isEmpty())
+        m_services.notices.add()->showError(loaded.complaint);
+    if (!m_request.isDemo && canReload())
+        addRecentRun(m_request.paths);
+
+    dropView();
+    m_viewport = std::move(viewport);
+    m_view = std::move(view);
+    setCurrentIndex(addWidget(m_view.get()));
+    Q_EMIT viewChanged();
+}
+
+} // namespace wideshot

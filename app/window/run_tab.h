@@ -1,0 +1,71 @@
+#pragma once
+
+#include "app/window/run_window.h"
+#include "views/common/latest_job.h"
+#include "views/common/theme.h"
+
+#include <QPointer>
+#include <QStackedWidget>
+
+namespace wideshot {
+
+class Appearance;
+class Exporter;
+class Notice;
+class NoticeStack;
+class RunView;
+class Viewport;
+
+// What the tabs of one window share.
+struct WindowServices
+{
+    Appearance &appearance;
+    NoticeStack &notices;
+    Exporter &exporter;
+};
+
+// A run from its request on: its progress while it loads, the error if that fails, and else its view.
+class RunTab : public QStackedWidget
+{
+    Q_OBJECT
+
+public:
+    RunTab(WindowRequest request, WindowServices services);
+    ~RunTab() override;
+
+    [[nodiscard]] const WindowRequest &request() const { return m_request; }
+    [[nodiscard]] const QString &title() const { return m_title; }
+    // Null until the run is loaded.
+    [[nodiscard]] RunView *view() const { return m_view.get(); }
+    [[nodiscard]] bool hasFailed() const { return !m_view && !m_loading.isRunning(); }
+    // Standard input can be read only once.
+    [[nodiscard]] bool canReload() const;
+
+    // The view stays in use meanwhile, and the new one keeps its place.
+    void reload(Clocks clocks);
+
+Q_SIGNALS:
+    void viewAboutToChange();
+    void viewChanged();
+    void closeRequested();
+
+private:
+    struct Loaded;
+
+    void load(Clocks clocks);
+    void present(Loaded loaded);
+    void dropView();
+
+    WindowRequest m_request;
+    WindowServices m_services;
+    QString m_title;
+    QPointer<Notice> m_notice; // of the load under way
+    LatestJob m_loading;
+    std::unique_ptr<Viewport> m_viewport;
+    std::unique_ptr<RunView> m_view;
+};
+
+// A short name for the run that these paths make.
+[[nodiscard]] QString runTitle(const std::vector<std::filesystem::path> &paths);
+
+} // namespace wideshot

@@ -1,0 +1,123 @@
+#include "app/window/widget_style.h"
+
+#include "views/common/theme.h"
+
+#include <QApplication>
+#include <QPalette>
+
+#include <array>
+
+namespace wideshot {
+namespace {
+
+constexpr auto sheetPattern = R"(
+QMainWindow::separator, QSplitter::handle { background: @border; width: 1px; height: 1px; }
+QMainWindow::separator:hover, QSplitter::handle:hover { background: @accent; }
+QMenuBar { background: @gutter; border: none; padding: 1px 2px; }
+QMenuBar::item { background: transparent; padding: 3px 9px; border-radius: 4px; }
+QMenuBar::item:selected { background: @hover; }
+QToolTip { background: @background; color: @text; border: 1px solid @border; padding: 4px; }
+
+QTabBar { qproperty-drawBase: 0; qproperty-expanding: 0; }
+QTabBar::tab { background: transparent; color: @muted; padding: 5px 12px 4px; border-bottom: 2px solid transparent; }
+QTabBar::tab:hover { color: @text; background: @hover; }
+QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
+QTabBar::tab:selected:focus { background: @chosen; }
+
+QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 2px; }
+QToolButton:hover { background: @hover; }
+QToolButton:checked, QToolButton:pressed { background: @chosen; }
+QToolButton:focus { border-color: @accent; }
+QToolButton::menu-indicator { image: none; }
+QToolButton[role="choice"] { padding: 2px 5px; }
+QToolButton[role="badge"] { color: @warning; padding: 2px 4px; }
+QToolButton[role="small"] { padding: 0; }
+QPushButton { background: @background; border: 1px solid @border; border-radius: 5px; padding: 5px 14px;
+              outline: none; }
+QPushButton:hover { background: @grid; }
+QPushButton:focus { border-color: @accent; }
+QPushButton[role="tile"] { padding: 11px 20px; }
+QPushButton[role="primary"] { padding: 11px 20px; background: @accent; border-color: @accent; color: @background; }
+QPushButton[role="primary"]:hover, QPushButton[role="primary"]:focus { border-color: @text; }
+QPushButton[role="recent"] { background: transparent; border-color: transparent; padding: 0; }
+QPushButton[role="recent"]:hover { background: @hover; }
+QPushButton[role="recent"]:focus { border-color: @accent; }
+QLineEdit { background: @background; border: 1px solid @border; border-radius: 4px; padding: 2px; }
+QLineEdit:focus { border-color: @accent; }
+QLineEdit[role="error"] { border-color: @error; }
+
+QHeaderView { background: @background; }
+QHeaderView::section { background: @background; color: @muted; border: none; border-top: 1px solid @grid;
+                       border-bottom: 1px solid @grid; padding: 3px 8px; }
+QHeaderView::section:hover { color: @text; border-right: 1px solid @border; }
+QScrollBar { background: @background; border: none; }
+QScrollBar:vertical { width: 12px; }
+QScrollBar:horizontal { height: 12px; }
+QScrollBar::handle { background: @border; border-radius: 3px; margin: 3px; }
+QScrollBar::handle:vertical { min-height: 28px; }
+QScrollBar::handle:horizontal { min-width: 28px; }
+QScrollBar::handle:hover, QScrollBar::handle:pressed { background: @muted; }
+QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+QScrollBar::add-page, QScrollBar::sub-page { background: none; }
+QProgressBar { background: @grid; border: none; border-radius: 3px; max-height: 6px; min-height: 6px; }
+QProgressBar::chunk { background: @accent; border-radius: 3px; }
+
+QLabel[role="muted"] { color: @muted; }
+QLabel[role="error"] { color: @error; }
+QLabel[role="heading"] { font-weight: 600; }
+QLabel[role="link"] { color: @accent; }
+QLabel[role="name"] { font-size: 24pt; font-weight: 600; }
+QFrame[role="header"] { border-bottom: 1px solid @border; }
+QFrame[role="notice"] { background: @background; border: 1px solid @muted; border-radius: 8px; }
+QFrame[role="drop"] { border: 1px dashed @muted; border-radius: 10px; }
+QFrame[role="dropping"] { border: 1px solid @accent; border-radius: 10px; background: @chosen; }
+)";
+
+QPalette paletteOf(const Theme &theme)
+{
+    QPalette palette(theme.gutter, theme.gutter);
+    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
+        palette.setColor(role, theme.text);
+        palette.setColor(QPalette::Disabled, role,
+                         theme.isDark ? theme.mutedText.darker(160) : theme.mutedText.lighter(155));
+    }
+    palette.setColor(QPalette::Base, theme.background);
+    palette.setColor(QPalette::ToolTipBase, theme.background);
+    palette.setColor(QPalette::AlternateBase, theme.altBackground);
+    palette.setColor(QPalette::PlaceholderText, theme.mutedText);
+    palette.setColor(QPalette::Highlight, theme.accent);
+    palette.setColor(QPalette::HighlightedText, theme.background);
+    palette.setColor(QPalette::Link, theme.accent);
+    palette.setColor(QPalette::BrightText, theme.warning);
+    return palette;
+}
+
+QString sheetOf(const Theme &theme)
+{
+    const std::array<std::pair<const char *, QColor>, 11> colours{
+        {{"@background", theme.background},
+         {"@gutter", theme.gutter},
+         {"@grid", theme.grid},
+         {"@border", theme.border},
+         {"@text", theme.text},
+         {"@muted", theme.mutedText},
+         {"@accent", theme.accent},
+         {"@warning", theme.warning},
+         {"@error", QColor(theme.isDark ? 0xff8078 : 0xc42b1c)},
+         {"@hover", withAlpha(theme.text, 0.08F)},
+         {"@chosen", withAlpha(theme.accent, 0.17F)}}};
+    QString sheet = sheetPattern;
+    for (const auto &[name, colour] : colours)
+        sheet.replace(QLatin1String(name), colour.name(QColor::HexArgb));
+    return sheet;
+}
+
+} // namespace
+
+void applyToWidgets(const Theme &theme)
+{
+    QApplication::setPalette(paletteOf(theme));
+    qApp->setStyleSheet(sheetOf(theme));
+}
+
+} // namespace wideshot

@@ -1,0 +1,204 @@
+#include "app/window/window_menus.h"
+
+#include "app/window/appearance.h"
+#include "app/window/help_dialogs.h"
+#include "app/window/main_window.h"
+#include "app/window/panel_dock.h"
+#include "app/window/run_tab.h"
+#include "app/window/run_view.h"
+#include "views/common/qt_text.h"
+#include "views/common/viewport.h"
+#include "views/counters/counter_graphs.h"
+#include "views/find/find_box.h"
+#include "views/panel/table_panel.h"
+#include "views/timeline/timeline_actions.h"
+#include "views/timeline/timeline_view.h"
+
+#include <QActionGroup>
+#include <QMenuBar>
+
+namespace wideshot {
+namespace {
+
+// An action may be the very one that is being triggered, so none is deleted at once.
+void empty(QMenu &menu)
+{
+    for (QAction *action : menu.actions()) {
+        menu.removeAction(action);
+        if (action->menu())
+            action->menu()->deleteLater();
+        else if (action->parent() == &menu)
+            action->deleteLater();
+    }
+}
+
+QKeySequence keys(const char *text)
+{
+    return {QLatin1String(text)};
+}
+
+} // namespace
+
+WindowMenus::WindowMenus(MainWindow &window)
+    : QObject(&window), m_window(window), m_file(window.menuBar()->addMenu(tr("&File"))),
+      m_edit(window.menuBar()->addMenu(tr("&Edit"))), m_view(window.menuBar()->addMenu(tr("&View"))),
+      m_lanes(window.menuBar()->addMenu(tr("&Lanes"))), m_panels(window.menuBar()->addMenu(tr("&Window")))
+{
+    fillHelp();
+}
+
+void WindowMenus::fill(RunTab *tab)
+{
+    for (QMenu *menu : {m_file, m_edit, m_view, m_lanes, m_panels})
+        empty(*menu);
+    RunView *view = tab ? tab->view() : nullptr;
+    fillFile(tab, view);
+    if (view) {
+        fillEdit(*view);
+        fillView(*tab, *view);
+        m_lanes->addActions(view->timeline().commands().actions(TimelineActions::Group::Lanes));
+    }
+    fillThemes();
+    fillWindow(view);
+    m_edit->menuAction()->setEnabled(view != nullptr);
+    m_lanes->menuAction()->setEnabled(view != nullptr);
+    m_panels->menuAction()->setEnabled(tab != nullptr);
+}
+
+void WindowMenus::fillFile(RunTab *tab, RunView *view)
+{
+    m_file->addAction(tr("&Open File…"), keys("Ctrl+O"), &m_window, &MainWindow::askForFiles);
+    m_file->addAction(tr("Open &Folder…"), keys("Ctrl+Shift+O"), &m_window, &MainWindow::askForFolder);
+    fillRecent(*m_file->addMenu(tr("Open &Recent")));
+    m_file->addAction(tr("Open the &Demo"), keys("Ctrl+Shift+D"), &m_window, &MainWindow::openDemo);
+    QAction *reload = m_file->addAction(tr("Re&load"));
+    reload->setShortcuts({keys("Ctrl+R"), keys("F5")});
+    reload->setEnabled(tab && tab->canReload());
+    if (tab)
+        connect(reload, &QAction::triggered, tab, [tab] { tab->reload(tab->request().clocks); });
+    m_file->addSeparator();
+    if (view)
+        fillExports(*view);
+    m_file->addSeparator();
+    m_file->addAction(tr("&Close Run"), keys("Ctrl+W"), this, [this] { m_window.closeTab(m_window.currentTab()); })
+        ->setEnabled(tab != nullptr);
+    m_file->addAction(tr("&Quit"), keys("Ctrl+Q"), &m_window, &QWidget::close);
+}
+
+void WindowMenus::fillRecent(QMenu &menu)
+{
+    const std::vector<RunPaths> runs = recentRuns();
+    menu.setEnabled(!runs.empty());
+    menu.setToolTipsVisible(true);
+    for (const RunPaths &paths : runs) {
+        menu.addAction(menuText(runTitle(paths)), this, [this, paths] { m_window.open({paths}); })
+            ->setToolTip(plainToolTip(pathText(paths.front())));
+    }
+    menu.addSeparator();
+    menu.addAction(tr("&Clear the List"), &m_window, &MainWindow::forgetRecentRuns);
+}
+
+void WindowMenus::fillExports(RunView &view)
+{
+    QMenu *exports = m_file->addMenu(tr("Export &Picture"));
+    QMenu *copies = m_file->addMenu(tr("Cop&y Picture"));
+    for (const auto &[picture, name] : {std::pair{PictureView::Timeline, tr("Timeline")},
+                                        {PictureView::Counters, tr("Counters")},
+                                        {PictureView::Profile, tr("Profile")}}) {
+        if (picture == PictureView::Counters && view.viewport().trace().counters.empty())
+            continue;
+        exports->addAction(name + "…", &view, [&view, picture, name] { view.exportPicture(picture, name); });
+        copies->addAction(name, &view, [&view, picture] { view.copyPicture(picture); });
+    }
+    exports->actions().front()->setShortcut(keys("Ctrl+E"));
+    copies->actions().front()->setShortcut(keys("Ctrl+Shift+C"));
+
+    const auto addTables = [&](const QString &title, const char *key, const QString &ending, auto actionOf) {
+        QMenu *menu = m_file->addMenu(title);
+        menu->addAction(tr("Current Table") + ending, keys(key), &view,
+                        [&view, actionOf] { (view.currentTable().*actionOf)()->trigger(); });
+        menu->addSeparator();
+        for (const TablePanel *table : view.tables())
+            menu->addAction(table->windowTitle() + ending, (table->*actionOf)(), &QAction::trigger);
+    };
+    addTables(tr("Export &Table"), "Ctrl+Shift+E", QStringLiteral("…"), &TablePanel::exportAction);
+    addTables(tr("Copy T&able"), "Ctrl+Shift+T", {}, &TablePanel::copyAction);
+}
+
+void WindowMenus::fillEdit(RunView &view)
+{
+    FindBox &find = view.findBox();
+    m_edit->addAction(tr("&Find"), &find, &FindBox::begin)->setShortcuts({keys("Ctrl+F"), keys("/")});
+    m_edit->addActions({find.nextAction(), find.previousAction(), find.argumentsAction()});
+    m_edit->addSeparator();
+    m_edit->addActions(view.timeline().commands().actions(TimelineActions::Group::Selection));
+}
+
+void WindowMenus::fillView(RunTab &tab, RunView &view)
+{
+    const TimelineActions &commands = view.timeline().commands();
+    m_view->addActions(commands.actions(TimelineActions::Group::Zoom));
+    m_view->addSeparator();
+    m_view->addActions(commands.actions(TimelineActions::Group::Shown));
+    m_view->addAction(tr("Choose &Counters…"), keys("Ctrl+K"), &view.graphs(), &CounterGraphs::chooseCounters)
+        ->setEnabled(!view.viewport().trace().counters.empty());
+    QAction *aligning = m_view->addAction(tr("&Align Clocks"), keys("Ctrl+Shift+K"));
+    aligning->setCheckable(true);
+    aligning->setChecked(tab.request().clocks == Clocks::Aligned);
+    aligning->setEnabled(tab.canReload());
+    connect(aligning, &QAction::triggered, &tab, [&tab, aligning](bool aligns) {
+        aligning->setChecked(!aligns); // until the run has been read again
+        tab.reload(aligns ? Clocks::Aligned : Clocks::Raw);
+    });
+    m_view->addSeparator();
+    m_view->addActions(commands.actions(TimelineActions::Group::Preferences));
+}
+
+void WindowMenus::fillThemes()
+{
+    QMenu *menu = m_view->addMenu(tr("&Theme"));
+    auto *group = new QActionGroup(menu);
+    using enum Appearance::Mode;
+    for (const auto &[mode, text] :
+         {std::pair{Desktop, tr("&Follow the Desktop")}, {Light, tr("&Light")}, {Dark, tr("&Dark")}}) {
+        QAction *action = menu->addAction(text, this, [this, mode] { m_window.appearance().setMode(mode); });
+        action->setCheckable(true);
+        action->setChecked(mode == m_window.appearance().mode());
+        group->addAction(action);
+    }
+}
+
+void WindowMenus::fillWindow(RunView *view)
+{
+    if (view) {
+        m_panels->addAction(tr("Timeline"), keys("Ctrl+0"), view, qOverload<>(&QWidget::setFocus));
+        for (int number = 1; PanelDock * dock : view->docks()) {
+            m_panels->addAction(dock->windowTitle(), QKeySequence(QStringLiteral("Ctrl+%1").arg(number++)), dock,
+                                &PanelDock::bringToFront);
+            dock->setKeepsTitle(m_showsTitleBars);
+        }
+        m_panels->addSeparator();
+        m_panels->addAction(tr("&Hide or Show Panels"), keys("Ctrl+B"), view, &RunView::togglePanels);
+        QAction *titles = m_panels->addAction(tr("&Move Tabbed Panels"), view, [this, view](bool shows) {
+            m_showsTitleBars = shows;
+            for (PanelDock *dock : view->docks())
+                dock->setKeepsTitle(shows);
+        });
+        titles->setCheckable(true);
+        titles->setChecked(m_showsTitleBars);
+        m_panels->addAction(tr("&Reset Layout"), keys("Ctrl+Shift+B"), view, &RunView::resetLayout);
+        m_panels->addSeparator();
+    }
+    m_panels->addAction(tr("&Next Run"), keys("Ctrl+Tab"), this, [this] { m_window.stepTab(1); });
+    m_panels->addAction(tr("&Previous Run"), keys("Ctrl+Shift+Tab"), this, [this] { m_window.stepTab(-1); });
+}
+
+void WindowMenus::fillHelp()
+{
+    QMenu *menu = m_window.menuBar()->addMenu(tr("&Help"));
+    menu->addAction(tr("&Keys and Mouse"), this, [this] { showKeys(*m_window.menuBar(), &m_window); })
+        ->setShortcuts({keys("?"), keys("F1")});
+    menu->addAction(tr("&About Wideshot"), this, [this] { showAbout(&m_window); });
+}
+
+} // namespace wideshot

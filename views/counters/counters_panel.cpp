@@ -1,0 +1,26 @@
+#include "views/counters/counters_panel.h"
+
+#include "model/analysis/counter_table.h"
+#include "views/common/viewport.h"
+
+namespace wideshot {
+
+TablePanel::Query CountersPanel::query(const Scope &scope)
+{
+    return [trace = viewport().state().trace, scope](const std::stop_token &) {
+        return TableContent{counterTable(trace, countersOfLanes(*trace, scope.lanes), scope.range)};
+    };
+}
+
+QString CountersPanel::emptyReason() const
+{
+    return viewport().trace().counters.empty() ? tr("This run has no counters.") : tr("These lanes have no counters.");
+}
+
+void CountersPanel::lead(const TableRow &row, Lead how)
+{
+    if (how == Lead::Reveal)
+        viewport().showGraphOf(*row.subject.counter);
+}
+
+} // namespace wideshot

@@ -1,0 +1,305 @@
+#include "views/details/details.h"
+
+#include "model/analysis/profile.h"
+#include "model/text.h"
+#include "views/common/qt_text.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <set>
+
+namespace wideshot {
+namespace {
+
+constexpr std::size_t listLimit = 20;
+constexpr std::size_t topNames = 5;
+
+std::string exactMoment(Time time)
+{
+    return formatSeconds(time) + " s";
+}
+
+std::string timeAndShare(double time, double whole)
+{
+    const std::string duration = formatDuration(static_cast<Time>(std::min<double>(time, maxTime)));
+    return whole > 0 ? duration + " (" + formatShare(time / whole) + ")" : duration;
+}
+
+// One overload for each kind of selection.
+class Describer
+{
+public:
+    Describer(const ViewState &state, std::stop_token stop)
+        : m_state(state), m_trace(*state.trace), m_stop(std::move(stop))
+    {
+    }
+
+    [[nodiscard]] Details take()
+    {
+        std::erase_if(m_details.sections, [](const Details::Section &section) { return section.facts.empty(); });
+        return std::move(m_details);
+    }
+
+    void operator()(std::monostate)
+    {
+        start("Run", m_state.title);
+        add("Format", m_trace.format());
+        add("Duration", formatDuration(m_trace.duration));
+        std::set<std::string_view> hosts;
+        for (const Process &process : m_trace.processes) {
+            if (!process.host.empty())
+                hosts.insert(process.host);
+        }
+        addCount("Hosts", hosts.size());
+        addCount("Processes", m_trace.processes.size());
+        addCount("Lanes", m_trace.lanes.size());
+        addCount("States", m_trace.stateCount);
+        addCount("Instants", m_trace.instantCount);
+        addCount("Messages", m_trace.messageCount);
+        addCount("Collectives", m_trace.collectives.size());
+        addCount("Counters", m_trace.counters.size());
+        addCount("Samples", m_trace.sampleCount);
+        Time largestOffset = 0;
+        for (const Process &process : m_trace.processes)
+            largestOffset = std::max(largestOffset, std::abs(process.clockOffset));
+        if (largestOffset > 0)
+            add("Clocks", "moved by up to " + formatDuration(largestOffset));
+        section("Read from");
+        for (const Source &source : std::span(m_trace.sources).first(std::min(listLimit, m_trace.sources.size())))
+            add("", validUtf8(std::filesystem::path(source.path).filename().string()));
+        if (m_trace.sources.size() > listLimit)
+            add("", "and " + formatCountOf(m_trace.sources.size() - listLimit, "other"));
+    }
+
+    void operator()(const Scope &area)
+    {
+        start("Area", plainText(formatDuration(area.range.length())));
+        add("Begin", exactMoment(area.range.begin));
+        add("End", exactMoment(area.range.end));
+        if (area.lanes.size() == 1)
+            addLane(area.lanes.front());
+        else
+            addCount("Lanes", area.lanes.size());
+        addTimeShares(area);
+    }
+
+    void operator()(const State &state)
+    {
+        startNamed("State", state.name);
+        add("Duration", formatDuration(state.duration()));
+        add("Exclusive", timeAndShare(static_cast<double>(exclusiveTime(m_trace, state)),
+                                      static_cast<double>(state.duration())));
+        add("Begin", exactMoment(state.begin));
+        add("End", exactMoment(state.end));
+        if (isRepaired(m_trace, state))
+            add("Repaired", "The file has no sound end for it, so the end is inferred.");
+        addLane(state.lane);
+        addName(state.name);
+        if (state.descendants() > 0)
+            add("Inside", formatCountOf(state.descendants(), "state"));
+        addCollective(state);
+        addMessages("Sent", messagesSentIn(m_trace, state, listLimit + 1), &Message::to);
+        addMessages("Received", messagesReceivedIn(m_trace, state, listLimit + 1), &Message::from);
+        addCallPath(state);
+        addArguments(argumentsOf(m_trace, state));
+    }
+
+    void operator()(const InstantRef &instant)
+    {
+        const Instants &instants = m_trace.lanes[instant.lane].instants;
+        const auto name = static_cast<NameId>(instants.names[instant.position]);
+        startNamed("Instant", name);
+        add("Time", exactMoment(instants.times[instant.position]));
+        addLane(instant.lane);
+        addName(name);
+        addState("Within", stateAround(m_trace, instant.lane, instants.times[instant.position]));
+        addArguments(m_trace.arguments.decode(instants.arguments[instant.position]));
+    }
+
+    void operator()(const Message &sent)
+    {
+        start("Message", plainText(m_trace.lanes[sent.from].label + " → " + m_trace.lanes[sent.to].label));
+        if (sent.detail.name)
+            add("Name", m_state.palette->label(*sent.detail.name).toStdString());
+        add("Size", sent.bytes ? formatBytes(*sent.bytes) : "unknown");
+        const Time flight = sent.receiveTime - sent.sendTime;
+        add("Duration", formatDuration(flight));
+        if (flight < 0)
+            add("Clock skew", "It is received before it is sent.");
+        if (sent.bytes && flight > 0)
+            add("Rate", formatQuantity(1e9 * static_cast<double>(*sent.bytes) / static_cast<double>(flight), "B/s"));
+        if (sent.tag)
+            add("Tag", std::to_string(*sent.tag));
+        addCommunicator(sent.detail.communicator);
+        section("Send");
+        add("Time", exactMoment(sent.sendTime));
+        addLane(sent.from);
+        addState("Within", sendingState(m_trace, sent));
+        section("Receive");
+        add("Time", exactMoment(sent.receiveTime));
+        if (sent.postTime != sent.receiveTime)
+            add("Posted", exactMoment(sent.postTime));
+        addLane(sent.to);
+        addState("Within", receivingState(m_trace, sent));
+    }
+
+private:
+    void start(std::string_view kind, const QString &title)
+    {
+        m_details = {plainText(kind), title};
+        section("");
+    }
+
+    void startNamed(std::string_view kind, NameId name)
+    {
+        start(kind, m_state.palette->label(name));
+        m_details.colour = m_state.palette->colour(name);
+    }
+
+    void section(std::string_view title) { m_details.sections.push_back({plainText(title)}); }
+
+    void add(std::string_view key, std::string_view value, Selection link = {})
+    {
+        m_details.sections.back().facts.push_back({plainText(key), plainText(value), std::move(link)});
+    }
+
+    void addCount(std::string_view key, std::uint64_t count)
+    {
+        if (count > 0)
+            add(key, formatCount(static_cast<std::int64_t>(count)));
+    }
+
+    void addLane(LaneId lane)
+    {
+        const std::string &host = m_trace.processes[m_trace.lanes[lane].process].host;
+        add("Lane", m_trace.lanes[lane].label + (host.empty() ? "" : ", on " + host));
+    }
+
+    void addState(std::string_view key, const std::optional<State> &state)
+    {
+        if (state)
+            add(key, m_state.palette->label(state->name).toStdString(), *state);
+    }
+
+    void addCommunicator(std::optional<CommunicatorId> communicator)
+    {
+        if (communicator)
+            add("Communicator", m_trace.communicators[*communicator]);
+    }
+
+    void addName(NameId id)
+    {
+        const Name &name = m_trace.names[id];
+        if (m_state.palette->label(id) != plainText(name.text))
+            add("Name in file", name.text);
+        add("Category", categoryName(name.category));
+        if (!name.group.empty())
+            add("Group", name.group);
+        if (!name.file.empty())
+            add("Source", name.line == 0 ? name.file : name.file + ':' + std::to_string(name.line));
+    }
+
+    void addCollective(const State &state)
+    {
+        const std::optional<CollectivePart> part = collectivePartOf(m_trace, state);
+        if (!part)
+            return;
+        const Collective &collective = m_trace.collectives[part->collective];
+        section("Collective");
+        addCommunicator(collective.communicator);
+        addCount("Processes", collective.participants);
+        if (collective.root)
+            add("Root", m_trace.processes[*collective.root].name);
+        const std::optional<State> last = stateAt(m_trace, m_trace.lanes[collective.lastLane].firstStack, collective.lastBegin);
+        const std::string delay = collective.lastBegin > part->begin
+                                      ? ", " + formatDuration(collective.lastBegin - part->begin) + " later"
+                                      : "";
+        add("Last to begin", m_trace.lanes[collective.lastLane].label + delay,
+            last && *last != state ? Selection(*last) : Selection());
+        if (part->bytesSent)
+            add("Sent", formatBytes(*part->bytesSent));
+        if (part->bytesReceived)
+            add("Received", formatBytes(*part->bytesReceived));
+    }
+
+    void addMessages(std::string_view title, const std::vector<Message> &messages, LaneId Message::*peer)
+    {
+        section(messages.size() > listLimit ? std::string(title) + ", the first " + std::to_string(listLimit) : title);
+        for (const Message &sent : std::span(messages).first(std::min(listLimit, messages.size()))) {
+            add(sent.bytes ? formatBytes(*sent.bytes) : "",
+                (peer == &Message::to ? "to " : "from ") + m_trace.lanes[sent.*peer].label, sent);
+        }
+    }
+
+    void addCallPath(const State &state)
+    {
+        section("Called from");
+        std::optional<State> outer = parentState(m_trace, state);
+        for (std::size_t listed = 0; outer && listed < 2 * listLimit; ++listed, outer = parentState(m_trace, *outer))
+            addState(formatDuration(outer->duration()), outer);
+        if (outer)
+            add("", "and " + formatCountOf(outer->depth + 1, "other"), *outer);
+    }
+
+    void addArguments(const std::vector<Argument> &arguments)
+    {
+        section("Arguments");
+        for (const Argument &argument : arguments)
+            add(argument.key, argument.value);
+    }
+
+    void addTimeShares(const Scope &area)
+    {
+        std::vector<NameProfile> names = profileByName(m_trace, profileByPath(m_trace, area, m_stop));
+        std::array<double, categoryCount> times{};
+        double total = 0;
+        std::uint64_t calls = 0;
+        for (const NameProfile &name : names) {
+            times[static_cast<std::size_t>(m_trace.names[name.name].category)] += static_cast<double>(name.totals.exclusive);
+            total += static_cast<double>(name.totals.exclusive);
+            calls += name.totals.whole.calls;
+        }
+        addCount("Calls", calls);
+        section("Time by category");
+        for (std::size_t category = 0; category < categoryCount; ++category) {
+            if (times[category] > 0)
+                add(categoryName(static_cast<Category>(category)), timeAndShare(times[category], total));
+        }
+        section("Most exclusive time");
+        const auto top = std::span(names).first(std::min(topNames, names.size()));
+        std::ranges::partial_sort(names, names.begin() + std::ssize(top), std::greater(),
+                                  [](const NameProfile &name) { return name.totals.exclusive; });
+        for (const NameProfile &name : top) {
+            addState(formatDuration(name.totals.exclusive),
+                     longestState(m_trace, area, [&](PathId path) { return m_trace.paths[path].name == name.name; }));
+        }
+    }
+
+    const ViewState &m_state;
+    const Trace &m_trace;
+    std::stop_token m_stop;
+    Details m_details;
+};
+
+} // namespace
+
+Details detailsOf(const ViewState &state, const std::stop_token &stop)
+{
+    Describer describer(state, stop);
+    std::visit(describer, state.selection);
+    return describer.take();
+}
+
+std::shared_ptr<const Table> detailsTable(const Details &details)
+{
+    std::vector<TableRow> rows{{{std::string(), details.kind.toStdString(), details.title.toStdString()}}};
+    for (const Details::Section &section : details.sections) {
+        for (const Details::Fact &fact : section.facts)
+            rows.push_back({{section.title.toStdString(), fact.key.toStdString(), fact.value.toStdString()}});
+    }
+    return std::make_shared<StoredTable>(
+        std::vector<TableColumn>{{"section", "Section"}, {"key", "Key"}, {"value", "Value"}}, std::move(rows));
+}
+
+} // namespace wideshot

@@ -1,0 +1,109 @@
+#include "views/details/details_panel.h"
+
+#include "views/common/qt_text.h"
+#include "views/common/viewport.h"
+
+#include <QMenu>
+#include <QTextBrowser>
+#include <QVBoxLayout>
+
+namespace wideshot {
+namespace {
+
+// Laying out more would stall the window. Copying gives all.
+constexpr std::size_t factLimit = 300;
+
+QString factHtml(const Details::Fact &fact, std::vector<Selection> &links)
+{
+    QString value = htmlText(fact.value);
+    if (!std::holds_alternative<std::monostate>(fact.link)) {
+        value = QStringLiteral("<a href='%1'>%2</a>").arg(QString::number(links.size()), value);
+        links.push_back(fact.link);
+    }
+    if (fact.key.isEmpty())
+        return QStringLiteral("<tr><td colspan='2'>%1</td></tr>").arg(value);
+    return QStringLiteral("<tr><td class='key' width='38%'>") + htmlText(fact.key) + "</td><td>" + value + "</td></tr>";
+}
+
+QString detailsHtml(const Details &details, std::vector<Selection> &links)
+{
+    const QString swatch =
+        details.colour ? QStringLiteral("<span style='color:%1'>■</span> ").arg(QColor(*details.colour).name()) : "";
+    QString html = QStringLiteral("<div class='key'>%1</div><div class='title'>%2%3</div>")
+                       .arg(details.kind, swatch, htmlText(details.title));
+    for (const Details::Section &section : details.sections) {
+        if (!section.title.isEmpty())
+            html += QStringLiteral("<div class='section'>%1</div>").arg(htmlText(section.title));
+        html += "<table width='100%' cellspacing='0'>";
+        for (const Details::Fact &fact : std::span(section.facts).first(std::min(factLimit, section.facts.size())))
+            html += factHtml(fact, links);
+        if (section.facts.size() > factLimit)
+            html += factHtml({.value = DetailsPanel::tr("Copy All, in this panel's menu, gives the rest.")}, links);
+        html += "</table>";
+    }
+    return html;
+}
+
+QString styleSheetOf(const Theme &theme)
+{
+    return QStringLiteral("div, td { white-space: pre-wrap; } td { padding: 1px 6px 1px 0; } .key { color: %1; }"
+                          ".title { font-size: large; font-weight: 600; margin-bottom: 6px; }"
+                          ".section { font-weight: 600; margin-top: 10px; margin-bottom: 2px; }"
+                          "a { color: %2; text-decoration: none; }")
+        .arg(theme.mutedText.name(), theme.accent.name());
+}
+
+} // namespace
+
+DetailsPanel::DetailsPanel(Viewport &viewport) : Panel(viewport, tr("Details")), m_text(new QTextBrowser)
+{
+    m_text->setAccessibleName(windowTitle());
+    m_text->setFrameShape(QFrame::NoFrame);
+    m_text->setOpenLinks(false);
+    m_text->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_text->setContextMenuPolicy(Qt::CustomContextMenu);
+    m_text->document()->setDocumentMargin(10);
+    setFocusProxy(m_text);
+    auto *layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(m_text);
+
+    connect(&viewport, &Viewport::selectionChanged, this, [this] {
+        if (std::holds_alternative<Scope>(this->viewport().state().selection))
+            refreshAtRest();
+        else
+            refreshSoon();
+    });
+    connect(&viewport, &Viewport::looksChanged, this, &DetailsPanel::refreshSoon);
+    connect(m_text, &QTextBrowser::anchorClicked, this,
+            [this](const QUrl &address) { this->viewport().reveal(m_links[address.path().toUInt()]); });
+    connect(m_text, &QWidget::customContextMenuRequested, this, &DetailsPanel::showMenu);
+}
+
+void DetailsPanel::refresh()
+{
+    job().start([state = viewport().state()](const std::stop_token &stop) { return detailsOf(state, stop); },
+                [this](Details details) { present(std::move(details)); });
+}
+
+void DetailsPanel::present(Details details)
+{
+    m_details = std::move(details);
+    m_links.clear();
+    m_text->document()->setDefaultStyleSheet(styleSheetOf(viewport().state().theme));
+    m_text->setHtml(detailsHtml(m_details, m_links));
+}
+
+void DetailsPanel::showMenu(QPoint position)
+{
+    auto *menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addAction(tr("&Copy"), QKeySequence::Copy, m_text, &QTextBrowser::copy)
+        ->setEnabled(m_text->textCursor().hasSelection());
+    menu->addAction(tr("Copy &All"), this, [this] {
+        Q_EMIT copyRequested([details = m_details](const std::stop_token &) { return detailsTable(details); });
+    });
+    menu->popup(m_text->viewport()->mapToGlobal(position));
+}
+
+} // namespace wideshot

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "views/details/details.h"
+#include "views/panel/panel.h"
+#include "views/table/table_arrangement.h"
+
+class QTextBrowser;
+
+namespace wideshot {
+
+// All about the selection, or else about the run. Its text can be selected and copied, and its links lead on.
+class DetailsPanel : public Panel
+{
+    Q_OBJECT
+
+public:
+    explicit DetailsPanel(Viewport &viewport);
+
+Q_SIGNALS:
+    void copyRequested(const wideshot::TableMaker &table);
+
+protected:
+    void refresh() override;
+
+private:
+    void present(Details details);
+    void showMenu(QPoint position);
+
+    QTextBrowser *m_text;
+    Details m_details;
+    std::vector<Selection> m_links; // an anchor's address is a place in this list
+};
+
+} // namespace wideshot

@@ -1,0 +1,38 @@
+#include "views/problems/problems_panel.h"
+
+#include "model/analysis/problem_table.h"
+#include "views/common/viewport.h"
+#include "views/table/table_view.h"
+
+namespace wideshot {
+
+TablePanel::Query ProblemsPanel::query(const Scope &)
+{
+    return [trace = viewport().state().trace](const std::stop_token &) { return TableContent{problemTable(*trace)}; };
+}
+
+QString ProblemsPanel::captionOf(const Scope &) const
+{
+    return tr("Whole run: what was skipped, repaired or inferred");
+}
+
+QString ProblemsPanel::emptyReason() const
+{
+    return tr("The run was read without problems.");
+}
+
+// The table does not depend on the visible range, so a click may move the timeline.
+void ProblemsPanel::lead(const TableRow &row, Lead)
+{
+    const Trace &trace = viewport().trace();
+    const Cell &kind = row.cells[*columnOf(view().pager().content().table->columns(), "kind")];
+    const Problem &problem = *std::ranges::find(trace.problems, std::get<std::string>(kind), &Problem::kind);
+    if (!problem.time && !problem.lane)
+        return;
+    const Time time = problem.time.value_or(viewport().state().visible.begin);
+    if (const auto state = problem.time && problem.lane ? stateAround(trace, *problem.lane, time) : std::nullopt)
+        viewport().reveal(*state);
+    viewport().revealTime(time, problem.lane);
+}
+
+} // namespace wideshot

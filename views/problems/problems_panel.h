@@ -1,0 +1,22 @@
+#pragma once
+
+#include "views/panel/table_panel.h"
+
+namespace wideshot {
+
+// What was skipped, repaired or inferred in reading the run. A row leads to its first place.
+class ProblemsPanel : public TablePanel
+{
+    Q_OBJECT
+
+public:
+    explicit ProblemsPanel(Viewport &viewport) : TablePanel(viewport, tr("Problems")) {}
+
+protected:
+    [[nodiscard]] Query query(const Scope &scope) override;
+    [[nodiscard]] QString captionOf(const Scope &scope) const override;
+    [[nodiscard]] QString emptyReason() const override;
+    void lead(const TableRow &row, Lead how) override;
+};
+
+} // namespace wideshot

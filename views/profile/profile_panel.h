@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/analysis/profile_table.h"
+#include "views/panel/table_panel.h"
+
+class QButtonGroup;
+
+namespace wideshot {
+
+// Where the scope's time went: by name, as a call tree, or by name and lane. A row leads to its longest state.
+class ProfilePanel : public TablePanel
+{
+    Q_OBJECT
+
+public:
+    explicit ProfilePanel(Viewport &viewport);
+
+    void takeSettings(const TablePanel &other) override;
+
+protected:
+    [[nodiscard]] Query query(const Scope &scope) override;
+    [[nodiscard]] QString emptyReason() const override;
+    void lead(const TableRow &row, Lead how) override;
+    void followSelection() override;
+
+private:
+    QButtonGroup *m_shapes; // their ids are ProfileBy
+};
+
+// Finds the longest of the scope's states that a row with a name, and perhaps a path or a lane, is about.
+[[nodiscard]] Search longestSearch(std::shared_ptr<const Trace> trace, Scope scope, const RowSubject &subject);
+
+} // namespace wideshot

@@ -1,0 +1,223 @@
+#include "views/table/table_grid.h"
+
+#include "views/common/theme.h"
+#include "views/panel/icons.h"
+#include "views/table/table_model.h"
+
+#include <QHeaderView>
+#include <QPainter>
+#include <QScopedValueRollback>
+#include <QStyledItemDelegate>
+
+#include <numeric>
+
+namespace wideshot {
+namespace {
+
+constexpr int padding = 8;
+constexpr int indentWidth = 14;
+constexpr int markWidth = 18; // of an arrow or a swatch, with the gap after it
+constexpr int narrowestName = 110;
+constexpr int mostSlack = 48;
+constexpr int longestText = 400; // characters; no column is wider
+
+struct CellParts
+{
+    QRect arrow;
+    QRect swatch;
+    QRect text;
+};
+
+Branch branchOf(const QModelIndex &index)
+{
+    return static_cast<Branch>(index.data(TableModel::BranchRole).toInt());
+}
+
+CellParts partsOf(const QModelIndex &index, const QRect &cell)
+{
+    CellParts parts;
+    parts.text = cell.adjusted(padding + index.data(TableModel::IndentRole).toInt() * indentWidth, 0, -padding, 0);
+    const auto takeMark = [&] {
+        const QRect mark(parts.text.left() - 3, cell.top(), markWidth, cell.height());
+        parts.text.setLeft(parts.text.left() + markWidth);
+        return mark;
+    };
+    if (branchOf(index) != Branch::None)
+        parts.arrow = takeMark();
+    if (index.data(TableModel::SwatchRole).isValid())
+        parts.swatch = takeMark();
+    return parts;
+}
+
+class CellDelegate : public QStyledItemDelegate
+{
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter *painter, const QStyleOptionViewItem &option, const QModelIndex &index) const override
+    {
+        painter->save();
+        const QColor accent = option.palette.color(QPalette::Active, QPalette::Highlight);
+        if (option.state.testFlag(QStyle::State_Selected))
+            painter->fillRect(option.rect, withAlpha(accent, option.widget->hasFocus() ? 0.26F : 0.15F));
+        painter->setRenderHint(QPainter::Antialiasing);
+        if (const double bar = index.data(TableModel::BarRole).toDouble(); bar > 0) {
+            QRectF area = option.rect.adjusted(4, 3, -4, -3);
+            area.setLeft(area.right() - area.width() * std::min(bar, 1.0));
+            painter->setPen(Qt::NoPen);
+            painter->setBrush(withAlpha(accent, 0.2F));
+            painter->drawRoundedRect(area, 2, 2);
+        }
+        const CellParts parts = partsOf(index, option.rect);
+        const bool isHidden = index.data(TableModel::IsHiddenRole).toBool();
+        paintMarks(*painter, index, parts, isHidden);
+
+        QFont font = option.font;
+        font.setStrikeOut(isHidden);
+        painter->setFont(font);
+        const bool isFaint = isHidden || index.data(TableModel::IsUnknownRole).toBool();
+        painter->setPen(option.palette.color(isFaint ? QPalette::PlaceholderText : QPalette::Text));
+        const QString text = index.data().toString().left(longestText);
+        painter->drawText(parts.text, index.data(Qt::TextAlignmentRole).toInt(),
+                          option.fontMetrics.elidedText(text, Qt::ElideRight, parts.text.width()));
+        painter->restore();
+    }
+
+private:
+    static void paintMarks(QPainter &painter, const QModelIndex &index, const CellParts &parts, bool isHidden)
+    {
+        const auto square = [](const QRect &area, int side) {
+            return QRect(area.center() - QPoint(side / 2 - 1, side / 2 - 1), QSize(side, side));
+        };
+        if (const Branch branch = branchOf(index); branch == Branch::Open || branch == Branch::Closed)
+            icon(branch == Branch::Open ? "down" : "right").paint(&painter, square(parts.arrow, 12));
+        if (parts.swatch.isValid()) {
+            const auto colour = index.data(TableModel::SwatchRole).value<QColor>();
+            painter.setPen(colour);
+            painter.setBrush(isHidden ? QBrush() : QBrush(colour));
+            painter.drawRoundedRect(QRectF(square(parts.swatch, 10)).adjusted(0.5, 0.5, -0.5, -0.5), 2, 2);
+        }
+    }
+};
+
+} // namespace
+
+TableGrid::TableGrid(TableModel &model, QWidget *parent) : QTableView(parent), m_model(model)
+{
+    setModel(&model);
+    setItemDelegate(new CellDelegate(this));
+    setFrameShape(NoFrame);
+    setShowGrid(false);
+    setSelectionMode(NoSelection);
+    setTabKeyNavigation(false);
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setHorizontalScrollMode(ScrollPerPixel);
+    verticalHeader()->hide();
+    verticalHeader()->setMinimumSectionSize(1);
+    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
+    horizontalHeader()->setHighlightSections(false);
+    horizontalHeader()->setSortIndicator(-1, Qt::DescendingOrder);
+    connect(horizontalHeader(), &QHeaderView::sectionResized, this, [this](int column, int, int width) {
+        if (!m_isFitting)
+            m_chosenWidths[column] = width;
+    });
+}
+
+int TableGrid::rowsThatFit() const
+{
+    return std::max(1, viewport()->height() / verticalHeader()->defaultSectionSize());
+}
+
+TableGrid::Part TableGrid::partAt(QPoint position) const
+{
+    const QModelIndex index = indexAt(position);
+    const CellParts parts = partsOf(index, visualRect(index));
+    if (parts.arrow.contains(position))
+        return Part::Arrow;
+    return parts.swatch.contains(position) ? Part::Swatch : Part::Text;
+}
+
+void TableGrid::forgetWidths()
+{
+    m_neededWidths.clear();
+    m_chosenWidths.clear();
+}
+
+int TableGrid::neededWidth(int column) const
+{
+    const QRect probe(0, 0, 10'000, 1);
+    int width = horizontalHeader()->sectionSizeHint(column);
+    for (int row = 0; row < m_model.rowCount(); ++row) {
+        const QModelIndex index = m_model.index(row, column);
+        const int around = probe.width() - partsOf(index, probe).text.width();
+        width = std::max(width, around + fontMetrics().horizontalAdvance(index.data().toString().left(longestText)) + 2);
+    }
+    return width;
+}
+
+// Numbers are never cut: only the widest texts give way. Spare room goes to all a little, and the rest to the widest.
+void TableGrid::shareOut(std::vector<int> &widths) const
+{
+    std::vector<int> texts;
+    std::vector<int> free;
+    for (int column = 0; column < m_model.columnCount(); ++column) {
+        if (m_chosenWidths.contains(column))
+            continue;
+        free.push_back(column);
+        if (m_model.column(column).type == CellType::Name)
+            texts.push_back(column);
+    }
+    if (texts.empty())
+        return;
+    const auto widestText = [&]() -> int & {
+        return widths[*std::ranges::max_element(texts, {}, [&](int column) { return widths[column]; })];
+    };
+    int spare = viewport()->width() - std::accumulate(widths.begin(), widths.end(), 0);
+    for (; spare < 0 && widestText() > narrowestName; ++spare)
+        --widestText();
+    if (spare <= 0)
+        return;
+    const auto count = static_cast<int>(free.size());
+    const int slack = std::min(mostSlack, spare / (count + 1));
+    for (const int column : free)
+        widths[column] += slack;
+    widestText() += spare - slack * count;
+}
+
+void TableGrid::fitColumns()
+{
+    const QScopedValueRollback fitting(m_isFitting, true);
+    m_neededWidths.resize(m_model.columnCount());
+    for (int column = 0; column < m_model.columnCount(); ++column)
+        m_neededWidths[column] = std::max(m_neededWidths[column], neededWidth(column));
+    std::vector<int> widths = m_neededWidths;
+    for (const auto &[column, width] : m_chosenWidths)
+        widths[column] = width;
+    shareOut(widths);
+    for (int column = 0; column < m_model.columnCount(); ++column)
+        setColumnWidth(column, widths[column]);
+}
+
+void TableGrid::setEmptyText(const QString &text)
+{
+    m_emptyText = text;
+    viewport()->update();
+}
+
+void TableGrid::paintEvent(QPaintEvent *event)
+{
+    QTableView::paintEvent(event);
+    if (m_model.rowCount() > 0)
+        return;
+    QPainter painter(viewport());
+    painter.setPen(palette().color(QPalette::PlaceholderText));
+    painter.drawText(viewport()->rect().adjusted(16, 0, -16, 0), Qt::AlignCenter | Qt::TextWordWrap, m_emptyText);
+}
+
+void TableGrid::resizeEvent(QResizeEvent *event)
+{
+    fitColumns();
+    QTableView::resizeEvent(event);
+}
+
+} // namespace wideshot
