@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { Rows = 320, Columns = 64, Steps = 24, SweepsPerStep = 3, StepsPerSnapshot = 8, SlowRank = 5 };
+enum { Rows = 320, Columns = 64, Steps = 10, SweepsPerStep = 2, StepsPerSnapshot = 5, SlowRank = 5 };
 enum { TagUp = 1, TagDown = 2 };
 
 static int rank, ranks;
@@ -37,7 +37,7 @@ static float read_parameters(void)
     TRACE(__func__);
     float radius = 0;
     if (rank == 0) {
-        radius = 12;
+        radius = 11;
         take(6);
     }
     MPI_Bcast(&radius, 1, MPI_FLOAT, 0, MPI_COMM_WORLD);
@@ -78,7 +78,7 @@ static void diffuse(void)
         for (int x = 1; x < Columns - 1; ++x)
             flux[y][x] = 0.2f * (heat[y - 1][x] + heat[y + 1][x] + heat[y][x - 1] + heat[y][x + 1] - 4 * heat[y][x]);
     }
-    take(3);
+    take(14);
 }
 
 static void burn(void)
@@ -87,11 +87,11 @@ static void burn(void)
     burning = 0;
     for (int y = 1; y <= Rows; ++y) {
         for (int x = 0; x < Columns; ++x) {
-            heat[y][x] += flux[y][x] + 0.08f * heat[y][x] * (1 - heat[y][x]);
+            heat[y][x] += flux[y][x] + 0.5f * heat[y][x] * (1 - heat[y][x]);
             burning += heat[y][x] > 0.5f;
         }
     }
-    take(0.6 + 0.0007 * burning);
+    take(4 + 0.003 * burning);
 }
 
 static void sweep(void)
@@ -106,7 +106,7 @@ static void count_burning(void)
 {
     TRACE(__func__);
     int total = 0;
-    take(1);
+    take(3);
     MPI_Allreduce(&burning, &total, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
 }
 
@@ -125,7 +125,7 @@ static void write_file(const float *sheet)
     FILE *file = fopen("snapshot.bin", "wb");
     if (!file || fwrite(sheet, sizeof heat[0], Rows * ranks, file) == 0 || fclose(file) != 0)
         MPI_Abort(MPI_COMM_WORLD, 1);
-    take(12);
+    take(30);
 }
 
 static void write_snapshot(void)
