@@ -23,6 +23,14 @@ public:
         lane.name = name;
         return lane;
     }
+    CounterWriter &addCounter(const LaneWriter &lane, const std::string &name, const std::string &unit)
+    {
+        CounterWriter &counter = m_source.addCounter();
+        counter.lane = &lane;
+        counter.name = name;
+        counter.unit = unit;
+        return counter;
+    }
     NameId name(std::string_view text) { return m_builder.name(text); }
     void state(LaneWriter &lane, std::string_view text, Time begin, std::optional<Time> end)
     {
