@@ -27,7 +27,7 @@ GraphLayout::GraphLayout(const ViewState &state)
         const std::span<const CounterId> series = seriesOfName[state.graphs[graph].name];
         addRow(graph, true, series, line + 6);
         const std::size_t perPlot = state.graphs[graph].isApart ? 1 : series.size();
-        const int lines = perPlot < series.size() ? 3 : 4;
+        const int lines = perPlot < series.size() ? 3 : (state.graphs.size() == 1 ? 6 : 4);
         for (std::size_t first = 0; first < series.size(); first += perPlot)
             addRow(graph, false, series.subspan(first, perPlot), std::max(lines * line, 36));
     }

@@ -23,7 +23,9 @@ QString captionOf(const ViewState &state, const GraphLayout::Row &heading)
         parts << QStringLiteral("rate");
     else if (first.kind != CounterKind::Level)
         parts << (first.kind == CounterKind::Total ? QStringLiteral("running total") : QStringLiteral("per sample"));
-    if (heading.series.size() > mostColouredSeries)
+    if (heading.series.size() > 1 && state.graphs[heading.graph].isApart)
+        parts << QStringLiteral("each series on its own scale");
+    else if (heading.series.size() > mostColouredSeries)
         parts << plainText(formatCountOf(heading.series.size(), "series", "series"));
     else if (heading.series.size() == 1 && !first.owner.empty())
         parts << seriesLabel(first);

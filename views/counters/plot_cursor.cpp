@@ -29,7 +29,7 @@ PlotCursor::PlotCursor(const GraphScene &scene, const GraphLayout::Row &row, con
         if (!band.isEmpty())
             m_readings.push_back({series, band});
     }
-    if (pointerY && row.series.size() > mostListedSeries && !m_readings.empty()) {
+    if (pointerY && row.series.size() > 1 && !m_readings.empty()) {
         m_picked = std::ranges::min(m_readings, {}, [&](const Reading &reading) {
             return std::max({yOf(reading.band.max) - *pointerY, *pointerY - yOf(reading.band.min), 0.0});
         });

@@ -12,7 +12,7 @@ namespace wideshot {
 class PlotCursor
 {
 public:
-    // With the pointer's height in the layout, if it is over this plot, the nearest of many series is picked out.
+    // With the pointer's height in the layout, if it is over this plot, the nearest of several series is picked out.
     // O(series log n).
     PlotCursor(const GraphScene &scene, const GraphLayout::Row &row, const PlotData &plot, Time time,
                std::optional<int> pointerY);

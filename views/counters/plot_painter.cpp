@@ -6,6 +6,7 @@
 #include <qcustomplot.h>
 
 #include <array>
+#include <cmath>
 
 namespace wideshot {
 
@@ -16,10 +17,10 @@ class StepCurves final : public QCPAbstractPlottable
 public:
     using QCPAbstractPlottable::QCPAbstractPlottable;
 
-    void show(const PlotData &plot, bool isDark)
+    void show(const PlotData &plot, const Theme &theme)
     {
         m_plot = &plot;
-        m_isDark = isDark;
+        m_theme = &theme;
         setVisible(true);
     }
 
@@ -41,39 +42,59 @@ protected:
 
     void draw(QCPPainter *painter) override
     {
-        constexpr std::array crowdStrengths{0.45F, 0.55F, 1.0F};
+        constexpr std::array crowdStrengths{0.55F, 0.78F, 1.0F};
         const QPointF origin = coordsToPixels(0, 0);
         const QPointF next = coordsToPixels(1, 1);
         const QSizeF unit(next.x() - origin.x(), next.y() - origin.y());
         for (std::size_t layer = 0; layer < m_plot->layers.size(); ++layer) {
-            const std::vector<QRectF> rects = stepRects(m_plot->layers[layer], origin, unit);
-            if (m_plot->request.isCrowd()) {
-                fillRects(*painter, rects, withAlpha(Palette::seriesColour(0, m_isDark), crowdStrengths.at(layer)));
-                continue;
-            }
-            const QColor colour = Palette::seriesColour(layer, m_isDark);
+            const std::span<const Step> steps = m_plot->layers[layer];
             if (m_plot->layers.size() == 1 && m_plot->scale.low() == 0)
-                fillRects(*painter, areasUnder(m_plot->layers[layer], origin, unit), withAlpha(colour, 0.16F));
-            // Where bands are wide, those behind should show through.
-            fillRects(*painter, rects, withAlpha(colour, m_plot->layers.size() == 1 ? 1 : 0.8F));
+                fillRects(*painter, areasUnder(steps, origin, unit), tint(0, 0.15F));
+            fillRects(*painter, stepRects(steps, origin, unit),
+                      m_plot->request.isCrowd() ? tint(0, crowdStrengths.at(layer)) : tint(layer, 1));
         }
     }
 
 private:
+    // Opaque: Qt hands each tall translucent rectangle to its threads, which makes a noisy curve 100 times slower.
+    [[nodiscard]] QColor tint(std::size_t series, float strength) const
+    {
+        const QColor full = Palette::seriesColour(series, m_theme->isDark);
+        const QColor &ground = m_theme->background;
+        return QColor::fromRgbF(std::lerp(ground.redF(), full.redF(), strength),
+                                std::lerp(ground.greenF(), full.greenF(), strength),
+                                std::lerp(ground.blueF(), full.blueF(), strength));
+    }
+
+    // As lying slabs, which fill several times faster than one standing strip for each step would.
     static std::vector<QRectF> areasUnder(std::span<const Step> steps, QPointF origin, QSizeF unit)
     {
         std::vector<QRectF> areas;
-        for (const Step &step : steps) {
-            if (step.low > 0) {
-                areas.emplace_back(origin + QPointF(step.firstColumn * unit.width(), step.low * unit.height()),
-                                   origin + QPointF(step.lastColumn * unit.width(), 0));
+        std::vector<Step> open; // the lowest first, each on top of the one before
+        const auto lowerTo = [&](int level, int column) {
+            for (; !open.empty() && open.back().high > level; open.pop_back()) {
+                Step &slab = open.back();
+                areas.emplace_back(origin + QPointF(slab.firstColumn * unit.width(), slab.high * unit.height()),
+                                   origin + QPointF(column * unit.width(), std::max(slab.low, level) * unit.height()));
+                if (slab.low < level) {
+                    slab.high = level;
+                    return;
+                }
             }
+        };
+        int end = 0;
+        for (const Step &step : steps) {
+            lowerTo(step.firstColumn == end ? step.low : 0, end);
+            if (const int reached = open.empty() ? 0 : open.back().high; reached < step.low)
+                open.push_back({.firstColumn = step.firstColumn, .low = reached, .high = step.low});
+            end = step.lastColumn;
         }
+        lowerTo(0, end);
         return areas;
     }
 
     const PlotData *m_plot = nullptr;
-    bool m_isDark = false;
+    const Theme *m_theme = nullptr;
 };
 
 std::vector<QRectF> stepRects(std::span<const Step> steps, QPointF origin, QSizeF unit)
@@ -172,7 +193,7 @@ void PlotPainter::paint(const ViewState &state, const TimeAxis &axis, const Grap
     applyTheme(*m_plot, state.theme);
     setTimeAxis(axis, plot.request.axis);
     setValueAxis(state, row, plot);
-    m_curves->show(plot, state.theme.isDark);
+    m_curves->show(plot, state.theme);
     const int above = row.curveTop() - row.top + 1; // QCustomPlot's top value lies just above its rectangle
     m_plot->axisRect()->setMargins({qRound(axis.left()), above, 0, row.height - above - row.curveHeight()});
 

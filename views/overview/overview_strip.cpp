@@ -248,9 +248,9 @@ void OverviewStrip::paintCaption(QPainter &painter) const
         text.addLast(plainText(formatDuration(length)), state.theme.text);
         text.add(label, state.theme.mutedText);
     };
-    painter.setFont(state.theme.font);
+    painter.setFont(state.theme.smallFont());
     addLine(0, tr("Run"), state.trace->duration);
-    addLine(1, tr("Visible"), std::min(state.visible.length(), state.trace->duration));
+    addLine(1, tr("View"), std::min(state.visible.length(), state.trace->duration));
 }
 
 void OverviewStrip::paintWindow(QPainter &painter) const
