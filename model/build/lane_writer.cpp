@@ -25,17 +25,6 @@ LaneWriter::LaneWriter(PagePool &pages, SourceWriter &source, const RawProcess &
 {
 }
 
-void LaneWriter::state(Time begin, std::optional<Time> end, NameId state, ArgumentsId arguments)
-{
-    m_hasWholeStates = true;
-    if (end && *end >= begin) {
-        write(Record::State, begin, state, arguments, *end - begin);
-        m_extent.add(*end);
-    } else {
-        write(end ? Record::Repaired : Record::Unfinished, begin, state, arguments);
-    }
-}
-
 void LaneWriter::annotate(ArgumentsId arguments)
 {
     if (arguments != noArguments && m_events.size() > 0)

@@ -86,7 +86,16 @@ public:
         mark(Record::Coded, time, zigzag(code) & maxPayload, arguments);
     }
     // A whole state. Without an end it is unfinished; with one before its begin, its length is 0. Both are reported.
-    void state(Time begin, std::optional<Time> end, NameId state, ArgumentsId arguments = noArguments);
+    void state(Time begin, std::optional<Time> end, NameId state, ArgumentsId arguments = noArguments)
+    {
+        m_hasWholeStates = true;
+        if (end && *end >= begin) {
+            write(Record::State, begin, state, arguments, *end - begin);
+            m_extent.add(*end);
+        } else {
+            write(end ? Record::Repaired : Record::Unfinished, begin, state, arguments);
+        }
+    }
     // Further arguments for the state that was entered last and is still open, if any.
     void annotate(ArgumentsId arguments);
     void instant(Time time, NameId instant, ArgumentsId arguments = noArguments);
