@@ -1,5 +1,7 @@
 #include "loaders/alog/decoded_chunk.h"
 
+#include <absl/strings/ascii.h>
+
 #include <array>
 #include <utility>
 
@@ -83,8 +85,8 @@ void DecodedChunk::decode(std::string_view text, DataArguments &numbers, Argumen
             }
         }
     }
-    endsInRecord =
-        !records.empty() && records.back().line + 1 == lineCount && !text.ends_with('\n') && !text.ends_with('\r');
+    endsInTimestamp = !records.empty() && records.back().line + 1 == lineCount && record.text.empty() &&
+                      absl::ascii_isdigit(static_cast<unsigned char>(text.back()));
 }
 
 } // namespace wideshot::alog

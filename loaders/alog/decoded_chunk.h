@@ -49,7 +49,7 @@ struct DecodedChunk
     // Those before its first record are a banner if no record comes before the chunk either.
     MalformedLines leading;
     MalformedLines later;
-    bool endsInRecord = false; // the last of `records` has no line end, so a cut may have shortened it
+    bool endsInTimestamp = false; // nothing follows that of the last of `records`, so a cut may have shortened it
 
     [[nodiscard]] bool hasRecords() const { return eventCount > 0 || !headers.empty(); }
 };

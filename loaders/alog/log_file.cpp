@@ -58,7 +58,7 @@ inline void LogFile::write(const TimedRecord &record, std::uint64_t line, Time r
         time = static_cast<Time>(sum);
     }
     Process &owner = processWithLane(record.process);
-    owner.lastTime = time;
+    owner.lastTime = m_lastTime = time;
     if (record.isMessage())
         writeMessage(*owner.lane, time, record);
     else
@@ -95,7 +95,7 @@ void LogFile::commit(const DecodedChunk &chunk)
     const Time rollover = m_definitions.rollover.value_or(0);
     if (knowsRollover)
         writeWaiting(rollover);
-    const TimedRecord *const unended = chunk.endsInRecord ? &chunk.records.back() : nullptr;
+    const TimedRecord *const unended = chunk.endsInTimestamp ? &chunk.records.back() : nullptr;
     for (const TimedRecord &record : chunk.records) {
         const std::uint64_t line = m_lineCount + record.line + 1;
         if (!knowsRollover && (record.cycle != 0 || !m_waiting.empty()))
@@ -116,7 +116,7 @@ bool LogFile::isShortenedByCut(const TimedRecord &record) const
 {
     const auto owner = m_processes.find(record.process);
     const __int128 time = record.timestamp + __int128{m_definitions.rollover.value_or(0)} * record.cycle;
-    return owner != m_processes.end() && owner->second.lane && time < owner->second.lastTime;
+    return time < (owner != m_processes.end() && owner->second.lane ? owner->second.lastTime : m_lastTime);
 }
 
 void LogFile::reportMalformed(const MalformedLines &lines)

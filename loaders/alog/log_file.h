@@ -53,6 +53,7 @@ private:
     absl::flat_hash_map<std::int32_t, Process> m_processes;
     absl::flat_hash_set<std::int32_t> m_types;
     std::deque<WaitingRecord> m_waiting; // from the first that needs the rollover, until that is known
+    Time m_lastTime = -maxTime;
     std::uint64_t m_lineCount = 0;
     std::uint64_t m_eventCount = 0;
     std::uint64_t m_malformedCount = 0;

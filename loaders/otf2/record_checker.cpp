@@ -14,6 +14,14 @@ namespace {
 
 // Few enough to show progress and to stop at once.
 constexpr std::uint64_t recordsPerBatch = 32768;
+constexpr std::uint8_t closingMark = 1;
+
+// What may follow the record that ends a file: a second mark, and the line end that some tools add to any file.
+bool isClosing(std::span<const std::uint8_t> rest)
+{
+    const auto isFiller = [](std::uint8_t byte) { return byte == 0 || byte == '\n' || byte == '\r'; };
+    return rest.empty() || (rest[0] == closingMark && std::ranges::all_of(rest.subspan(1), isFiller));
+}
 
 // Walks one chunk, which is all of its size unless the file ends in it.
 class ChunkWalk
@@ -93,7 +101,7 @@ private:
             const bool isBlank = std::ranges::all_of(m_cursor.rest(), [](std::uint8_t byte) { return byte == 0; });
             m_state = m_isFull && isBlank ? State::ChunkEnd : State::Fault;
         } else if (type == endOfFileRecord) {
-            m_state = m_cursor.left() <= 1 ? State::FileEnd : State::Fault; // one more mark follows it
+            m_state = isClosing(m_cursor.rest()) ? State::FileEnd : State::Fault;
         } else {
             skipRecord(m_cursor, m_kind, type);
             if (m_cursor.isSound() && (m_cursor.left() > 0 || !m_isFull))
@@ -119,7 +127,8 @@ FileFault unreadable(const std::error_code &error)
 // A fault in the last chunk of a file that lacks its closing marks is taken for a cut.
 FileFault faultAt(std::uint64_t byte, std::span<const std::uint8_t> chunk, bool isLastChunk)
 {
-    const bool isClosed = chunk.size() >= 2 && chunk[chunk.size() - 2] == endOfFileRecord && chunk.back() == 1;
+    const bool isClosed =
+        chunk.size() >= 2 && chunk[chunk.size() - 2] == endOfFileRecord && chunk.back() == closingMark;
     if (isLastChunk && !isClosed)
         return {FileFault::Kind::Cut, byte, "the file is cut short"};
     return {FileFault::Kind::Damaged, byte, "a record is damaged"};

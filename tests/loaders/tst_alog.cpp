@@ -348,8 +348,8 @@ void TestAlog::survivesChangedBytes()
 {
     std::mt19937 random(1);
     for (int round = 0; round < 500; ++round) {
-        const auto trace = open("-3 0 0 1 0 0\n9 0 0 0 0 100\n" + withChangedBytes(std::string(tidyLog), random));
-        QVERIFY(listContents(*trace).find("rank 0: event 9") != std::string::npos);
+        const auto trace = open("-3 0 0 1 0 0\n4242 0 0 0 0 100\n" + withChangedBytes(std::string(tidyLog), random));
+        QVERIFY(listContents(*trace).find("event 4242") != std::string::npos);
     }
 }
 

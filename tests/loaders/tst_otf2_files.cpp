@@ -181,6 +181,10 @@ void TestOtf2Files::partlyReadable_data()
         fs::remove(folder / "run/0.def");
         fs::remove(folder / "run/1.def");
     };
+    const Damage addLineEnds = [](const fs::path &folder) {
+        for (const char *name : {"run.otf2", "run.def", "run/0.def", "run/0.evt"})
+            writeFile(folder / name, readFile(folder / name) + '\n');
+    };
     QTest::newRow("no events") << removing("run/0.evt") << 0 << "missing_events 1" << "0.evt, rank 0: No such file";
     QTest::newRow("empty events") << cutting("run/0.evt", 0) << 0 << "missing_events 1" << "the file is empty";
     QTest::newRow("cut in the header") << cutting("run/0.evt", 9) << 0 << "cut_events 1" << "0.evt, byte 0";
@@ -195,6 +199,7 @@ void TestOtf2Files::partlyReadable_data()
                                  << "rank 0, at";
     QTest::newRow("no definitions of its own") << removing("run/0.def") << 30'000 << "lost_definitions 1" << "0.def";
     QTest::newRow("cut definitions") << cutting("run/0.def", 10) << 30'000 << "lost_definitions 1" << "0.def, byte 0";
+    QTest::newRow("a line end added") << addLineEnds << 30'000 << "" << "";
     QTest::newRow("no lane has definitions") << noDefinitions << 30'000 << "" << "";
 }
 
