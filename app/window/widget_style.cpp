@@ -67,9 +67,9 @@ QLabel[role="error"] { color: @error; }
 QLabel[role="heading"] { font-weight: 600; }
 QLabel[role="link"] { color: @accent; }
 QLabel[role="name"] { font-size: 24pt; font-weight: 600; }
-QFrame[role="header"] { border-bottom: 1px solid @border; }
+QFrame[role="header"] { border: none; border-bottom: 1px solid @border; }
 QFrame[role="notice"] { background: @background; border: 1px solid @muted; border-radius: 8px; }
-QFrame[role="drop"] { border: 1px dashed @muted; border-radius: 10px; }
+QFrame[role="drop"] { background: @background; border: 1px solid @border; border-radius: 10px; }
 QFrame[role="dropping"] { border: 1px solid @accent; border-radius: 10px; background: @chosen; }
 )";
 

@@ -22,15 +22,15 @@ QString factHtml(const Details::Fact &fact, std::vector<Selection> &links)
     }
     if (fact.key.isEmpty())
         return QStringLiteral("<tr><td colspan='2'>%1</td></tr>").arg(value);
-    return QStringLiteral("<tr><td class='key' width='38%'>") + htmlText(fact.key) + "</td><td>" + value + "</td></tr>";
+    return QStringLiteral("<tr><td class='key' width='42%'>") + htmlText(fact.key) + "</td><td>" + value + "</td></tr>";
 }
 
 QString detailsHtml(const Details &details, std::vector<Selection> &links)
 {
     const QString swatch =
         details.colour ? QStringLiteral("<span style='color:%1'>■</span> ").arg(QColor(*details.colour).name()) : "";
-    QString html = QStringLiteral("<div class='key'>%1</div><div class='title'>%2%3</div>")
-                       .arg(details.kind, swatch, htmlText(details.title));
+    QString html = QStringLiteral("<div class='key'>%1%2</div><div class='title'>%3</div>")
+                       .arg(swatch, details.kind, htmlText(details.title));
     for (const Details::Section &section : details.sections) {
         if (!section.title.isEmpty())
             html += QStringLiteral("<div class='section'>%1</div>").arg(htmlText(section.title));
@@ -47,7 +47,7 @@ QString detailsHtml(const Details &details, std::vector<Selection> &links)
 QString styleSheetOf(const Theme &theme)
 {
     return QStringLiteral("div, td { white-space: pre-wrap; } td { padding: 1px 6px 1px 0; } .key { color: %1; }"
-                          ".title { font-size: large; font-weight: 600; margin-bottom: 6px; }"
+                          ".title { font-weight: 600; margin-bottom: 6px; }"
                           ".section { font-weight: 600; margin-top: 10px; margin-bottom: 2px; }"
                           "a { color: %2; text-decoration: none; }")
         .arg(theme.mutedText.name(), theme.accent.name());

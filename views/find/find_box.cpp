@@ -40,7 +40,7 @@ std::optional<Hit> hitAfter(const EventIndex &hits, const std::optional<Event> &
 } // namespace
 
 FindBox::FindBox(Viewport &viewport, QWidget *parent)
-    : QWidget(parent), m_viewport(viewport), m_edit(new PatternEdit(tr("Find  /"), "search")),
+    : QWidget(parent), m_viewport(viewport), m_edit(new PatternEdit(tr("Find (press /)"), "search")),
       m_count(new ElidedLabel), m_next(new QAction(icon("down"), tr("Find &Next"), this)),
       m_previous(new QAction(icon("up"), tr("Find &Previous"), this)),
       m_arguments(new QAction(icon("arguments"), tr("Find in &Arguments Too"), this))

@@ -24,6 +24,7 @@ LegendPanel::LegendPanel(Viewport &viewport)
       m_resetAll(addCommand("reset", tr("Reset All Names"), Qt::SHIFT | Qt::Key_Delete, &LegendPanel::resetAll))
 {
     narrowBar();
+    view().pager().setOpenLevels(1);
     for (QAction *action : {m_hide, m_recolour, m_rename, m_resetAll})
         bar().addWidget(toolButton(action));
     m_reset->setIconVisibleInMenu(false);
@@ -119,6 +120,8 @@ void LegendPanel::toggleHidden()
 void LegendPanel::recolour()
 {
     const std::vector<NameId> names = selectedNames();
+    if (names.empty())
+        return;
     auto *dialog = new QColorDialog(viewport().state().palette->colour(names.front()), this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QColorDialog::colorSelected, this, [this, names](const QColor &colour) {

@@ -12,7 +12,8 @@ struct Entry
 {
     std::optional<NameId> name; // none for a heading
     std::optional<double> time;
-    std::string_view heading;
+    std::string heading;
+    std::uint32_t level = 1;
 };
 
 class LegendTable final : public Table
@@ -30,9 +31,9 @@ public:
         std::vector<TableRow> page;
         for (; first < m_entries.size() && page.size() < count; ++first) {
             const Entry &entry = m_entries[first];
-            page.push_back({.cells = {entry.name ? m_trace->names[*entry.name].text : std::string(entry.heading),
+            page.push_back({.cells = {entry.name ? m_trace->names[*entry.name].text : entry.heading,
                                       entry.time && m_total > 0 ? Cell(*entry.time / m_total) : Cell()},
-                            .level = entry.name ? 1U : 0U,
+                            .level = entry.level,
                             .subject = {.name = entry.name}});
         }
         return page;
@@ -58,6 +59,20 @@ NameSet namesOfInstants(const Trace &trace, const Scope &scope, const std::stop_
     return names;
 }
 
+// So that one category's many names do not push the next category out of sight.
+void tuckAwayRest(std::vector<Entry> &group)
+{
+    constexpr std::size_t kept = 5; // with the heading
+    if (group.size() <= kept + 2)
+        return;
+    Entry rest{.time = 0, .heading = "other " + group.front().heading};
+    for (Entry &entry : std::span(group).subspan(kept)) {
+        *rest.time += *entry.time;
+        entry.level = 2;
+    }
+    group.insert(group.begin() + kept, std::move(rest));
+}
+
 } // namespace
 
 std::shared_ptr<const Table> legendTable(std::shared_ptr<const Trace> trace, const Scope &scope,
@@ -66,7 +81,7 @@ std::shared_ptr<const Table> legendTable(std::shared_ptr<const Trace> trace, con
     NameSet instants = namesOfInstants(*trace, scope, stop);
     std::vector<std::vector<Entry>> groups; // each starts with its heading
     for (std::size_t category = 0; category < categoryCount; ++category)
-        groups.push_back({{.time = 0, .heading = categoryName(static_cast<Category>(category))}});
+        groups.push_back({{.time = 0, .heading = std::string(categoryName(static_cast<Category>(category))), .level = 0}});
     double total = 0;
     for (const NameProfile &profile : profileByName(*trace, profileByPath(*trace, scope, stop))) {
         std::vector<Entry> &group = groups[static_cast<std::size_t>(trace->names[profile.name].category)];
@@ -80,15 +95,17 @@ std::shared_ptr<const Table> legendTable(std::shared_ptr<const Trace> trace, con
         std::ranges::stable_sort(group, std::greater(), &Entry::time);
     std::ranges::stable_sort(groups, std::greater(), [](const std::vector<Entry> &group) { return group.front().time; });
 
-    groups.push_back({{.heading = "instants"}});
+    groups.push_back({{.heading = "instants", .level = 0}});
     for (NameId name = 0; name < instants.size(); ++name) {
         if (instants[name])
             groups.back().push_back({name});
     }
+    std::erase_if(groups, [](const std::vector<Entry> &group) { return group.size() == 1; });
     std::vector<Entry> entries;
-    for (const std::vector<Entry> &group : groups) {
-        if (group.size() > 1)
-            entries.insert(entries.end(), group.begin(), group.end());
+    for (std::vector<Entry> &group : groups) {
+        if (&group != &groups.back())
+            tuckAwayRest(group);
+        std::ranges::move(group, std::back_inserter(entries));
     }
     return std::make_shared<LegendTable>(std::move(trace), std::move(entries), total);
 }

@@ -58,6 +58,7 @@ public:
     {
         painter->save();
         const QColor accent = option.palette.color(QPalette::Active, QPalette::Highlight);
+        painter->fillRect(option.rect, option.palette.base()); // over the style's own, solid selection
         if (option.state.testFlag(QStyle::State_Selected))
             painter->fillRect(option.rect, withAlpha(accent, option.widget->hasFocus() ? 0.26F : 0.15F));
         painter->setRenderHint(QPainter::Antialiasing);
@@ -65,7 +66,7 @@ public:
             QRectF area = option.rect.adjusted(4, 3, -4, -3);
             area.setLeft(area.right() - area.width() * std::min(bar, 1.0));
             painter->setPen(Qt::NoPen);
-            painter->setBrush(withAlpha(accent, 0.2F));
+            painter->setBrush(withAlpha(accent, 0.16F));
             painter->drawRoundedRect(area, 2, 2);
         }
         const CellParts parts = partsOf(index, option.rect);
@@ -116,7 +117,6 @@ TableGrid::TableGrid(TableModel &model, QWidget *parent) : QTableView(parent), m
     verticalHeader()->setMinimumSectionSize(1);
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
     horizontalHeader()->setHighlightSections(false);
-    horizontalHeader()->setSortIndicator(-1, Qt::DescendingOrder);
     connect(horizontalHeader(), &QHeaderView::sectionResized, this, [this](int column, int, int width) {
         if (!m_isFitting)
             m_chosenWidths[column] = width;

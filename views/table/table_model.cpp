@@ -35,6 +35,13 @@ QVariant alignmentOf(CellType type)
     return (Qt::AlignVCenter | (type == CellType::Name ? Qt::AlignLeft : Qt::AlignRight)).toInt();
 }
 
+const char *arrowOf(const TableColumn &column, const Sorting &sorting)
+{
+    if (column.key != sorting.key)
+        return "";
+    return sorting.order == SortOrder::Ascending ? " ↑" : " ↓";
+}
+
 // What the cell's own text rounds or cuts.
 QString exactText(const Cell &cell, CellType type)
 {
@@ -70,6 +77,12 @@ bool TableModel::setColumns(const TableArrangement &arrangement)
     m_lines.clear();
     endResetModel();
     return true;
+}
+
+void TableModel::markSorting(Sorting sorting)
+{
+    m_sorting = std::move(sorting);
+    Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
 }
 
 void TableModel::setLines(std::vector<TableLine> lines)
@@ -166,7 +179,7 @@ QVariant TableModel::headerData(int section, Qt::Orientation orientation, int ro
         return {};
     switch (role) {
     case Qt::DisplayRole:
-        return plainText(column(section).title);
+        return plainText(column(section).title + arrowOf(column(section), m_sorting));
     case Qt::ToolTipRole:
         return plainToolTip(plainText(column(section).help));
     case Qt::TextAlignmentRole:

@@ -25,6 +25,7 @@ public:
 
     // Shows the columns that are for people. True if they differ from those before, and then the lines are gone.
     bool setColumns(const TableArrangement &arrangement);
+    void markSorting(Sorting sorting);
     void setLines(std::vector<TableLine> lines);
     void setPalette(std::shared_ptr<const Palette> palette);
 
@@ -48,6 +49,7 @@ private:
     void announceChange();
 
     std::vector<ShownColumn> m_columns;
+    Sorting m_sorting;
     std::vector<TableLine> m_lines;
     std::uint32_t m_firstIndentedLevel = 0;
     std::shared_ptr<const Palette> m_palette;

@@ -98,14 +98,8 @@ void TableView::showColumns()
 {
     if (m_model->setColumns(*m_pager->lines()->arrangement()))
         m_grid->forgetWidths();
-    const Sorting sorting = shownSorting(*m_pager);
-    int sorted = m_model->columnCount() - 1;
-    while (sorted >= 0 && m_model->column(sorted).key != sorting.key)
-        --sorted;
-    QHeaderView &header = *m_grid->horizontalHeader();
-    header.setSectionsClickable(!m_pager->content().isLong);
-    header.setSortIndicatorShown(!m_pager->content().isLong);
-    header.setSortIndicator(sorted, sorting.order == SortOrder::Ascending ? Qt::AscendingOrder : Qt::DescendingOrder);
+    m_model->markSorting(shownSorting(*m_pager));
+    m_grid->horizontalHeader()->setSectionsClickable(!m_pager->content().isLong);
 }
 
 void TableView::showPage()
@@ -282,8 +276,8 @@ bool TableView::eventFilter(QObject *watched, QEvent *event)
     case QEvent::Wheel:
         return turnWheel(static_cast<QWheelEvent &>(*event));
     case QEvent::Resize:
-        if (isOnRows)
-            m_pager->setHeight(m_grid->rowsThatFit());
+        // It may come in the midst of a change to the model.
+        QMetaObject::invokeMethod(this, [this] { m_pager->setHeight(m_grid->rowsThatFit()); }, Qt::QueuedConnection);
         return false;
     default:
         return false;

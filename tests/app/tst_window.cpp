@@ -1,0 +1,475 @@
+#include "app/window/start_page.h"
+#include "tests/app/window_driver.h"
+#include "views/counters/counters_panel.h"
+#include "views/events/events_panel.h"
+#include "views/find/find_box.h"
+#include "views/legend/legend_panel.h"
+#include "views/messages/messages_panel.h"
+#include "views/panel/pattern_edit.h"
+#include "views/problems/problems_panel.h"
+#include "views/profile/profile_panel.h"
+
+#include <QAbstractItemModelTester>
+#include <QClipboard>
+#include <QColorDialog>
+#include <QDropEvent>
+#include <QInputDialog>
+#include <QLabel>
+#include <QMenu>
+#include <QMimeData>
+#include <QSettings>
+#include <QTemporaryDir>
+
+#include <latch>
+
+using namespace wideshot;
+
+namespace {
+
+constexpr Time us = 1000;
+
+// Two processes for 1,000 µs, with one message from the first to the second.
+constexpr auto events = R"(
+{"ph":"X","pid":1,"tid":1,"name":"main","ts":0,"dur":1000},
+{"ph":"X","pid":1,"tid":1,"name":"solve","ts":100,"dur":300},
+{"ph":"X","pid":1,"tid":1,"name":"MPI_Send","ts":400,"dur":100},
+{"ph":"X","pid":1,"tid":1,"name":"solve","ts":600,"dur":100},
+{"ph":"X","pid":1,"tid":1,"name":"<img src=x>","ts":800,"dur":90,"args":{"note":"<b>needle</b>"}},
+{"ph":"X","pid":2,"tid":1,"name":"main","ts":0,"dur":1000},
+{"ph":"X","pid":2,"tid":1,"name":"MPI_Recv","ts":50,"dur":500},
+{"ph":"X","pid":2,"tid":1,"name":"solve","ts":560,"dur":400},
+{"ph":"s","pid":1,"tid":1,"name":"halo","id":1,"ts":450},
+{"ph":"f","pid":2,"tid":1,"name":"halo","id":1,"bp":"e","ts":540},
+{"ph":"i","pid":2,"tid":1,"name":"tick","ts":980},
+{"ph":"C","pid":1,"name":"memory","ts":10,"args":{"value":3}},
+{"ph":"C","pid":1,"name":"memory","ts":990,"args":{"value":5}})";
+
+QByteArray contentsOf(const QString &path)
+{
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+} // namespace
+
+class TestWindow : public QObject
+{
+    Q_OBJECT
+
+    QString write(const QString &name, const QByteArray &contents)
+    {
+        QFile file(m_folder->filePath(name));
+        if (!file.open(QIODevice::WriteOnly) || file.write(contents) != contents.size())
+            throw std::runtime_error("cannot write a test file");
+        return file.fileName();
+    }
+    QString writeRun(const QString &name = "run.json", const QByteArray &first = {})
+    {
+        return write(name, '[' + first + events + ']');
+    }
+    // "solve 100".
+    QString selected()
+    {
+        const auto *state = std::get_if<State>(&m_user->state().selection);
+        return state ? m_user->state().palette->label(state->name) + ' ' + QString::number(state->begin / us) : "";
+    }
+    NameId nameOf(const std::string &text)
+    {
+        const std::vector<Name> &names = m_user->state().trace->names;
+        return std::ranges::find(names, text, &Name::text) - names.begin();
+    }
+
+    std::unique_ptr<QTemporaryDir> m_folder;
+    std::unique_ptr<WindowDriver> m_user;
+
+private Q_SLOTS:
+    void init()
+    {
+        m_folder = std::make_unique<QTemporaryDir>();
+        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, m_folder->filePath("settings"));
+        m_user = std::make_unique<WindowDriver>();
+    }
+    void cleanup() { m_user.reset(); }
+
+    void opensByDialogAndRemembersTheRun()
+    {
+        m_user->clickButton("Open File…");
+        m_user->chooseFile(writeRun("a&b.json"));
+        QCOMPARE(m_user->state().trace->stateCount, 8U);
+        QCOMPARE(m_user->window.windowTitle(), "a&b.json – Wideshot");
+        QVERIFY(m_user->details().toPlainText().contains("States\n8\n"));
+        m_user->press("Ctrl+W");
+        m_user->clickButton("a&b.json");
+        QCOMPARE(m_user->state().trace->stateCount, 8U);
+        QCOMPARE(m_user->menuEntry({"File", "Open Recent"}).menu()->actions().front()->text(), "a&&b.json");
+    }
+
+    void opensTheDemo()
+    {
+        m_user->clickButton("Try the Demo");
+        QVERIFY(m_user->state().trace->messageCount > 0);
+        QVERIFY(m_user->cells(m_user->visible<ProfilePanel>(), {"name"}).contains("MPI_"));
+    }
+
+    void opensDroppedFilesAsOneRun()
+    {
+        QMimeData data;
+        data.setUrls({QUrl::fromLocalFile(writeRun("0.json")), QUrl::fromLocalFile(writeRun("1.json"))});
+        QDragEnterEvent enter({300, 300}, Qt::MoveAction | Qt::CopyAction, &data, Qt::LeftButton, Qt::ShiftModifier);
+        QApplication::sendEvent(m_user->window.windowHandle(), &enter);
+        QDropEvent drop({300, 300}, Qt::MoveAction | Qt::CopyAction, &data, Qt::LeftButton, Qt::ShiftModifier);
+        QApplication::sendEvent(m_user->window.windowHandle(), &drop);
+        QCOMPARE(drop.dropAction(), Qt::CopyAction);
+        QCOMPARE(m_user->state().trace->stateCount, 16U);
+    }
+
+    void showsWhatTheCommandLineAsksFor()
+    {
+        m_user->window.open({.paths = {pathOf(writeRun())},
+                             .scope = [](const Trace &) { return Scope{{500 * us, 700 * us}, {1}}; },
+                             .namePattern = "solve"});
+        QCOMPARE(m_user->cells(m_user->visible<ProfilePanel>(), {"name", "exclusive_s"}),
+                 "solve 140 µs; MPI_Recv 50.0 µs; main 10.0 µs");
+        QTRY_COMPARE(m_user->view().findBox().status(), "1 hit");
+    }
+
+    void explainsABadFile()
+    {
+        const QString path = write("<img src=x>.txt", "no trace at all\n");
+        m_user->window.open({{pathOf(path)}});
+        QCOMPARE(m_user->notice("<img src=x>.txt:").findChild<QLabel *>()->textFormat(), Qt::PlainText);
+        QVERIFY(recentRuns().empty());
+        m_user->clickButton("Close");
+        QVERIFY(m_user->visible<StartPage>().isVisible());
+    }
+
+    void cancelsALoad()
+    {
+        const auto gate = std::make_shared<std::latch>(1);
+        const auto release = qScopeGuard([gate] { gate->count_down(); });
+        m_user->window.open({.paths = {pathOf(writeRun())}, .scope = [gate](const Trace &trace) {
+                                 gate->wait();
+                                 return trace.wholeScope();
+                             }});
+        m_user->clickButton("Cancel");
+        QVERIFY(m_user->window.findChild<StartPage *>()->isVisible());
+        QCOMPARE(m_user->window.currentTab(), nullptr);
+    }
+
+    void profileFollowsZoomAndSelection()
+    {
+        m_user->open(writeRun());
+        auto &profile = m_user->visible<ProfilePanel>();
+        const QAbstractItemModelTester tester(profile.view().grid().model());
+        QCOMPARE(m_user->cells(profile, {"name", "calls", "exclusive_s"}),
+                 "solve 3 800 µs; main 2 510 µs; MPI_Recv 1 500 µs; MPI_Send 1 100 µs; <img src=x> 1 90.0 µs");
+        QVERIFY(profile.caption().startsWith("Whole run"));
+
+        m_user->drag(m_user->pointAt(0, 100 * us), m_user->pointAt(0, 500 * us));
+        QCOMPARE(m_user->cells(profile, {"name", "exclusive_s"}), "solve 300 µs; MPI_Send 100 µs; main 0");
+        QVERIFY(profile.caption().startsWith("Selection"));
+        QVERIFY(m_user->details().toPlainText().contains("communication\n100 µs (25.0%)"));
+
+        m_user->press("F");
+        m_user->press("Esc");
+        QCOMPARE(m_user->state().visible, (TimeRange{80 * us, 520 * us}));
+        QCOMPARE(m_user->cells(profile, {"name", "exclusive_s"}),
+                 "MPI_Recv 440 µs; solve 300 µs; MPI_Send 100 µs; main 40.0 µs");
+        QVERIFY(profile.caption().startsWith("Visible"));
+    }
+
+    void hiddenPanelsComputeNothing()
+    {
+        m_user->open(writeRun());
+        m_user->press("+");
+        m_user->clickAt(0, 250 * us);
+        QVERIFY(!m_user->view().findChild<EventsPanel *>()->view().pager().content().table);
+    }
+
+    void aRowLeadsToTheTimelineAndBack()
+    {
+        m_user->open(writeRun());
+        auto &profile = m_user->visible<ProfilePanel>();
+        m_user->view().viewport().setVisible({0, 150 * us});
+        m_user->clickRow(profile, "name", "solve");
+        QCOMPARE(selected(), "solve 100");
+        m_user->view().viewport().setVisible({0, 570 * us});
+        m_user->settle();
+        m_user->press("Return");
+        QTRY_COMPARE(selected(), "solve 560");
+        QVERIFY(m_user->state().visible.contains(950 * us));
+
+        m_user->press("Ctrl+0");
+        m_user->press("Home");
+        m_user->clickAt(0, 420 * us);
+        QCOMPARE(m_user->currentCells(profile, {"name"}), "MPI_Send");
+        m_user->clickButton("Call Tree");
+        m_user->clickAt(0, 650 * us);
+        QCOMPARE(m_user->currentCells(profile, {"name", "calls"}), "solve 3");
+        m_user->clickButton("By Lane");
+        QCOMPARE(m_user->currentCells(profile, {"name", "calls"}), "solve 2");
+    }
+
+    void eventsLeadToTheTimelineAndBack()
+    {
+        m_user->open(writeRun());
+        m_user->clickAt(0, 650 * us);
+        m_user->press("Ctrl+2");
+        auto &panel = m_user->visible<EventsPanel>();
+        const QAbstractItemModelTester tester(panel.view().grid().model());
+        QCOMPARE(m_user->currentCells(panel, {"kind", "name", "duration_s"}), "enter solve 100 µs");
+        QCOMPARE(panel.view().pager().lineCount(), 8U * 2 + 2 + 1 + 2);
+        m_user->press("Up");
+        QTRY_COMPARE(selected(), "solve 560");
+
+        panel.filter().setFocus();
+        m_user->type("tick");
+        QCOMPARE(m_user->cells(panel, {"kind", "name"}), "instant tick");
+        m_user->clickRow(panel, "name", "tick");
+        QVERIFY(m_user->details().toPlainText().startsWith("■ Instant\ntick"));
+        panel.filter().setText("absent");
+        QCOMPARE(m_user->cells(panel, {"name"}), "");
+        QVERIFY(panel.view().grid().emptyText().contains("filter"));
+    }
+
+    void followsAMessage()
+    {
+        m_user->open(writeRun());
+        m_user->clickAt(0, 420 * us);
+        m_user->press("]");
+        QCOMPARE(selected(), "MPI_Recv 50");
+        m_user->press("[");
+        QCOMPARE(selected(), "MPI_Send 400");
+
+        m_user->details().setFocus();
+        m_user->press("Tab");
+        m_user->press("Return");
+        QVERIFY(m_user->details().toPlainText().contains("Duration\n90.0 µs"));
+        m_user->press("Esc");
+        m_user->press("Ctrl+3");
+        m_user->clickRow(m_user->visible<MessagesPanel>(), "count", "1");
+        QCOMPARE(std::get<Message>(m_user->state().selection).receiveTime, 540 * us);
+    }
+
+    void aCounterLeadsToItsGraph()
+    {
+        m_user->open(writeRun());
+        m_user->view().viewport().setGraphs({});
+        m_user->press("Ctrl+4");
+        m_user->clickRow(m_user->visible<CountersPanel>(), "mean", "4");
+        m_user->press("Return");
+        QCOMPARE(m_user->state().graphs.size(), 1U);
+    }
+
+    void aProblemLeadsToItsPlace()
+    {
+        m_user->open(writeRun("cut.json", R"({"ph":"B","pid":3,"tid":1,"name":"unclosed","ts":700},)"));
+        m_user->view().viewport().setVisible({0, 100 * us});
+        m_user->clickButton("1 problem");
+        m_user->clickRow(m_user->visible<ProblemsPanel>(), "count", "1");
+        QCOMPARE(selected(), "unclosed 700");
+        QVERIFY(m_user->state().visible.contains(700 * us));
+        QVERIFY(m_user->details().toPlainText().contains("Repaired"));
+    }
+
+    void findsAndSteps()
+    {
+        m_user->open(writeRun());
+        const FindBox &find = m_user->view().findBox();
+        m_user->press("/");
+        m_user->type("s.lve");
+        QTRY_COMPARE(find.status(), "3 hits");
+        QCOMPARE(m_user->state().visible, m_user->state().trace->range());
+        m_user->press("Return");
+        m_user->press("Return");
+        QTRY_COMPARE(selected(), "solve 560");
+        QCOMPARE(find.status(), "2 of 3");
+        m_user->press("Shift+Return");
+        m_user->press("Shift+Return");
+        QTRY_COMPARE(selected(), "solve 600");
+
+        m_user->clickAt(0, 420 * us);
+        QTRY_COMPARE(find.status(), "3 hits");
+        m_user->press("F3");
+        QTRY_COMPARE(selected(), "solve 560");
+
+        m_user->press("Ctrl+F");
+        m_user->type("needle");
+        QTRY_COMPARE(find.status(), "No hits");
+        m_user->press("Ctrl+Shift+A");
+        QTRY_COMPARE(find.status(), "1 hit");
+        m_user->type("(");
+        QVERIFY2(find.status().contains("missing )"), qPrintable(find.status()));
+        m_user->press("Esc");
+        QCOMPARE(find.status(), "");
+        QVERIFY(!m_user->state().hits);
+        QVERIFY(m_user->visible<LaneCanvas>().hasFocus());
+    }
+
+    void markupInNamesStaysText()
+    {
+        m_user->open(writeRun());
+        m_user->clickAt(0, 850 * us);
+        const QString text = m_user->details().toPlainText();
+        QVERIFY2(text.contains("<img src=x>") && text.contains("note\n<b>needle</b>"), qPrintable(text));
+    }
+
+    void legendRestylesEveryView()
+    {
+        m_user->open(writeRun());
+        auto &legend = m_user->visible<LegendPanel>();
+        const QAbstractItemModelTester tester(legend.view().grid().model());
+        QCOMPARE(m_user->cells(legend, {"name", "share"}),
+                 "computation 70.0%; solve 40.0%; main 25.5%; <img src=x> 4.5%; "
+                 "communication 30.0%; MPI_Recv 25.0%; MPI_Send 5.0%; instants –; tick –");
+        m_user->clickRow(legend, "name", "communication");
+        m_user->press("Space");
+        QVERIFY(m_user->state().palette->isHidden(nameOf("MPI_Recv")));
+        QCOMPARE(m_user->state().palette->styles().size(), 2U);
+
+        m_user->clickRow(legend, "name", "solve");
+        m_user->press("F2");
+        auto *field = m_user->visible<QInputDialog>().findChild<QLineEdit *>();
+        QTest::keyClicks(field, "<i>step");
+        QTest::keyClick(field, Qt::Key_Return);
+        m_user->activate();
+        m_user->settle();
+        m_user->clickButton("Recolour…");
+        m_user->visible<QColorDialog>().setCurrentColor(QColor(0x123456));
+        m_user->visible<QColorDialog>().accept();
+        m_user->activate();
+        auto &profile = m_user->visible<ProfilePanel>();
+        QVERIFY(m_user->cells(profile, {"name"}).startsWith("<i>step;"));
+        QCOMPARE(profile.view().grid().model()->index(0, 0).data(TableModel::SwatchRole), QColor(0x123456));
+
+        m_user->clickButton("Reset All Names");
+        QVERIFY(m_user->state().palette->styles().empty());
+    }
+
+    void exports_data()
+    {
+        QTest::addColumn<QByteArray>("keys");
+        QTest::addColumn<QString>("file");
+        QTest::addColumn<QByteArray>("part");
+        QTest::newRow("png") << QByteArray("Ctrl+E") << "out.png" << QByteArray("\x89PNG");
+        QTest::newRow("svg") << QByteArray("Ctrl+E") << "out.svg" << QByteArray("&lt;img src=x&gt;");
+        QTest::newRow("pdf") << QByteArray("Ctrl+E") << "out.pdf" << QByteArray("%PDF");
+        QTest::newRow("csv") << QByteArray("Ctrl+Shift+E") << "out.csv" << QByteArray("solve,computation,3,0.0008");
+        QTest::newRow("json") << QByteArray("Ctrl+Shift+E") << "out.json" << QByteArray("\"MPI_Recv\"");
+    }
+    void exports()
+    {
+        QFETCH(QByteArray, keys);
+        QFETCH(QString, file);
+        QFETCH(QByteArray, part);
+        m_user->open(writeRun());
+        m_user->press(keys);
+        m_user->chooseFile(m_folder->filePath(file));
+        m_user->notice("Saved");
+        QVERIFY(contentsOf(m_folder->filePath(file)).contains(part));
+    }
+
+    void neverOverwritesAnInput()
+    {
+        const QString input = writeRun("first.json");
+        const QByteArray before = contentsOf(input);
+        m_user->open(input);
+        m_user->open(writeRun());
+        m_user->menuEntry({"File", "Export Table", "Events…"}).trigger();
+        m_user->visible<QFileDialog>().setOption(QFileDialog::DontConfirmOverwrite);
+        m_user->chooseFile(input);
+        m_user->notice("first.json:");
+        QCOMPARE(contentsOf(input), before);
+    }
+
+    void copiesPicturesAndTables()
+    {
+        m_user->open(writeRun());
+        m_user->press("Ctrl+Shift+C");
+        QTRY_VERIFY(QApplication::clipboard()->image().width() >= 1280);
+        m_user->visible<ProfilePanel>().filter().setText("MPI");
+        m_user->press("Ctrl+Shift+T");
+        m_user->notice("Copied 2 rows");
+        QVERIFY(QApplication::clipboard()->text().contains("\nMPI_Recv\tcommunication\t1\t"));
+    }
+
+    void reloadKeepsThePlace()
+    {
+        m_user->open(writeRun());
+        m_user->clickAt(1, 700 * us);
+        m_user->press("F");
+        m_user->press("Shift+M");
+        m_user->view().viewport().setNameStyles({{nameOf("solve"), {.label = "step"}}});
+        m_user->view().findBox().edit().setText("solve");
+        const TimeRange visible = m_user->state().visible;
+
+        writeRun("run.json", R"({"ph":"X","pid":1,"tid":1,"name":"a_solve","ts":1000,"dur":500},)");
+        m_user->press("Ctrl+R");
+        QTRY_COMPARE(m_user->state().trace->stateCount, 9U);
+        QCOMPARE(m_user->state().visible, visible);
+        QCOMPARE(selected(), "step 560");
+        QCOMPARE(m_user->state().marks.size(), 1U);
+        QTRY_COMPARE(m_user->view().findBox().status(), "2 of 4");
+
+        m_user->menuEntry({"View", "Align Clocks"}).trigger();
+        QTRY_VERIFY(!m_user->menuEntry({"View", "Align Clocks"}).isChecked());
+        QCOMPARE(m_user->window.currentTab()->request().clocks, Clocks::Raw);
+
+        write("run.json", "");
+        m_user->press("F5");
+        m_user->notice("run.json:");
+        QCOMPARE(selected(), "step 560");
+    }
+
+    void keysReachOnlyTheRunInFront()
+    {
+        m_user->open(writeRun("a.json"));
+        m_user->open(writeRun("b.json"));
+        m_user->press("+");
+        QVERIFY(m_user->state().visible != m_user->state().trace->range());
+        m_user->press("Ctrl+Tab");
+        QCOMPARE(m_user->state().title, "a.json");
+        QCOMPARE(m_user->state().visible, m_user->state().trace->range());
+        m_user->press("Ctrl+W");
+        QCOMPARE(m_user->state().title, "b.json");
+    }
+
+    void remembersLayoutAndPreferences()
+    {
+        m_user->open(writeRun());
+        m_user->press("Ctrl+2");
+        m_user->clickButton("Close Legend");
+        m_user->menuEntry({"View", "Wheel Zooms"}).trigger();
+        m_user->menuEntry({"View", "Theme", "Dark"}).trigger();
+        QVERIFY(m_user->state().theme.isDark);
+        QCOMPARE(m_user->view().palette().color(QPalette::Base), Theme::dark().background);
+        m_user->press("Ctrl+Q");
+
+        m_user = std::make_unique<WindowDriver>();
+        m_user->open(writeRun());
+        QVERIFY(m_user->state().theme.isDark);
+        QVERIFY(m_user->view().viewport().pointerPreferences().wheelZooms);
+        QVERIFY(m_user->view().findChild<EventsPanel *>()->isVisible());
+        QVERIFY(!m_user->view().findChild<LegendPanel *>()->isVisible());
+        m_user->press("Ctrl+Shift+B");
+        QTRY_VERIFY(m_user->view().findChild<LegendPanel *>()->isVisible());
+    }
+
+    void listsTheKeysAndBindsNoneTwice()
+    {
+        m_user->open(writeRun());
+        std::set<QKeySequence> keys;
+        for (const QAction *action : m_user->window.findChildren<QAction *>()) {
+            const bool isLive = action->shortcutContext() == Qt::WindowShortcut && !action->associatedObjects().empty();
+            for (const QKeySequence &key : isLive ? action->shortcuts() : QList<QKeySequence>())
+                QVERIFY2(keys.insert(key).second, qPrintable(key.toString()));
+        }
+        m_user->press("?");
+        const QString list = m_user->visible<QDialog>().findChild<QTextBrowser *>()->toPlainText();
+        for (const QKeySequence &key : keys)
+            QVERIFY2(list.contains(key.toString(QKeySequence::NativeText)), qPrintable(key.toString()));
+    }
+};
+
+QTEST_MAIN(TestWindow)
+#include "tst_window.moc"
