@@ -21,13 +21,13 @@ struct Tone
 };
 
 constexpr std::array<Tone, categoryCount> categoryTones{{
-    {0.735, 0.085, 243}, // computation: blue
-    {0.590, 0.170, 25},  // communication: red
+    {0.755, 0.085, 243}, // computation: blue
+    {0.600, 0.160, 23},  // communication: red
     {0.840, 0.125, 85},  // synchronization: amber
     {0.545, 0.120, 305}, // I/O: purple
-    {0.780, 0.125, 148}, // GPU: green
+    {0.715, 0.135, 148}, // GPU: green
     {0.490, 0.060, 65},  // kernel: brown
-    {0.645, 0.080, 190}, // runtime: teal
+    {0.645, 0.070, 200}, // runtime: teal
     {0.885, 0.008, 250}, // idle: grey
 }};
 

@@ -73,7 +73,7 @@ struct CounterGraph
     bool operator==(const CounterGraph &) const = default;
 };
 
-// As it is first shown: a level as its value, the others as rates.
+// As it is first shown: a level or a total that stands still as its value, the others as rates.
 [[nodiscard]] CounterGraph graphOf(const Counter &counter);
 // One for each name of a counter, in the trace's order.
 [[nodiscard]] std::vector<CounterGraph> allGraphs(const Trace &trace);

@@ -152,7 +152,9 @@ void PlotCursor::paint(QPainter &painter) const
         width += TextLine::widthOf(painter.fontMetrics(), piece.text, piece.swatch.has_value());
     const int x = qRound(m_axis.x(m_time));
     const int left = x + distance + width <= m_axis.right() ? x + distance : std::max(0, x - distance - width);
-    const QRect box(left, m_row.top + 2, width, painter.fontMetrics().height() + 4);
+    const int height = painter.fontMetrics().height() + 4;
+    const bool isCurveHigh = m_plot.scale.fraction(m_picked.value_or(m_readings.front()).band.max) > 0.5;
+    const QRect box(left, isCurveHigh ? m_row.bottom() - height - 2 : m_row.top + 2, width, height);
     painter.setPen(theme.border);
     painter.setBrush(withAlpha(theme.background, 0.92F));
     painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5), 3, 3);

@@ -10,6 +10,9 @@
 
 namespace wideshot {
 
+// Puts the lines of the axes and the grid on whole pixels at every scale.
+constexpr QPointF lineCentre(0.5, 0.5);
+
 // Min-to-max steps, as rectangles: QCustomPlot's own graphs need every sample, and their fills are slow.
 // Keys are the columns of the data, and values its levels.
 class StepCurves final : public QCPAbstractPlottable
@@ -37,12 +40,13 @@ public:
     }
 
 protected:
-    [[nodiscard]] QRect clipRect() const override { return QCPAbstractPlottable::clipRect().adjusted(0, -3, 0, 4); }
     void drawLegendIcon(QCPPainter *, const QRectF &) const override {}
 
     void draw(QCPPainter *painter) override
     {
         constexpr std::array crowdStrengths{0.55F, 0.78F, 1.0F};
+        painter->translate(-lineCentre);
+        painter->setClipRect(clipRect().adjusted(0, -4, 0, 4));
         const QPointF origin = coordsToPixels(0, 0);
         const QPointF next = coordsToPixels(1, 1);
         const QSizeF unit(next.x() - origin.x(), next.y() - origin.y());
@@ -198,7 +202,7 @@ void PlotPainter::paint(const ViewState &state, const TimeAxis &axis, const Grap
     m_plot->axisRect()->setMargins({qRound(axis.left()), above, 0, row.height - above - row.curveHeight()});
 
     m_painter->save();
-    m_painter->translate(0, top);
+    m_painter->translate(lineCentre + QPointF(0, top));
     m_plot->toPainter(m_painter.get(), qRound(axis.right()), row.height);
     m_painter->restore();
     m_curves->setVisible(false);

@@ -61,10 +61,11 @@ int legendLinesOf(const ViewState &state, PictureFrame::Legend legend)
 {
     if (legend == PictureFrame::Legend::None || state.trace->stateCount == 0)
         return 0;
-    if (legend == PictureFrame::Legend::CategoriesAndNames)
-        return 2;
     const auto isCategory = [](const Group &group) { return !group.colour && !group.hue; };
-    return std::ranges::any_of(state.palette->grouping().groups | std::views::drop(1), isCategory) ? 1 : 0;
+    const bool hasCategories = std::ranges::any_of(state.palette->grouping().groups | std::views::drop(1), isCategory);
+    if (legend == PictureFrame::Legend::Categories)
+        return hasCategories ? 1 : 0;
+    return hasCategories || state.trace->paths.size() > 6 ? 2 : 1;
 }
 
 } // namespace

@@ -58,7 +58,7 @@ Picture timelinePicture(ViewState state, QSize size, qreal pixelRatio)
     const QRect body = frame.body();
     const int leftMargin = std::min(preferredNameWidth(state), size.width() / 3);
     const int spare = body.height() - preferredTimelineHeight(state);
-    const RecordedGraphs graphs(state, body, leftMargin, std::min(spare, body.height() / 2),
+    const RecordedGraphs graphs(state, body, leftMargin, std::min(spare, body.height() * 3 / 4),
                                 std::max(spare, body.height() * 2 / 5), pixelRatio);
     return {size, [state = std::move(state), frame, leftMargin, graphs](QPainter &painter) {
                 frame.paintTitle(painter, state, plainText(formatRange(state.visible)), graphs.note());
@@ -71,6 +71,7 @@ Picture timelinePicture(ViewState state, QSize size, qreal pixelRatio)
 
 Picture countersPicture(ViewState state, QSize size, qreal pixelRatio)
 {
+    state.showsMessages = false; // of the timeline, only the ruler is drawn
     const PictureFrame frame(state, size, PictureFrame::Legend::None);
     const bool namesSeries = std::ranges::any_of(state.graphs, &CounterGraph::isApart);
     const int leftMargin = std::min(namesSeries ? 180 : 90, size.width() / 3);
