@@ -21,6 +21,7 @@
 #include "views/profile/profile_panel.h"
 #include "views/timeline/lane_canvas.h"
 #include "views/timeline/timeline_actions.h"
+#include "views/timeline/timeline_picture.h"
 #include "views/timeline/timeline_view.h"
 
 #include <QAction>
@@ -228,11 +229,13 @@ void RunView::takeSettings(const RunView &other)
         Qt::QueuedConnection);
 }
 
-// The graphs get what they ask for, but the lanes keep the larger part.
+// The graphs get what they ask for, but the lanes keep the larger part if they need it.
 void RunView::fitGraphs()
 {
     const int room = m_splitter->height();
-    const int height = std::min(m_graphs->sizeHint().height(), room * 2 / 5);
+    const int wanted = m_graphs->sizeHint().height();
+    const int spare = std::min(room - preferredTimelineHeight(m_viewport.state()) - room / 10, wanted * 3 / 2);
+    const int height = std::min(std::max(std::min(wanted, room * 2 / 5), spare), m_graphs->maximumHeight());
     if (!m_areGraphsSized || m_graphs->height() < height)
         m_splitter->setSizes({room - height - m_splitter->handleWidth(), height});
 }

@@ -8,17 +8,9 @@
 
 #include <QBoxLayout>
 #include <QPainter>
-#include <QSplitter>
 #include <QToolButton>
 
 namespace wideshot {
-
-namespace {
-
-// Of a splitter: more goes to the graphs only if the user gives it.
-constexpr double largestClaim = 0.5;
-
-} // namespace
 
 CounterGraphs::CounterGraphs(Viewport &viewport, QWidget *parent)
     : QWidget(parent), m_viewport(viewport), m_nameCount(allGraphs(viewport.trace()).size()),
@@ -75,31 +67,6 @@ void CounterGraphs::followLayout()
     setMaximumHeight(state.graphs.empty() ? sizeHint().height() : QWIDGETSIZE_MAX);
     updateGeometry();
     update();
-    claimHeight();
-}
-
-// A splitter reads size hints only once.
-void CounterGraphs::claimHeight()
-{
-    auto *splitter = qobject_cast<QSplitter *>(parentWidget());
-    const int hint = sizeHint().height();
-    if (splitter == nullptr || !isVisible() || splitter->indexOf(this) == 0 || hint == m_claimedHeight)
-        return;
-    QList<int> sizes = splitter->sizes();
-    int &above = sizes[splitter->indexOf(this) - 1];
-    int &own = sizes[splitter->indexOf(this)];
-    const int both = above + own;
-    const int wanted = std::min(hint, static_cast<int>(both * largestClaim));
-    own = m_claimedHeight > 0 && hint > m_claimedHeight ? std::max(own, wanted) : wanted;
-    above = both - own;
-    m_claimedHeight = hint;
-    splitter->setSizes(sizes);
-}
-
-void CounterGraphs::showEvent(QShowEvent *)
-{
-    // By then the window has its size.
-    QMetaObject::invokeMethod(this, &CounterGraphs::claimHeight, Qt::QueuedConnection);
 }
 
 void CounterGraphs::paintEvent(QPaintEvent *)

@@ -10,7 +10,7 @@ class GraphCanvas;
 class Viewport;
 
 // The viewport's counter graphs, over a bar from which they are chosen. Put it under the timeline, at the same left
-// and width, in a splitter: it takes the height that its graphs need, within reason, and scrolls in less.
+// and width. It asks for the height that its graphs need, within reason, and scrolls in less.
 // In a run without counters it hides itself.
 class CounterGraphs : public QWidget
 {
@@ -26,17 +26,14 @@ public:
 
 protected:
     void paintEvent(QPaintEvent *event) override;
-    void showEvent(QShowEvent *event) override;
 
 private:
     void followLayout();
-    void claimHeight();
 
     Viewport &m_viewport;
     std::size_t m_nameCount;
     QToolButton *m_button;
     GraphCanvas *m_canvas = nullptr; // null in a run without counters
-    int m_claimedHeight = 0;         // the size hint when the splitter was last moved for it
 };
 
 } // namespace wideshot

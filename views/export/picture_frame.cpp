@@ -88,7 +88,7 @@ void PictureFrame::paintTitle(QPainter &painter, const ViewState &state, const Q
     TextLine line(painter, QRect(indent, 0, m_size.width() - (2 * indent), m_body.top()));
     line.addLast(note, theme.mutedText);
     const QString title = plainText(state.title.toStdString());
-    line.addBold(painter.fontMetrics().elidedText(title, Qt::ElideMiddle, m_size.width() * 2 / 5), theme.text);
+    line.addBold(painter.fontMetrics().elidedText(title, Qt::ElideLeft, m_size.width() * 2 / 5), theme.text);
     line.add(subject, theme.text);
 }
 
