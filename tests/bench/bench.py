@@ -27,6 +27,12 @@ OPEN_TARGETS = {"JSON": (0.6, 0.3), "gzipped JSON": (0.6, 0.3), "OTF2": (0.5, 0.
 QUERIES = {"profile": "Profile of a range", "find": "First hit of a find", "nth-event": "The n-th event"}
 
 Command = list[str | Path]
+# The program, and the files of a run that it is given.
+BASELINES: dict[str, tuple[Command, str]] = {
+    "JSON": ([TOOLS / "bench_simdjson"], "*.json"),
+    "gzipped JSON": (["gzip", "-t"], "*.json.gz"),
+    "OTF2": (["otf2-print", "--silent"], "*.otf2"),
+}
 
 
 class BenchError(Exception):
@@ -103,13 +109,13 @@ def generated_subject(size: str, folder: Path, formats: list[str]) -> Subject:
     files = {name: folder / (size + suffix) for name, suffix in SUFFIXES.items()}
     counts = folder / f"{size}.counts"  # written last, so it marks the files as whole
     folder.mkdir(parents=True, exist_ok=True)
-    if not all(path.exists() for path in [counts, files["JSON"], files["OTF2"], files["ALOG"]]):
+    generated = [files["JSON"], files["OTF2"], files["ALOG"]]
+    if not all(path.exists() for path in [counts, *generated]):
         print(f"Generating {size} in {folder}", file=sys.stderr)
         counts.unlink(missing_ok=True)
         files["gzipped JSON"].unlink(missing_ok=True)
         shutil.rmtree(files["OTF2"], ignore_errors=True)
-        command: Command = [TOOLS / "bench_generate", str(states), match[3], files["JSON"], files["OTF2"], files["ALOG"]]
-        counts.write_text(execute(command).output)
+        counts.write_text(execute([TOOLS / "bench_generate", str(states), match[3], *generated]).output)
     if "gzipped JSON" in formats and not files["gzipped JSON"].exists():
         print(f"Compressing {files['JSON']}", file=sys.stderr)
         execute(["gzip", "--keep", "--suffix", ".partial", "--force", files["JSON"]])
@@ -118,19 +124,29 @@ def generated_subject(size: str, folder: Path, formats: list[str]) -> Subject:
     return Subject(size, {name: files[name] for name in formats}, written["states"], written["lanes"], True)
 
 
+def files_named(path: Path, pattern: str) -> list[Path]:
+    return sorted(path.rglob(pattern)) if path.is_dir() else [path] if path.match(pattern) else []
+
+
 def given_subject(name: str, path: Path) -> Subject:
     info = json.loads(execute(info_command(path)).output)
-    json_kind = "gzipped JSON" if path.suffix == ".gz" else "JSON"
+    json_kind = "gzipped JSON" if files_named(path, "*.json.gz") else "JSON"
     kind = {"otf2": "OTF2", "alog": "ALOG", "chrome-json": json_kind}.get(info["format"], info["format"])
     return Subject(name, {kind: path}, info["states"], info["lanes"])
 
 
-def baseline(kind: str, path: Path) -> Command | None:
-    if kind == "OTF2":
-        return ["otf2-print", "--silent", next(path.rglob("*.otf2")) if path.is_dir() else path]
-    if kind == "gzipped JSON":
-        return ["gzip", "-t", path]
-    return [TOOLS / "bench_simdjson", path] if kind == "JSON" and path.suffix == ".json" else None
+def baseline(subject: Subject, kind: str) -> Command | None:
+    if kind not in BASELINES:
+        return None
+    program, pattern = BASELINES[kind]
+    files = files_named(subject.files[kind], pattern)
+    if not files:
+        return None
+    command = [*program, *files]
+    # A real file may be damaged in ways that only Wideshot reads past.
+    if not subject.is_generated and subprocess.run(command, capture_output=True, check=False).returncode != 0:
+        return None
+    return command
 
 
 def format_time(seconds: float) -> str:
@@ -138,7 +154,7 @@ def format_time(seconds: float) -> str:
 
 
 def print_row(*cells: str, fill: str = " ") -> None:
-    widths = [44, 26, 32, 8, 8, 6]
+    widths = [38, 20, 35, 5, 5, 6]
     padded = [*cells, *[""] * (len(widths) - len(cells))]
     row = "|".join(f"{fill}{cell}{fill}".ljust(width + 2, fill) for cell, width in zip(padded, widths))
     print(f"|{row}|", flush=True)
@@ -158,7 +174,7 @@ def bench_open(subject: Subject, runs: int) -> dict[str, Result]:
     opened: dict[str, Result] = {}
     for kind, path in subject.files.items():
         read_into_page_cache(path)
-        other = baseline(kind, path)
+        other = baseline(subject, kind)
         results = in_turns({"own": info_command(path)} | ({"other": other} if other else {}), runs)
         own = opened[kind] = results["own"]
         if (states := json.loads(own.output)["states"]) != subject.states:
@@ -177,6 +193,9 @@ def bench_open(subject: Subject, runs: int) -> dict[str, Result]:
         rate = f" ({subject.states / own.seconds / 1e6:.1f} M states/s)" if subject.is_generated else ""
         figure = f"{format_time(own.seconds)} = {ratio:.2f}x"
         print_row(f"Open {kind}{rate}", figure, f"{label}: {format_time(base)}", *targets(ratio, must, aim, "x"))
+    if not subject.is_generated:
+        start = in_turns({"start": [WIDESHOT, "--version"]}, runs)["start"]
+        print_row("Of that, starting the program", format_time(start.seconds))
     return opened
 
 
@@ -188,14 +207,14 @@ def timings(program: str, subject: Subject) -> dict[str, list[float]]:
 
 def bench_frames(subject: Subject) -> None:
     for name, (median, p99, _, exact) in timings("bench_frames", subject).items():
-        beside = f"median {median:.1f} ms; exact {exact:.1f} ms"
+        beside = f"median {median:.1f} ms; until exact {exact:.0f} ms"
         print_row(f"Frame, p99: {name}", f"{p99:.1f} ms", beside, *targets(p99, 16, 8, " ms"))
 
 
 def bench_queries(subject: Subject) -> None:
     for name, (median, p99, worst) in timings("bench_queries", subject).items():
         limits = () if name == "nth-event" else targets(p99, 50, 10, " ms")
-        print_row(f"{QUERIES[name]}, p99", f"{p99:.1f} ms", f"median {median:.1f} ms; worst {worst:.1f} ms", *limits)
+        print_row(f"{QUERIES[name]}, p99", f"{p99:.2f} ms", f"median {median:.2f} ms; worst {worst:.2f} ms", *limits)
 
 
 def bench_export(subject: Subject, runs: int) -> None:

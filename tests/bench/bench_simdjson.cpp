@@ -40,14 +40,16 @@ std::uint64_t visit(simdjson::ondemand::value value)
 
 int main(int argc, char **argv)
 try {
-    if (argc != 2) {
-        std::fputs("usage: bench_simdjson FILE.json\n", stderr);
+    if (argc < 2) {
+        std::fputs("usage: bench_simdjson FILE.json...\n", stderr);
         return 2;
     }
-    const simdjson::padded_string text = simdjson::padded_string::load(argv[1]);
     simdjson::ondemand::parser parser;
-    simdjson::ondemand::document document = parser.iterate(text);
-    std::puts(std::to_string(visit(document.get_value())).c_str());
+    for (int file = 1; file < argc; ++file) {
+        const simdjson::padded_string text = simdjson::padded_string::load(argv[file]);
+        simdjson::ondemand::document document = parser.iterate(text);
+        std::puts(std::to_string(visit(document.get_value())).c_str());
+    }
     return 0;
 } catch (const std::exception &error) {
     std::fprintf(stderr, "bench_simdjson: %s\n", error.what());
