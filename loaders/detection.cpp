@@ -96,7 +96,7 @@ void examine(Candidate &candidate, const std::stop_token &stop)
     }
     const std::string_view text =
         std::string_view(head).substr(std::min(head.find_first_not_of(" \t\r\n"), head.size()));
-    candidate.isOtherJson = startsLikeJson(text);
+    candidate.isOtherJson = text.starts_with('{') || text.starts_with('[');
     candidate.cause = whyUnknown(text);
 }
 

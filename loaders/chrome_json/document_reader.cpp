@@ -190,8 +190,9 @@ bool DocumentReader::readSectionValue(const Chunk &chunk, std::size_t &position,
 {
     const std::size_t limit = section == Section::Distributed ? maxEventSize : largestCheckedSection;
     const std::string_view text = chunk.text().substr(0, valueAt + limit);
+    const bool isAtLimit = text.size() == valueAt + limit;
     std::string json;
-    const Reading reading = repairSection(text, valueAt, json);
+    const Reading reading = repairSection(text, valueAt, chunk.isLast && !isAtLimit, json);
     if (reading.outcome == Outcome::Read) {
         reading.addRepairsTo(m_file.facts.faults, chunk.offset + position);
         learn(m_file.facts, section, json);
@@ -203,7 +204,7 @@ bool DocumentReader::readSectionValue(const Chunk &chunk, std::size_t &position,
         position = std::max(position, reading.end);
         return true;
     }
-    if (text.size() < valueAt + limit)
+    if (!isAtLimit)
         return false;
     m_stage = Stage::Skipping;
     position = valueAt;

@@ -11,6 +11,7 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 namespace wideshot::chrome {
@@ -20,10 +21,22 @@ namespace {
 constexpr std::size_t mostRemembered = std::size_t{1} << 17;
 
 template <typename... Texts>
-std::uint64_t hashOf(std::uint64_t seed, Texts... texts)
+[[gnu::flatten]] inline std::uint64_t hashOf(std::uint64_t seed, Texts... texts)
 {
     ((seed = XXH3_64bits_withSeed(texts.data(), texts.size(), seed)), ...);
     return seed;
+}
+
+// Stands for a text in a hash. Most ids and categories are short enough to be their own key.
+[[gnu::always_inline]] inline std::uint64_t keyOf(std::string_view padded)
+{
+    std::uint64_t bytes = 0;
+    if (padded.size() >= sizeof bytes)
+        return hashOf(0, padded);
+    if (padded.empty())
+        return 0;
+    std::memcpy(&bytes, padded.data(), sizeof bytes);
+    return (bytes << (64 - (8 * padded.size()))) | padded.size();
 }
 
 // Keys of different kinds must not meet.
@@ -31,7 +44,8 @@ enum Seed : std::uint8_t { Plain, ByName, Binding };
 
 std::string_view pidOf(const EventFields &event)
 {
-    return event.text(Field::Pid, "0");
+    static constexpr std::array<char, sizeof(std::uint64_t)> paddedZero{'0'};
+    return event.text(Field::Pid, {paddedZero.data(), 1});
 }
 
 std::optional<std::uint64_t> groupOf(const EventFields &event, bool isKeyedByName)
@@ -111,7 +125,7 @@ void EventDecoder::decode(const EventFields &event, std::uint64_t byte)
     if (phase == "M") {
         decodeMetadata(event);
     } else if (phase.size() == 1 && timedPhases[static_cast<unsigned char>(phase.front())]) {
-        if (event.time)
+        if (event.time != noTime)
             decodeTimed(event, phase.front());
         else
             report(Fault::NoTime);
@@ -160,11 +174,11 @@ void EventDecoder::decodeTimed(const EventFields &event, char phase)
 
 void EventDecoder::decodeState(const EventFields &event)
 {
-    if (!event.duration) {
+    if (event.duration == noTime) {
         add(event, Action::Unfinished);
         return;
     }
-    const Time end = std::max(*event.time + *event.duration, -maxTime);
+    const Time end = std::max(event.time + event.duration, -maxTime);
     if (end > maxTime) {
         report(Fault::NoTime);
         return;
@@ -227,7 +241,7 @@ void EventDecoder::decodeSamples(const EventFields &event)
         const auto [series, isNew] = m_series.try_emplace(key, static_cast<std::uint32_t>(m_batch.series.size()));
         if (isNew)
             m_batch.series.push_back({key, std::string(pidOf(event)), seriesName(name, id, member.key)});
-        m_batch.events.push_back({.time = *event.time,
+        m_batch.events.push_back({.time = event.time,
                                   .value = std::bit_cast<std::uint64_t>(*value),
                                   .target = series->second,
                                   .action = Action::Sample});
@@ -257,7 +271,7 @@ void EventDecoder::decodeMetadata(const EventFields &event)
 DecodedEvent &EventDecoder::add(const EventFields &event, Action action, std::uint64_t value)
 {
     DecodedEvent &decoded = m_batch.events.emplace_back();
-    decoded.time = *event.time;
+    decoded.time = event.time;
     decoded.value = value;
     decoded.target = laneOf(event);
     decoded.action = action;
@@ -276,7 +290,7 @@ EventDecoder::KnownName EventDecoder::nameOf(const EventFields &event)
 {
     const std::string_view name = event.text(Field::Name);
     const std::string_view cat = event.text(Field::Category);
-    const auto [entry, isNew] = m_names.try_emplace(hashOf(Plain, name, cat));
+    const auto [entry, isNew] = m_names.try_emplace(hashOf(keyOf(cat), name));
     KnownName &known = entry->second;
     if (isNew) [[unlikely]] {
         const NameHint hint = hintFor(name, cat);
@@ -289,12 +303,13 @@ EventDecoder::KnownName EventDecoder::nameOf(const EventFields &event)
     return known;
 }
 
-std::uint32_t EventDecoder::laneOf(const EventFields &event)
+[[gnu::flatten]] std::uint32_t EventDecoder::laneOf(const EventFields &event)
 {
     const std::string_view pid = pidOf(event);
     const std::string_view tid = event.text(Field::Tid, pid);
+    const std::array keys{keyOf(pid), keyOf(tid)};
     const auto [entry, isNew] =
-        m_lanes.try_emplace(hashOf(Plain, pid, tid), static_cast<std::uint32_t>(m_batch.labels.size()));
+        m_lanes.try_emplace(XXH3_64bits(keys.data(), sizeof keys), static_cast<std::uint32_t>(m_batch.labels.size()));
     if (isNew) [[unlikely]] {
         m_batch.labels.push_back({std::string(pid), std::string(tid)});
         m_batch.links.emplace_back();

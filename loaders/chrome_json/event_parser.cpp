@@ -15,6 +15,7 @@ namespace json = simdjson::ondemand;
 static_assert(Chunk::margin >= simdjson::SIMDJSON_PADDING + 2);
 
 // On-Demand checks only what it is asked for, so this visits every value: a fault must show, to be repaired.
+// The usual path is inlined whole, and the rare ones take copies, so that the iterators can stay in registers.
 class EventParser::Walker
 {
 public:
@@ -65,17 +66,16 @@ private:
         if (value.get_object().get(object) != 0)
             return false;
         for (auto result : object) {
-            json::field field;
-            if (std::move(result).get(field) != 0 || !visit(field))
+            if (result.error() != 0 || !visit(result.value_unsafe()))
                 return false;
         }
         return true;
     }
 
-    bool event(json::value &value)
+    [[gnu::always_inline]] bool event(json::value &value)
     {
         m_event.present = 0;
-        m_event.time = m_event.duration = std::nullopt;
+        m_event.time = m_event.duration = noTime;
         m_event.members.clear();
         return forEachField(value, [this](json::field &field) __attribute__((always_inline)) {
             constexpr std::size_t longestKey = 16;
@@ -104,27 +104,27 @@ private:
         });
     }
 
-    [[gnu::always_inline]] bool time(json::value &value, std::optional<Time> &time)
+    [[gnu::always_inline]] bool time(json::value &value, Time &time)
     {
-        constexpr int nanosecondDigits = 3;
-        std::string_view text = withoutTrailingSpace(value.raw_json_token());
-        m_event.set(Field::Time, text);
-        time = parseScaled(text, nanosecondDigits);
-        return time || quotedTime(value, time, nanosecondDigits);
+        const std::string_view token = withoutTrailingSpace(value.raw_json_token());
+        m_event.set(Field::Time, token);
+        time = plainTime(token);
+        return time != noTime || unusualTime(value, time);
     }
 
-    [[gnu::noinline]] bool quotedTime(json::value &value, std::optional<Time> &time, int scale)
+    [[gnu::noinline]] bool unusualTime(json::value value, Time &time)
     {
+        constexpr int nanosecondDigits = 3;
         std::string_view text;
         if (!any(value, 1, text))
             return false;
-        time = parseScaled(text, scale);
+        time = parseScaled(text, nanosecondDigits).value_or(noTime);
         return true;
     }
 
-    static bool isObject(json::value &value) { return *value.raw_json_token().data() == '{'; }
+    [[gnu::always_inline]] static bool isObject(json::value &value) { return *value.raw_json_token().data() == '{'; }
 
-    bool arguments(json::value &value)
+    [[gnu::always_inline]] bool arguments(json::value &value)
     {
         const char *begin = value.raw_json_token().data();
         const char *next = nullptr;
@@ -141,7 +141,7 @@ private:
         return true;
     }
 
-    [[gnu::noinline]] bool id2(json::value &value)
+    [[gnu::noinline]] bool id2(json::value value)
     {
         if (!isObject(value))
             return nested(value, 1);
@@ -184,13 +184,13 @@ private:
         return isCount || isLiteral(token);
     }
 
-    bool nested(json::value &value, int depth)
+    [[gnu::noinline]] bool nested(json::value value, int depth)
     {
         std::string_view unused;
         return any(value, depth, unused);
     }
 
-    [[gnu::noinline]] bool container(json::value &value, int depth)
+    [[gnu::noinline]] bool container(json::value value, int depth)
     {
         std::string_view unused;
         if (isObject(value))

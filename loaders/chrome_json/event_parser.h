@@ -1,5 +1,6 @@
 #pragma once
 
+#include "loaders/chrome_json/plain_time.h"
 #include "loaders/chrome_json/syntax.h"
 #include "model/types.h"
 
@@ -7,7 +8,6 @@
 
 #include <array>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -15,6 +15,7 @@
 namespace wideshot::chrome {
 
 // One event as written. A string's text is unescaped and without quotes; null is the same as absent.
+// Eight bytes after each text may be read.
 struct EventFields
 {
     // Of `args`. An object or an array has no text.
@@ -27,8 +28,8 @@ struct EventFields
     std::size_t position = 0; // of its brace in the parsed text
     std::uint32_t present = 0;
     std::array<std::string_view, static_cast<std::size_t>(Field::Unknown) + 1> texts;
-    std::optional<Time> time;
-    std::optional<Time> duration;
+    Time time = noTime;
+    Time duration = noTime;
     std::vector<Member> members;
 
     [[nodiscard]] bool isEmpty() const { return present == 0; }

@@ -50,7 +50,7 @@ EventsEnd EventReader::collectRepaired(const Chunk &chunk, std::size_t position,
 
         const std::size_t sizeBefore = m_repaired.size();
         const Reading reading =
-            text[position] == '{' ? repairEvent(text, position, m_repaired) : Reading{.end = position};
+            text[position] == '{' ? repairEvent(text, position, chunk.isLast, m_repaired) : Reading{.end = position};
         const bool isIncomplete = reading.outcome == Outcome::Incomplete;
         if (isIncomplete && !chunk.isLast && text.size() - position < maxEventSize)
             return {isRecovering ? Cause::Recovering : Cause::TextEnded, position};

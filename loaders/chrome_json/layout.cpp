@@ -109,17 +109,17 @@ void orderProcesses(TraceFile &file)
 void orderLanes(std::vector<FileLane *> &lanes, const FileFacts &facts)
 {
     const auto keyOf = [&](const FileLane *lane) {
+        const bool isRecordingEnd = facts.isKineto && lane->process->pid.empty();
         // PyTorch gives an index to every thread that it knows.
         const std::int64_t unindexed = facts.isKineto ? std::numeric_limits<std::int64_t>::max() : 0;
-        return std::tuple(!isKinetoMainThread(*lane, facts), lane->process->raw->order,
+        return std::tuple(!isKinetoMainThread(*lane, facts), isRecordingEnd, lane->process->raw->order,
                           lane->sortIndex.value_or(unindexed));
     };
     std::ranges::stable_sort(lanes, [&](const FileLane *a, const FileLane *b) {
         return keyOf(a) != keyOf(b) ? keyOf(a) < keyOf(b) : naturalLess(a->tid, b->tid);
     });
-    // PyTorch's own lanes go by name.
     for (std::int64_t order = 0; const FileLane *lane : lanes)
-        lane->writer->order = facts.isKineto && lane->writer->kind == LaneKind::Overview ? 0 : order++;
+        lane->writer->order = order++;
 }
 
 void describeLanes(TraceFile &file, bool isOneProcess)

@@ -63,8 +63,8 @@ class Repairer
 public:
     enum class Task : std::uint8_t { Event, Section, Probe };
 
-    Repairer(std::string_view text, std::size_t position, Task task, std::string &json)
-        : m_text(text), m_position(position), m_copied(position), m_task(task), m_json(json)
+    Repairer(std::string_view text, std::size_t position, bool isLast, Task task, std::string &json)
+        : m_text(text), m_position(position), m_copied(position), m_isLast(isLast), m_task(task), m_json(json)
     {
     }
 
@@ -169,6 +169,9 @@ private:
     [[nodiscard]] std::size_t endOfString(bool isInEvent) const
     {
         const std::size_t regular = closingQuote(m_text, m_position);
+        // The text may end in the middle of a string that has nothing wrong with it.
+        if (regular == npos ? !m_isLast : skipSpace(m_text, regular + 1) == m_text.size())
+            return npos;
         if (regular != npos && mayFollow(regular + 1, isInEvent, true))
             return regular;
         std::size_t quote = m_text.find('"', m_position + 1);
@@ -243,6 +246,7 @@ private:
     std::string_view m_text;
     std::size_t m_position;
     std::size_t m_copied; // the text before this is in m_json
+    bool m_isLast;
     Task m_task;
     std::string &m_json;
     Reading m_reading;
@@ -259,20 +263,20 @@ void Reading::addRepairsTo(Faults &faults, std::uint64_t byte) const
     }
 }
 
-Reading repairEvent(std::string_view text, std::size_t position, std::string &json)
+Reading repairEvent(std::string_view text, std::size_t position, bool isLast, std::string &json)
 {
-    return Repairer(text, position, Repairer::Task::Event, json).read();
+    return Repairer(text, position, isLast, Repairer::Task::Event, json).read();
 }
 
-Reading repairSection(std::string_view text, std::size_t position, std::string &json)
+Reading repairSection(std::string_view text, std::size_t position, bool isLast, std::string &json)
 {
-    return Repairer(text, position, Repairer::Task::Section, json).read();
+    return Repairer(text, position, isLast, Repairer::Task::Section, json).read();
 }
 
 Probe probeObject(std::string_view text, std::size_t position)
 {
     std::string unused;
-    Repairer repairer(text.substr(0, position + InputFile::headSize), position, Repairer::Task::Probe, unused);
+    Repairer repairer(text.substr(0, position + InputFile::headSize), position, false, Repairer::Task::Probe, unused);
     const Reading reading = repairer.read();
     if (reading.hasPhase || repairer.hasEvents())
         return {reading.hasPhase ? ObjectKind::Event : ObjectKind::Document, reading.end};

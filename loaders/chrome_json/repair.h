@@ -26,8 +26,9 @@ struct Reading
 };
 
 // These read the value at `position`. If it is Read, they append it to `json`, valid and otherwise unchanged.
-[[nodiscard]] Reading repairEvent(std::string_view text, std::size_t position, std::string &json);
-[[nodiscard]] Reading repairSection(std::string_view text, std::size_t position, std::string &json);
+// `isLast` tells that no more text will follow.
+[[nodiscard]] Reading repairEvent(std::string_view text, std::size_t position, bool isLast, std::string &json);
+[[nodiscard]] Reading repairSection(std::string_view text, std::size_t position, bool isLast, std::string &json);
 
 enum class ObjectKind : std::uint8_t {
     Event,    // it has a key "ph"

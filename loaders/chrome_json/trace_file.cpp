@@ -7,6 +7,23 @@
 #include <bit>
 
 namespace wideshot::chrome {
+namespace {
+
+// With thousands of lanes taking turns, each event would wait for memory twice.
+[[gnu::always_inline]] inline void prefetchAhead(const EventBatch &batch, std::size_t index)
+{
+    constexpr std::size_t distance = 8;
+    if (index + (2 * distance) >= batch.events.size())
+        return;
+    if (const DecodedEvent &far = batch.events[index + (2 * distance)]; far.action != Action::Sample)
+        __builtin_prefetch(&batch.links[far.target]);
+    if (const DecodedEvent &near = batch.events[index + distance]; near.action != Action::Sample) {
+        if (const LaneWriter *writer = batch.links[near.target].writer)
+            writer->prefetch();
+    }
+}
+
+} // namespace
 
 void TraceFile::write(EventBatch &batch)
 {
@@ -14,7 +31,9 @@ void TraceFile::write(EventBatch &batch)
     facts.faults.merge(batch.faults);
     m_hasEvents = m_hasEvents || !batch.events.empty();
     const ArgumentsId first = batch.arguments.count != 0 ? m_builder.addArguments(std::move(batch.arguments)) : 0;
-    for (const DecodedEvent &event : batch.events) {
+    for (std::size_t i = 0; i < batch.events.size(); ++i) {
+        const DecodedEvent &event = batch.events[i];
+        prefetchAhead(batch, i);
         if (event.action == Action::Sample)
             writerFor(batch.series[event.target]).sample(event.time, std::bit_cast<double>(event.value));
         else

@@ -115,6 +115,14 @@ public:
     // Any other event, so that the lane and the run last until then.
     void touch(Time time) { m_extent.add(time); }
 
+    // Asks the processor for what writing a state needs.
+    [[gnu::always_inline]] void prefetch() const
+    {
+        __builtin_prefetch(&m_events, 1);
+        __builtin_prefetch(&m_time, 1);
+        __builtin_prefetch(&m_hasWholeStates, 1);
+    }
+
     // These may be set until the builder finishes. A lane that holds nothing is dropped, unless it is kept.
     std::string name;
     LaneKind kind = LaneKind::Thread;

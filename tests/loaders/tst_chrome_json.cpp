@@ -1,0 +1,362 @@
+#include "loaders/chrome_json/plain_time.h"
+#include "model/messages.h"
+#include "model/states.h"
+#include "model/text.h"
+#include "tests/loaders/loader_testing.h"
+#include "tests/support/trace_listing.h"
+
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QTemporaryDir>
+#include <QTest>
+
+#include <map>
+
+using namespace wideshot;
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr Time microsecond = 1000;
+
+// The tables write ' for ", to be legible.
+std::string json(std::string text)
+{
+    std::ranges::replace(text, '\'', '"');
+    return text;
+}
+
+QString text(const std::string &bytes)
+{
+    return QString::fromStdString(bytes);
+}
+
+const Name &nameIn(const Trace &trace, std::string_view name)
+{
+    return trace.names.at(std::ranges::find(trace.names, name, &Name::text) - trace.names.begin());
+}
+
+std::map<std::string, Time> exclusiveTimes(const Trace &trace)
+{
+    std::map<std::string, Time> times;
+    for (StackId stack = 0; stack < trace.stacks.size(); ++stack) {
+        for (std::size_t position = 0; position < trace.stacks[stack].codes.size(); ++position) {
+            const State state = stateOfEvent(trace, stack, position);
+            if (state.enter == position)
+                times[trace.names[state.name].text] += exclusiveTime(trace, state);
+        }
+    }
+    return times;
+}
+
+} // namespace
+
+class TestChromeJson : public QObject
+{
+    Q_OBJECT
+
+private Q_SLOTS:
+    void states_data();
+    void states();
+    void lanes_data();
+    void lanes();
+    void samples_data();
+    void samples();
+    void readsPlainTimesLikeAnyOthers();
+    void placesAFaultAtItsEvent();
+    void addsEachFilesBase();
+    void namesCounterSeries();
+    void keepsIdsBeyondDoublesApart();
+    void takesHintsFromCategories();
+    void tellsKindsOfLanes();
+    void matchesKernelsByProcessGroup();
+
+private:
+    std::shared_ptr<const Trace> open(const std::string &content) const
+    {
+        const fs::path path = m_folder.filePath("trace.json").toStdString();
+        writeFile(path, json(content));
+        return openRun(path);
+    }
+
+    // The files are a.json, b.json and so on.
+    static std::shared_ptr<const Trace> openFolder(const QStringList &contents)
+    {
+        const QTemporaryDir folder;
+        for (char name = 'a'; const QString &content : contents)
+            writeFile(folder.path().toStdString() + '/' + name++ + ".json", json(content.toStdString()));
+        return openRun(folder.path().toStdString(), Clocks::Raw);
+    }
+
+    QTemporaryDir m_folder;
+};
+
+void TestChromeJson::states_data()
+{
+    QTest::addColumn<QByteArray>("content"); // <A> and <B> stand for two good events
+    QTest::addColumn<QString>("states");
+    QTest::addColumn<QString>("problems");
+    const auto row = [](const char *name, QByteArray content, const QString &states, const QString &problems) {
+        content.replace("<A>", "{'ph':'X','name':'a','ts':0,'dur':1}")
+            .replace("<B>", "{'ph':'X','name':'b','ts':8,'dur':1}");
+        QTest::newRow(name) << content << states << problems;
+    };
+    // An event between the two good ones.
+    const auto between = [&](const char *name, const QByteArray &members, const QString &state,
+                             const QString &problems) {
+        row(name, "[<A>,\n{'ph':'X','ts':2,'dur':3," + members + "},\n<B>]",
+            state.isEmpty() ? "a 0-1; b 8-9" : "a 0-1; " + state + "; b 8-9", problems);
+    };
+    const QString both = "a 0-1; b 8-9";
+
+    row("array", "[<A>,<B>]", both, "");
+    row("array left open", "[<A>,<B>,\n", both, "");
+    row("commas missing and extra", "[,<A> <B>,,{},]", both, "");
+    row("lines", "<A>\r\n\r\n<B>\r\n", both, "");
+    row("lines after an empty object", "{}\n<A>\n<B>", both, "");
+    row("byte order mark", "\xEF\xBB\xBF \n[<A>,<B>]", both, "");
+    row("sections around the events", "{'name':'x','s':[{'ph':'X','ts':1}],'traceEvents':[<A>,<B>],'z':{'a':[1]}}",
+        both, "");
+    row("object left open", "{'traceEvents':[<A>,<B>]", both, "cut_json 1");
+    row("cut in an event", "{'traceEvents':[<A>,<B>,{'ph':'X','args':{'name':'x'},'ts':1", both, "cut_json 1");
+    row("cut in a number", "[<A>,<B>,{'ph':'X','name':'c','ts':1,'dur':12", both, "cut_json 1");
+    row("cut in a section", "{'traceEvents':[<A>,<B>],'traceName':'ab", both, "cut_json 1");
+    row("junk between events", "[<A>,oops,\n<B>]", both, "malformed_json 1");
+    row("event written over a cut one", "[<A>,{'ph':'X','ts':3<B>]", both, "malformed_json 1");
+    row("stray bracket", "{'traceEvents':[<A>],<B>]}", both, "malformed_json 1");
+    row("damaged section", "{'otherData':{'a' 1},'traceEvents':[<A>,<B>]}", both, "malformed_json 1");
+    row("backslashes in a section", "{'traceName':'C:\\x\\','traceEvents':[<A>,<B>]}", both, "invalid_escape 1");
+    row("backslash ends the last string", "[<A>,{'ph':'X','ts':8,'dur':1,'name':'b\\'}]", "a 0-1; b\\ 8-9",
+        "invalid_escape 1");
+    row("two files in one", "[<A>]\n[<B>]", both, "text_after_end 1");
+    row("no phase", "[<A>,{'name':'c','ts':2},<B>]", both, "missing_phase 1");
+    row("no time", "[<A>,{'ph':'B'},{'ph':'X','ts':'soon'},{'ph':'i','ts':1e99},<B>]", both, "missing_time 3");
+    row("no id", "[<A>,{'ph':'b','ts':1},{'ph':'s','ts':1},<B>]", both, "missing_id 2");
+    row("ignored phases", "[<A>,{'ph':'P'},{'ph':'O','ts':-5},{'ph':'Xx','ts':1},<B>]", both, "");
+    row("times as strings and exponents", "[{'ph':'X','name':'a','ts':'0','dur':'0.1e1'},<B>]", both, "");
+    row("arguments of both ends", "[{'ph':'B','name':'a','ts':0,'args':{'x':1}},{'ph':'E','ts':4,'args':{'y':'z'}}]",
+        "a 0-4 {x=1, y=z}", "");
+
+    between("escapes", R"('name':'\'c\' \u00e9\ud835\udf0b')", "\"c\" é𝜋 2-5", "");
+    between("number as a name", "'name':12", "12 2-5", "");
+    between("null is absent", "'name':'c','pid':null,'args':null", "c 2-5", "");
+    between("nested arguments", "'name':'c','args' : {'a':{'b':[1,2]},'k\\u00e9':1e999} ",
+            "c 2-5 {a.b=[1,2], ké=1e999}", "");
+    between("quotes in a name", "'name':'f('x', 'y')','cat':'k'", "f(\"x\", \"y\") 2-5", "unescaped_quote 1");
+    between("one quote in the last value", "'name':'5' disk'", "5\" disk 2-5", "unescaped_quote 1");
+    between("quotes in an argument", "'name':'c','args':{'k':'a 'b' c'}", "c 2-5 {k=a \"b\" c}", "unescaped_quote 1");
+    between("backslashes", R"('name':'D:\tools\util')", R"(D:\tools\util 2-5)", "invalid_escape 1");
+    between("backslash at the end", R"('name':'D:\new\','cat':'k')", R"(D:\new\ 2-5)", "invalid_escape 1");
+    between("backslash in an argument", R"('name':'c','args':{'k':['\q']})", R"(c 2-5 {k=["\\q"]})",
+            "invalid_escape 1");
+    between("half a surrogate pair", R"('name':'\udc80')", R"(\udc80 2-5)", "invalid_escape 1");
+    between("line end and bad byte", "'name':'c\n\xff'", "c\n\uFFFD 2-5", "bad_bytes 1");
+    between("bare words", "'name':'c','args':{'r': N/A ,'s':[-inf]}", "c 2-5 {r=N/A, s=[\"-inf\"]}", "bare_word 1");
+    between("unknown key in a repaired event", "'name':'c','x':'y','z':nan", "c 2-5", "bare_word 1");
+    between("missing colon", "'name' 'c','args':{'name':'d'}", "", "malformed_json 1");
+    between("nested too deeply", "'args':{'a':" + QByteArray(5000, '[') + QByteArray(5000, ']') + "}", "",
+            "malformed_json 1");
+}
+
+void TestChromeJson::states()
+{
+    QFETCH(QByteArray, content);
+    const auto trace = open(content.toStdString());
+    QTEST(text(listStates(*trace, microsecond)).remove("process 0: "), "states");
+    QTEST(text(listProblems(*trace)), "problems");
+}
+
+void TestChromeJson::lanes_data()
+{
+    QTest::addColumn<QStringList>("files");
+    QTest::addColumn<QString>("lanes");
+    const auto on = [](const char *pid, const char *tid, const char *cat = "", const char *name = "f") {
+        return QString("{'ph':'X','ts':0,'dur':1,'pid':%1,'tid':%2,'cat':'%3','name':'%4'},").arg(pid, tid, cat, name);
+    };
+    const auto meta = [](const char *name, const char *pid, const char *tid, const char *arguments) {
+        return QString("{'ph':'M','name':'%1','pid':%2,'tid':%3,'args':{%4}},").arg(name, pid, tid, arguments);
+    };
+    const auto ofRank = [](int rank, const QString &events) {
+        return QString("{'schemaVersion':1,'traceEvents':[%1],'distributedInfo':{'rank':%2},'host_name':'n%2'}")
+            .arg(events)
+            .arg(rank);
+    };
+    const auto row = [](const char *name, const QStringList &files, const char *lanes) {
+        QTest::newRow(name) << files << lanes;
+    };
+
+    row("ids compare as text and sort as numbers",
+        {"[" + on("10", "1") + on("9", "'12'") + on("'9'", "12") + on("9", "2")},
+        "process 9 / thread 2; process 9 / thread 12; process 10");
+    row("the last name wins",
+        {"[" + meta("thread_name", "1", "2", "'name':'old'") + on("1", "1") + on("1", "2") +
+         meta("thread_name", "1", "2", "'name':'new'") + meta("process_name", "1", "0", "'name':'app'") +
+         meta("process_labels", "1", "0", "'labels':'tab'")},
+        "app (tab) / thread 1; app (tab) / new");
+    row("sort indexes",
+        {"[" + on("1", "1") + on("2", "1") + on("2", "2") + meta("process_sort_index", "2", "0", "'sort_index':-1") +
+         meta("thread_sort_index", "2", "1", "'sort_index':'5'")},
+        "process 2 / thread 2; process 2 / thread 1; process 1");
+    row("ranks from names",
+        {"[" + on("1", "1") + on("2", "1") + meta("process_name", "1", "0", "'name':'Rank 10'") +
+         meta("process_name", "2", "0", "'name':'MPI rank 9'")},
+        "MPI rank 9; Rank 10");
+    row("uftrace's thread names", {"[" + on("5", "5") + on("5", "6") + meta("thread_name", "6", "6", "'name':'work'")},
+        "process 5 / thread 5; process 5 / work");
+    row("a PyTorch file is one process",
+        {ofRank(3, on("'Spans'", "'PyTorch Profiler'") + on("0", "'stream 7'", "Kernel") + on("50", "40") +
+                       on("50", "50"))},
+        "rank 3 / main thread on n3; rank 3 / thread 40 on n3; rank 3 / GPU 0 stream 7 on n3; rank 3 / recording on "
+        "n3");
+    row("files go by rank", {ofRank(1, on("5", "5")), ofRank(0, on("5", "5"))}, "rank 0 on n0; rank 1 on n1");
+    row("two recordings of a rank", {ofRank(1, on("5", "5")), ofRank(1, on("5", "6"))},
+        "rank 1 / main thread on n1; rank 1 / thread 6 on n1");
+    row("files without ranks", {"[" + on("1", "1"), "[" + on("1", "1") + on("2", "1")},
+        "a; b / process 1; b / process 2");
+}
+
+void TestChromeJson::lanes()
+{
+    QFETCH(QStringList, files);
+    QTEST(text(listLanes(*openFolder(files))), "lanes");
+}
+
+void TestChromeJson::samples_data()
+{
+    QTest::addColumn<QJsonObject>("expected");
+    const std::string answers = readFile(WIDESHOT_TEST_DATA "/chrome-json.expected.json");
+    const QJsonObject samples = QJsonDocument::fromJson(QByteArray::fromStdString(answers)).object();
+    QVERIFY(!samples.isEmpty());
+    for (const QString &name : samples.keys())
+        QTest::newRow(qPrintable(name)) << samples[name].toObject();
+}
+
+void TestChromeJson::samples()
+{
+    QFETCH(const QJsonObject, expected);
+    const auto trace = openRun(fs::path(WIDESHOT_TEST_DATA "/chrome-json") / QTest::currentDataTag());
+    QCOMPARE(trace->stateCount, expected["states"].toInteger());
+    QCOMPARE(trace->instantCount, expected["instants"].toInteger());
+    QCOMPARE(trace->messageCount, expected["messages"].toInteger());
+    QCOMPARE(trace->sampleCount, expected["counter_samples"].toInteger());
+    if (expected.contains("problems"))
+        QCOMPARE(!trace->problems.empty(), expected["problems"].toBool());
+    const std::map<std::string, Time> times = exclusiveTimes(*trace);
+    const QJsonObject expectedTimes = expected["exclusive_ns"].toObject();
+    for (const QString &name : expectedTimes.keys())
+        QCOMPARE(times.at(name.toStdString()), expectedTimes[name].toInteger());
+}
+
+void TestChromeJson::readsPlainTimesLikeAnyOthers()
+{
+    std::mt19937 random(1);
+    int plain = 0;
+    for (int round = 0; round < 20'000; ++round) {
+        std::string token(1 + (random() % 21), '0');
+        for (char &c : token)
+            c = static_cast<char>('0' + (random() % 10));
+        for (unsigned others = random() % 3; others > 0; --others)
+            token[token.size() - 1 - (random() % std::min<std::size_t>(token.size(), 6))] = "...-e/:\xff"[random() % 8];
+        const std::string padded = token + ",12345678";
+        const Time time = chrome::plainTime({padded.data(), token.size()});
+        plain += time != chrome::noTime ? 1 : 0;
+        QVERIFY2(time == chrome::noTime || time == parseScaled(token, 3), token.c_str());
+    }
+    QVERIFY(plain > 5000);
+}
+
+void TestChromeJson::placesAFaultAtItsEvent()
+{
+    std::string content = "\xEF\xBB\xBF[";
+    while (content.size() < 600'000)
+        content += "{'ph':'i','ts':1},";
+    const std::size_t bareAt = content.size();
+    content += "{'ph':'i','ts':1,'s':t},";
+    const std::size_t timelessAt = content.size();
+    const auto trace = open(content + "{'ph':'i'},{'ph':'i'}]");
+    QCOMPARE(text(listProblems(*trace)), "bare_word 1; missing_time 2");
+    QCOMPARE(text(trace->problems[0].first), QString("trace.json, byte %1").arg(bareAt));
+    QCOMPARE(text(trace->problems[1].first), QString("trace.json, byte %1").arg(timelessAt));
+}
+
+void TestChromeJson::addsEachFilesBase()
+{
+    // The base follows a damaged last event.
+    const auto trace = openFolder({"{'beginningOfTime':1790000000000000,'traceEvents':[{'ph':'i','name':'x','ts':0}]}",
+                                   "{'traceEvents':[{'ph':'i','name':'y','ts':0.002},{'ph' 1}],"
+                                   "'baseTimeNanoseconds':1790000000000000001}"});
+    QCOMPARE(text(listInstants(*trace)), "a: x 0; b: y 3");
+}
+
+void TestChromeJson::namesCounterSeries()
+{
+    const auto trace =
+        open("[{'ph':'C','name':'mem','ts':0,'args':{'':1,'free':'2.5','bad':'x','worse':[1],'big':1e999}},"
+             "{'ph':'C','name':'mem','id':7,'pid':3,'ts':1,'args':{'free':-4}}]");
+    QStringList series;
+    for (const Counter &counter : trace->counters)
+        series << text(counter.owner + ": " + counter.name) + QString(" = %1").arg(counter.value(0));
+    QCOMPARE(series.join("; "), "process 0: mem = 1; process 0: mem free = 2.5; process 3: mem[7] free = -4");
+    QCOMPARE(text(listProblems(*trace)), "counter_not_number 3");
+}
+
+void TestChromeJson::keepsIdsBeyondDoublesApart()
+{
+    const auto trace = open("[{'ph':'s','ts':0,'pid':1,'id':9007199254740993},"
+                            "{'ph':'f','ts':1,'pid':2,'id':9007199254740992},"
+                            "{'ph':'f','ts':2,'pid':3,'id2':{'global':'9007199254740993'}}]");
+    QCOMPARE(text(listMessages(*trace, microsecond)), "process 1 0 > process 3 2");
+    QVERIFY(message(*trace, 0, 0).detail.endsAtNextState);
+}
+
+void TestChromeJson::takesHintsFromCategories()
+{
+    const auto trace = open("[{'ph':'X','ts':0,'dur':1,'name':'gemm','cat':'kernel'},"
+                            "{'ph':'X','ts':1,'dur':1,'name':'step','cat':'gpu_user_annotation'},"
+                            "{'ph':'X','ts':2,'dur':1,'name':'step','cat':'user_annotation'},"
+                            "{'ph':'X','ts':3,'dur':1,'name':'a (1)/b.py(12): run','cat':'python_function'},"
+                            "{'ph':'X','ts':4,'dur':1,'name':'run (c.py:7)','cat':'FEE'}]");
+    QCOMPARE(nameIn(*trace, "gemm").category, Category::Gpu);
+    QCOMPARE(nameIn(*trace, "step").category, Category::Computation);
+    QCOMPARE(text(nameIn(*trace, "step").group), "user_annotation");
+    QCOMPARE(text(nameIn(*trace, "a (1)/b.py(12): run").file), "a (1)/b.py");
+    QCOMPARE(nameIn(*trace, "a (1)/b.py(12): run").line, 12);
+    QCOMPARE(text(nameIn(*trace, "run (c.py:7)").file), "c.py");
+}
+
+void TestChromeJson::tellsKindsOfLanes()
+{
+    const auto trace =
+        open("{'beginningOfTime':5,'traceEvents':[{'ph':'X','ts':0,'dur':1,'tid':1,'name':'Total Parse'},"
+             "{'ph':'X','ts':0,'dur':1,'tid':2,'name':'k','cat':'kernel'},"
+             "{'ph':'X','ts':0,'dur':1,'tid':3,'name':'Total recall'},"
+             "{'ph':'X','ts':2,'dur':1,'tid':3,'name':'Parse'}]}");
+    QCOMPARE(text(listLanes(*trace)).remove("process 0 / "), "thread 3; stream 2; Total Parse");
+    QCOMPARE(trace->lanes[0].kind, LaneKind::Thread);
+    QCOMPARE(trace->lanes[1].kind, LaneKind::Stream);
+    QCOMPARE(trace->lanes[2].kind, LaneKind::Overview);
+}
+
+void TestChromeJson::matchesKernelsByProcessGroup()
+{
+    QStringList files;
+    for (int rank = 0; rank < 4; ++rank) {
+        files << QString("{'distributedInfo':{'rank':%1},'traceEvents':[{'ph':'X','cat':'kernel','ts':%1,'dur':9,"
+                         "'name':'ncclDevKernel_AllReduce','args':{'Collective name':'allreduce','dtype':'BFloat16',"
+                         "'In msg nelems':10,'Out msg nelems':30,'Process Group Name':'%2'}}]}")
+                     .arg(rank)
+                     .arg(rank % 2);
+    }
+    const auto trace = openFolder(files);
+    QCOMPARE(trace->collectives.size(), 2);
+    const CollectivePart part = collectivePart(*trace, 3, 0);
+    const Collective &collective = trace->collectives[part.collective];
+    QCOMPARE(collective.participants, 2);
+    QCOMPARE(collective.firstBegin, 1 * microsecond);
+    QCOMPARE(text(trace->communicators[collective.communicator.value()]), "process group 1");
+    QCOMPARE(part.bytesSent, 20);
+    QCOMPARE(part.bytesReceived, 60);
+}
+
+QTEST_APPLESS_MAIN(TestChromeJson)
+#include "tst_chrome_json.moc"
