@@ -133,6 +133,35 @@ private Q_SLOTS:
         QVERIFY(!viewport.canRedoZoom());
     }
 
+    void aScrollEndsAtAnyOtherChange()
+    {
+        Viewport viewport(smallRun());
+        viewport.setVisible({0, 1000});
+        viewport.continueScroll();
+        viewport.pan(10);
+        viewport.pan(100);
+        viewport.continueScroll();
+        viewport.pan(1000);
+        for (const Time begin : {110, 10, 0}) {
+            viewport.undoZoom();
+            QCOMPARE(viewport.state().visible.begin, begin);
+        }
+    }
+
+    void aScrollIsOneStep()
+    {
+        Viewport viewport(smallRun());
+        viewport.setVisible({0, 1000});
+        for (int notch = 0; notch < 100; ++notch) {
+            viewport.continueScroll();
+            viewport.pan(10);
+        }
+        int steps = 0;
+        for (; viewport.state().visible.begin > 0; ++steps)
+            viewport.undoZoom();
+        QVERIFY(steps >= 1 && steps < 10); // one, unless the machine stalled between two notches
+    }
+
     void settingWhatIsSetEmitsNothing()
     {
         Viewport viewport(counterRun(2));

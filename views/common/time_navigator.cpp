@@ -31,6 +31,12 @@ TimeNavigator::TimeNavigator(Viewport &viewport, QWidget *widget, std::function<
     widget->installEventFilter(this);
 }
 
+TimeNavigator::~TimeNavigator()
+{
+    if (m_drag) // its cursor would stay for good
+        takeDrag();
+}
+
 void TimeNavigator::startDrag(const QMouseEvent &press, Drag drag)
 {
     if (m_drag)

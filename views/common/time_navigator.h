@@ -27,6 +27,7 @@ class TimeNavigator : public QObject
 public:
     // A child of the widget. `axis` gives the widget's present mapping.
     TimeNavigator(Viewport &viewport, QWidget *widget, std::function<TimeAxis()> axis);
+    ~TimeNavigator() override;
 
     // Where the plain wheel zooms whatever the preference, as it does over a ruler.
     void setZoomArea(std::function<bool(QPointF)> contains) { m_isInZoomArea = std::move(contains); }

@@ -12,6 +12,7 @@ namespace wideshot {
 namespace {
 
 constexpr int indent = 8;
+constexpr int mostLevels = 2048; // bounds the memory for a crowd in a huge picture
 
 QString captionOf(const ViewState &state, const GraphLayout::Row &heading)
 {
@@ -102,7 +103,7 @@ std::map<std::size_t, PlotRequest> GraphScene::requests() const
             wanted[index] = {{row.series.begin(), row.series.end()},
                              state.graphs[row.graph].quantity,
                              axis,
-                             std::max(1, qRound(row.curveHeight() / axis.columnWidth()))};
+                             std::clamp(qRound(row.curveHeight() / axis.columnWidth()), 1, mostLevels)};
         }
     }
     return wanted;

@@ -151,7 +151,8 @@ void PlotCursor::paint(QPainter &painter) const
     for (const Piece &piece : shown)
         width += TextLine::widthOf(painter.fontMetrics(), piece.text, piece.swatch.has_value());
     const int x = qRound(m_axis.x(m_time));
-    const int left = x + distance + width <= m_axis.right() ? x + distance : std::max(0, x - distance - width);
+    // Tooltips open to the right.
+    const int left = x - distance - width >= m_axis.left() ? x - distance - width : x + distance;
     const int height = painter.fontMetrics().height() + 4;
     const bool isCurveHigh = m_plot.scale.fraction(m_picked.value_or(m_readings.front()).band.max) > 0.5;
     const QRect box(left, isCurveHigh ? m_row.bottom() - height - 2 : m_row.top + 2, width, height);

@@ -44,7 +44,7 @@ protected:
 
     void draw(QCPPainter *painter) override
     {
-        constexpr std::array crowdStrengths{0.55F, 0.78F, 1.0F};
+        constexpr std::array crowdStrengths{0.62F, 0.8F, 1.0F};
         painter->translate(-lineCentre);
         painter->setClipRect(clipRect().adjusted(0, -4, 0, 4));
         const QPointF origin = coordsToPixels(0, 0);
