@@ -16,6 +16,13 @@ QMainWindow::separator:hover, QSplitter::handle:hover { background: @accent; }
 QMenuBar { background: @gutter; border: none; padding: 1px 2px; }
 QMenuBar::item { background: transparent; padding: 3px 9px; border-radius: 4px; }
 QMenuBar::item:selected { background: @hover; }
+QMenu { background: @background; border: 1px solid @border; padding: 4px; }
+QMenu::item { padding: 4px 24px 4px 10px; border-radius: 4px; }
+QMenu::item:selected { background: @chosen; color: @text; }
+QMenu::item:disabled { background: transparent; color: @disabled; }
+QMenu::separator { background: @grid; height: 1px; margin: 4px 6px; }
+QMenu::indicator { left: 4px; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QToolTip { background: @background; color: @text; border: 1px solid @border; padding: 4px; }
 
 QTabBar { qproperty-drawBase: 0; qproperty-expanding: 0; }
@@ -73,13 +80,17 @@ QFrame[role="drop"] { background: @background; border: 1px solid @border; border
 QFrame[role="dropping"] { border: 1px solid @accent; border-radius: 10px; background: @chosen; }
 )";
 
+QColor disabledText(const Theme &theme)
+{
+    return theme.isDark ? theme.mutedText.darker(160) : theme.mutedText.lighter(155);
+}
+
 QPalette paletteOf(const Theme &theme)
 {
     QPalette palette(theme.gutter, theme.gutter);
     for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
         palette.setColor(role, theme.text);
-        palette.setColor(QPalette::Disabled, role,
-                         theme.isDark ? theme.mutedText.darker(160) : theme.mutedText.lighter(155));
+        palette.setColor(QPalette::Disabled, role, disabledText(theme));
     }
     palette.setColor(QPalette::Base, theme.background);
     palette.setColor(QPalette::ToolTipBase, theme.background);
@@ -94,14 +105,14 @@ QPalette paletteOf(const Theme &theme)
 
 QString sheetOf(const Theme &theme)
 {
-    const std::array<std::pair<const char *, QColor>, 11> colours{
+    const std::array<std::pair<const char *, QColor>, 12> colours{
         {{"@background", theme.background},
          {"@gutter", theme.gutter},
          {"@grid", theme.grid},
          {"@border", theme.border},
          {"@text", theme.text},
          {"@muted", theme.mutedText},
-         {"@accent", theme.accent},
+         {"@disabled", disabledText(theme)}, {"@accent", theme.accent},
          {"@warning", theme.warning},
          {"@error", QColor(theme.isDark ? 0xff8078 : 0xc42b1c)},
          {"@hover", withAlpha(theme.text, 0.08F)},

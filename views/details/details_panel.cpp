@@ -13,7 +13,14 @@ namespace {
 // Laying out more would stall the window. Copying gives all.
 constexpr std::size_t factLimit = 300;
 
-QString factHtml(const Details::Fact &fact, std::vector<Selection> &links)
+// In percent of the panel.
+int keyWidthOf(const Details::Section &section)
+{
+    const auto isShort = [](const Details::Fact &fact) { return fact.key.size() <= 9; };
+    return std::ranges::all_of(section.facts, isShort) ? 28 : 42;
+}
+
+QString factHtml(const Details::Fact &fact, int keyWidth, std::vector<Selection> &links)
 {
     QString value = htmlText(fact.value);
     if (!std::holds_alternative<std::monostate>(fact.link)) {
@@ -22,7 +29,7 @@ QString factHtml(const Details::Fact &fact, std::vector<Selection> &links)
     }
     if (fact.key.isEmpty())
         return QStringLiteral("<tr><td colspan='2'>%1</td></tr>").arg(value);
-    return QStringLiteral("<tr><td class='key' width='42%'>") + htmlText(fact.key) + "</td><td>" + value + "</td></tr>";
+    return QStringLiteral("<tr><td class='key' width='%1%'>").arg(keyWidth) + htmlText(fact.key) + "</td><td>" + value + "</td></tr>";
 }
 
 QString detailsHtml(const Details &details, std::vector<Selection> &links)
@@ -34,11 +41,12 @@ QString detailsHtml(const Details &details, std::vector<Selection> &links)
     for (const Details::Section &section : details.sections) {
         if (!section.title.isEmpty())
             html += QStringLiteral("<div class='section'>%1</div>").arg(htmlText(section.title));
+        const int keyWidth = keyWidthOf(section);
         html += "<table width='100%' cellspacing='0'>";
         for (const Details::Fact &fact : std::span(section.facts).first(std::min(factLimit, section.facts.size())))
-            html += factHtml(fact, links);
+            html += factHtml(fact, keyWidth, links);
         if (section.facts.size() > factLimit)
-            html += factHtml({.value = DetailsPanel::tr("Copy All, in this panel's menu, gives the rest.")}, links);
+            html += factHtml({.value = DetailsPanel::tr("Copy All, in this panel's menu, gives the rest.")}, keyWidth, links);
         html += "</table>";
     }
     return html;
