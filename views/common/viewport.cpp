@@ -333,6 +333,12 @@ void Viewport::setNameStyles(std::map<NameId, NameStyle> styles)
     Q_EMIT looksChanged();
 }
 
+void Viewport::setPalette(std::shared_ptr<const Palette> palette)
+{
+    if (assign(m_state.palette, std::move(palette)))
+        Q_EMIT looksChanged();
+}
+
 void Viewport::setHover(std::optional<Time> time, std::optional<NameId> name)
 {
     const bool hasMoved = assign(m_hoverTime, time);

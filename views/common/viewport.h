@@ -68,6 +68,8 @@ public:
     void setShowsInstants(bool shows);
     void setTheme(Theme theme);
     void setNameStyles(std::map<NameId, NameStyle> styles);
+    // One that was made on a worker, for this trace and theme.
+    void setPalette(std::shared_ptr<const Palette> palette);
 
     // Where the pointer is, for the line through all lanes and graphs, and the name whose states are outlined.
     [[nodiscard]] std::optional<Time> hoverTime() const { return m_hoverTime; }
