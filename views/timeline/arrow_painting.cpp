@@ -12,6 +12,11 @@
 namespace wideshot {
 namespace {
 
+double arrowWidth(const Arrow &arrow, double pixelRatio)
+{
+    return pixelRatio * (arrow.isSelected ? 1.5 : 1 + 0.2 * std::log2(static_cast<double>(arrow.count)));
+}
+
 void paintArrow(QPainter &painter, const Arrow &arrow, const QColor &colour, double width, double headLength)
 {
     QLineF shaft = arrow.line;
@@ -65,29 +70,24 @@ QString Arrows::note() const
     return parts.join(QStringLiteral(" · "));
 }
 
-double arrowWidth(const Arrow &arrow, double pixelRatio)
-{
-    return pixelRatio * (arrow.isSelected ? 1.5 : 1 + 0.3 * std::log2(static_cast<double>(arrow.count)));
-}
-
 void paintArrows(QPainter &painter, const Arrows &arrows, const Theme &theme, double pixelRatio)
 {
     const QColor burstColour = withAlpha(theme.arrow, 0.45F);
     for (const Burst &burst : arrows.bursts)
         painter.fillRect(burst.rect, burstColour);
 
-    // The more there are, the more they give way to the states.
+    // The more there are, the more they give way to the states. A wide one is as much fainter.
     const auto crowd = static_cast<float>(std::min<std::size_t>(arrows.arrows.size(), 600)) / 600;
     const bool hasSelection = !arrows.arrows.empty() && arrows.arrows.back().isSelected;
-    const float opacity = (0.85F - 0.35F * crowd) * (hasSelection ? 0.55F : 1);
+    const float opacity = (0.7F - 0.3F * crowd) * (hasSelection ? 0.55F : 1);
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
     for (const Arrow &arrow : arrows.arrows) {
         const double width = arrowWidth(arrow, pixelRatio);
         QColor colour = arrow.isBackward() ? theme.warning : arrow.isSelected ? theme.text : theme.arrow;
         if (!arrow.isSelected && !arrow.isBackward())
-            colour.setAlphaF(opacity);
-        paintArrow(painter, arrow, colour, width, (5 - 1.5 * crowd) * pixelRatio + 2 * width);
+            colour.setAlphaF(opacity * static_cast<float>(pixelRatio / width));
+        paintArrow(painter, arrow, colour, width, (6 - 1.5 * crowd) * pixelRatio + width);
     }
     painter.restore();
 }

@@ -73,7 +73,7 @@ private:
         result.messageCount = countSends();
         if (result.messageCount <= mostListed && listMessages()) {
             result.messageCount = m_listed.size();
-            for (const double bucketWidth : {1.5, 12.0, 48.0}) {
+            for (const double bucketWidth : {1.5, 8.0, 32.0}) {
                 if (auto arrows = bundle(bucketWidth)) {
                     result.arrows = std::move(*arrows);
                     return;
@@ -184,7 +184,7 @@ private:
             const QPointF mean = sums[index] / static_cast<double>(arrow.count);
             if (!placeArrow(arrow, mean.x(), mean.y()))
                 continue;
-            ink += (arrow.line.length() + 8 * m_layout.pixelRatio()) * arrowWidth(arrow, m_layout.pixelRatio());
+            ink += (arrow.line.length() + 8 * m_layout.pixelRatio()) * m_layout.pixelRatio();
             arrows.push_back(arrow);
         }
         if (ink > mostInk * m_axis.width() * m_layout.height())

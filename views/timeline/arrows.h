@@ -60,8 +60,6 @@ inline void addBytes(std::optional<std::int64_t> &sum, std::int64_t bytes)
 
 // The finest picture of the messages that leaves the states readable. `axis` has a pixel for each column.
 [[nodiscard]] Arrows layOutArrows(const ViewState &state, const LaneLayout &layout, int scroll, const TimeAxis &axis);
-// In device pixels; it grows with the logarithm of the count.
-[[nodiscard]] double arrowWidth(const Arrow &arrow, double pixelRatio);
 void paintArrows(QPainter &painter, const Arrows &arrows, const Theme &theme, double pixelRatio);
 
 } // namespace wideshot

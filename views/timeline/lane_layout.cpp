@@ -12,8 +12,8 @@ namespace {
 // Heights in logical pixels.
 constexpr double headerHeight = 17;
 constexpr double comfortableRow = 19;
-constexpr double tallestRow = 56;
-constexpr double tallestDepth = 25;
+constexpr double tallestRow = 72;
+constexpr double tallestDepth = 32;
 constexpr double thinnestNamedRow = 8;
 constexpr double thinnestDepth = 2;
 

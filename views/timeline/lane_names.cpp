@@ -17,7 +17,7 @@ constexpr int indentWidth = 10;
 constexpr int triangleWidth = 14;
 constexpr int pinWidth = 18;
 constexpr double thinnestNamedRow = 7.5;
-constexpr double tallestNameLine = 56;
+constexpr double roomyLine = 15;
 constexpr double sparseNameSpacing = 18;
 
 bool isGroup(const Row &row)
@@ -27,7 +27,7 @@ bool isGroup(const Row &row)
 
 QFont nameFont(const Theme &theme, const Row &row, double height)
 {
-    const int size = height >= 16 ? 12 : height >= 12 ? 11 : height >= 10 ? 10 : height >= 9 ? 9 : 8;
+    const int size = height >= roomyLine ? 12 : height >= 12 ? 11 : height >= 10 ? 10 : height >= 9 ? 9 : 8;
     QFont font = fontOfSize(theme.font, row.isHeader ? std::min(size, 11) : size);
     font.setBold(isGroup(row));
     return font;
@@ -37,12 +37,10 @@ QFont nameFont(const Theme &theme, const Row &row, double height)
 QRectF nameLine(const TimelineFrame &frame, const PlacedRow &placed)
 {
     const Row &row = *placed.row;
-    const double ratio = frame.pixelRatio();
-    const int height =
-        row.depths > 0 ? std::min(row.height, std::max(row.height / row.depths, frame.layout->pixels(16))) : row.height;
-    const int top = row.depths > 0 ? std::min(placed.visibleTop, placed.top + row.height - height) : placed.top;
+    const int band = std::max(frame.layout->firstBandOf(placed).height, std::min(row.height, frame.layout->pixels(roomyLine)));
+    const int top = row.depths > 0 ? std::min(placed.visibleTop, placed.top + row.height - band) : placed.top;
     const QRectF names = frame.namesRect();
-    return {names.left(), frame.y(top), names.width(), std::min(height / ratio, tallestNameLine)};
+    return {names.left(), frame.y(top), names.width(), band / frame.pixelRatio()};
 }
 
 void paintTriangle(QPainter &painter, QPointF centre, double size, bool isOpen, const QColor &colour)
@@ -200,7 +198,7 @@ void paintLaneNames(QPainter &painter, const ViewState &state, const TimelineFra
 int nameWidthOf(const ViewState &state, const Row &row)
 {
     const int text =
-        QFontMetrics(nameFont(state.theme, row, tallestNameLine)).horizontalAdvance(rowTitle(*state.trace, row));
+        QFontMetrics(nameFont(state.theme, row, roomyLine)).horizontalAdvance(rowTitle(*state.trace, row));
     return leftPadding + row.indent * indentWidth + triangleWidth + text + pinWidth;
 }
 
