@@ -60,7 +60,7 @@ QString Arrows::note() const
     if (bundled > 0)
         parts << shown(single) + QStringLiteral(" singly, the rest in bundles");
     else if (!bursts.empty())
-        parts << shown(selected) + QStringLiteral(" singly, the rest as dots");
+        parts << shown(selected) + QStringLiteral(" singly, the rest as dashes");
     else if (isTooDense)
         parts << shown(selected) + QStringLiteral("; zoom in for the rest");
     if (isSelectionThinned)

@@ -14,10 +14,10 @@ namespace {
 
 // Beyond this many in sight, messages are only counted, so that a frame's cost stays bounded.
 constexpr std::size_t mostListed = 30'000;
-constexpr std::size_t mostArrows = 1200;
+constexpr std::size_t mostArrows = 1600;
 constexpr std::size_t mostSelected = 500;
 // The share of the picture that arrows may cover.
-constexpr double mostInk = 0.045;
+constexpr double mostInk = 0.06;
 // Up to this many lanes out of sight are searched for arrows that merely pass through the picture.
 constexpr std::size_t mostPassingLanes = 512;
 
@@ -242,8 +242,10 @@ private:
     void addBursts(const PlacedRow &placed, std::vector<Burst> &bursts) const
     {
         const Strip band = m_layout.firstBandOf(placed);
-        const int height = m_layout.pixels(band.height >= m_layout.pixels(14) ? 3 : 2);
-        if (band.height < m_layout.pixels(6) || band.top < placed.visibleTop || band.bottom() > placed.visibleBottom)
+        // In the gap below the states, so that it hides none.
+        const int height = m_layout.pixels(band.height >= m_layout.pixels(14) ? 2 : 1);
+        if (band.height < m_layout.pixels(5) || band.bottom() < placed.visibleTop ||
+            band.bottom() + height > placed.visibleBottom)
             return;
         const auto firstOfRow = static_cast<std::ptrdiff_t>(bursts.size());
         const auto add = [&](TimeRange bucket, std::size_t, std::size_t count) {
@@ -252,10 +254,10 @@ private:
             if (burst == bursts.end() || burst->range != bucket)
                 burst = bursts.insert(burst, {.row = placed.row, .range = bucket});
             burst->count += count;
-            const int width = height + m_layout.pixels(static_cast<double>(std::bit_width(burst->count)) / 2) - 1;
+            const int width = m_layout.pixels(std::min(12.0, 2 + std::log2(static_cast<double>(burst->count))));
             const int left = static_cast<int>((m_axis.x(bucket.begin) + m_axis.x(bucket.end) - width) / 2);
             burst->rect = {std::max(0, std::min(left, m_axis.columnCount() - width)),
-                           band.top + (band.height - height) / 2, width, height};
+                           band.bottom(), width, height};
         };
         const TimeBuckets buckets(m_axis, m_layout.pixels(20));
         for (const LaneId lane : placed.row->lanes)

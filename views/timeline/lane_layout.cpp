@@ -10,11 +10,11 @@ namespace wideshot {
 namespace {
 
 // Heights in logical pixels.
-constexpr double headerHeight = 17;
+constexpr double minorHeight = 18;
 constexpr double comfortableRow = 19;
 constexpr double tallestRow = 72;
 constexpr double tallestDepth = 32;
-constexpr double thinnestNamedRow = 8;
+constexpr double thinnestNamedRow = 9;
 constexpr double thinnestDepth = 2;
 
 using Lanes = std::span<const LaneId>;
@@ -52,7 +52,7 @@ public:
             const bool hasSeveral = processOf(run.front()) != processOf(run.back());
             const bool hasRow = isFolded || (hasSeveral && !host.empty() && run.size() < lanes.size());
             if (hasRow)
-                m_rows.push_back({.kind = Row::Kind::Host, .lanes = run, .isHeader = !isFolded});
+                m_rows.push_back({.kind = Row::Kind::Host, .lanes = run, .isHeader = !isFolded, .isMinor = !isFolded});
             if (!isFolded)
                 addProcesses(run, hasRow ? 1 : 0);
         });
@@ -72,7 +72,7 @@ private:
                     return;
                 }
                 const bool isFolded = m_arrangement.foldedProcesses.contains(processOf(run.front()));
-                m_rows.push_back({.kind = Row::Kind::Process, .lanes = run, .isHeader = !isFolded, .indent = indent});
+                m_rows.push_back({.kind = Row::Kind::Process, .lanes = run, .isHeader = !isFolded, .isMinor = !isFolded, .indent = indent});
                 if (!isFolded)
                     addLanes(run, indent + 1, true);
             });
@@ -81,10 +81,12 @@ private:
     void addLanes(Lanes lanes, int indent, bool isUnderProcess)
     {
         for (const LaneId &lane : lanes) {
+            const int depths = m_arrangement.expanded.contains(lane) ? depthCount(m_trace, lane) : 0;
             m_rows.push_back({.lanes = {&lane, 1},
+ .isMinor = depths == 0 && m_trace.lanes[lane].kind == LaneKind::Overview,
                               .isUnderProcess = isUnderProcess,
                               .indent = indent,
-                              .depths = m_arrangement.expanded.contains(lane) ? depthCount(m_trace, lane) : 0});
+                              .depths = depths});
         }
     }
 
@@ -95,7 +97,7 @@ private:
 
 struct RowCounts
 {
-    double headers = 0;
+    double minors = 0;
     double collapsed = 0;
     double expanded = 0;
     double depths = 0;
@@ -103,23 +105,23 @@ struct RowCounts
     explicit RowCounts(std::span<const Row> rows)
     {
         for (const Row &row : rows) {
-            ++(row.isHeader ? headers : row.depths > 0 ? expanded : collapsed);
+            ++(row.isMinor ? minors : row.depths > 0 ? expanded : collapsed);
             depths += row.depths;
         }
     }
-    [[nodiscard]] double lines() const { return headers + collapsed + depths; }
+    [[nodiscard]] double lines() const { return minors + collapsed + depths; }
 };
 
 // In device pixels.
 struct RowHeights
 {
-    double header = 0;
+    double minor = 0;
     double collapsed = 0;
     double depth = 0;
 
     [[nodiscard]] double total(const RowCounts &counts) const
     {
-        return header * counts.headers + collapsed * counts.collapsed + depth * counts.depths;
+        return minor * counts.minors + collapsed * counts.collapsed + depth * counts.depths;
     }
 };
 
@@ -127,12 +129,12 @@ struct RowHeights
 RowHeights naturalHeights(const RowCounts &counts, double height, double ratio)
 {
     const double comfortable = std::round(comfortableRow * ratio);
-    const double even = height / std::max(1.0, counts.headers + counts.collapsed + counts.expanded);
+    const double even = height / std::max(1.0, counts.minors + counts.collapsed + counts.expanded);
     const double least = even >= thinnestNamedRow * ratio ? std::min(even, comfortable) : comfortable;
 
     RowHeights heights;
-    heights.header = std::floor(std::min(headerHeight * ratio, least + 3 * ratio));
-    const double rest = height - heights.header * counts.headers;
+    heights.minor = std::floor(std::min(minorHeight * ratio, least + 2 * ratio));
+    const double rest = height - heights.minor * counts.minors;
     const double perLine = rest / std::max(1.0, counts.collapsed + counts.depths);
     const double perLane = rest / std::max(1.0, counts.collapsed + counts.expanded);
     heights.depth = std::floor(std::clamp(perLine, comfortable - ratio, tallestDepth * ratio));
@@ -147,7 +149,7 @@ void stackRows(std::span<Row> rows, const RowHeights &heights)
     double y = 0;
     for (Row &row : rows) {
         row.top = static_cast<int>(std::lround(y));
-        y += row.isHeader ? heights.header : row.depths > 0 ? heights.depth * row.depths : heights.collapsed;
+        y += row.isMinor ? heights.minor : row.depths > 0 ? heights.depth * row.depths : heights.collapsed;
         row.height = static_cast<int>(std::lround(y)) - row.top;
     }
 }
@@ -189,7 +191,7 @@ void fitRows(std::vector<Row> &rows, int height, double ratio)
     if (each < 1)
         rows = mergedRows(rows, height);
     else
-        stackRows(rows, {.header = each, .collapsed = each, .depth = each});
+        stackRows(rows, {.minor = each, .collapsed = each, .depth = each});
 }
 
 void arrange(std::vector<Row> &rows, const RowHeights &heights, int height, double ratio, bool fits)
@@ -256,7 +258,7 @@ LaneLayout::LaneLayout(const ViewState &state, int height, double pixelRatio, bo
 int LaneLayout::comfortableHeight(const ViewState &state)
 {
     const std::vector<LaneId> shown = state.shownLanes();
-    const RowHeights heights{.header = headerHeight, .collapsed = comfortableRow + 3, .depth = comfortableRow + 3};
+    const RowHeights heights{.minor = minorHeight, .collapsed = comfortableRow + 3, .depth = comfortableRow + 3};
     return static_cast<int>(heights.total(RowCounts(RowLister(state).grouped(shown))));
 }
 

@@ -28,6 +28,7 @@ struct Row
     Kind kind = Kind::Lane;
     std::span<const LaneId> lanes;
     bool isHeader = false; // of a host or process whose lanes follow; otherwise they are folded into this row
+    bool isMinor = false;  // a header, or a lane that shows no work: it does not grow
     bool isPinned = false;
     bool isUnderProcess = false;
     int indent = 0;
