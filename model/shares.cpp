@@ -13,6 +13,36 @@ namespace {
 constexpr std::size_t maxGroups = 128;
 // Shorter stacks are read whole.
 constexpr std::size_t fewestEventsIndexed = 256;
+constexpr std::size_t prefetchedColumns = 8;
+
+// The last one from `first` on that is before `time`, or else `first`. It is probably less than `reach` ahead.
+std::size_t checkpointBefore(std::span<const Time> times, Time time, std::size_t first, std::size_t reach)
+{
+    for (; first + reach < times.size() && times[first + reach] < time; reach *= 2)
+        first += reach;
+    // Without branches, since half of them would be mispredicted.
+    for (std::size_t count = std::min(reach, times.size() - first); count > 1; count -= count / 2)
+        first += times[first + count / 2] < time ? count / 2 : 0;
+    return first;
+}
+
+// Finds each edge's checkpoint ahead of the walk, so that its events can be fetched from memory in good time.
+// None where the events are so few that reading them all is as quick.
+std::vector<std::size_t> findCheckpoints(std::span<const Time> times, std::span<const Time> edges, std::size_t first)
+{
+    if (times.empty())
+        return {};
+    const std::size_t passed = checkpointBefore(times, edges.back(), first, 1) - first;
+    if (passed * 8 < edges.size())
+        return {};
+    const std::size_t reach = std::bit_ceil(2 * passed / edges.size() + 2);
+    std::vector<std::size_t> found(edges.size());
+    for (std::size_t edge = 0; edge < edges.size(); ++edge) {
+        first = checkpointBefore(times, edges[edge], first, reach);
+        found[edge] = first;
+    }
+    return found;
+}
 
 } // namespace
 
@@ -74,11 +104,11 @@ public:
         return m_position < m_stack.eventCount() ? m_stack.times[m_position] : std::numeric_limits<Time>::max();
     }
 
-    // Where there are no checkpoints only differences of the totals matter, so they may start anywhere.
+    // Only differences of the totals matter, so where there are no checkpoints they may start anywhere.
     void startAt(Time time)
     {
         if (!m_index.m_checkpointTimes.empty()) {
-            advanceTo(time);
+            advanceTo(time, checkpointBefore(m_index.m_checkpointTimes, time, 0, m_index.m_checkpointTimes.size()));
             return;
         }
         m_position = m_stack.times.lowerBound(time);
@@ -86,12 +116,23 @@ public:
         m_now = time;
     }
 
-    // Takes in the events before `time`.
-    void advanceTo(Time time)
+    // Takes in the events before `time`, by way of a checkpoint before it if that lies ahead.
+    void advanceTo(Time time, std::size_t checkpoint)
     {
-        jumpTowards(time);
+        if (checkpoint << m_index.m_shift > m_position)
+            jumpTo(checkpoint);
         walk(m_stack.eventCount(), time);
         waitUntil(time);
+    }
+
+    // GCC drops a call to a function that only prefetches, as having no effect.
+    [[gnu::always_inline]] void prefetch(std::size_t checkpoint) const
+    {
+        const std::size_t event = checkpoint << m_index.m_shift;
+        m_stack.times.prefetch(event);
+        m_stack.times.prefetch(std::min(event + (std::size_t{1} << m_index.m_shift), m_stack.eventCount()) - 1);
+        m_stack.codes.prefetch(event);
+        __builtin_prefetch(&m_index.m_checkpointTotals[checkpoint * m_slots]);
     }
 
     void waitUntil(Time time)
@@ -136,31 +177,13 @@ private:
         return m_index.m_slotAfter[static_cast<std::size_t>(m_stack.codes[event])];
     }
 
-    // To the last checkpoint before `time`, if that lies ahead.
-    void jumpTowards(Time time)
+    void jumpTo(std::size_t checkpoint)
     {
-        const std::vector<Time> &times = m_index.m_checkpointTimes;
-        const std::size_t from = (m_position >> m_index.m_shift) + 1;
-        if (from >= times.size() || times[from] >= time)
-            return;
-        std::size_t found = from;
-        std::size_t step = 1;
-        for (; found + step < times.size() && times[found + step] < time; step *= 2)
-            found += step;
-        while ((step /= 2) > 0)
-            found += times[std::min(found + step, times.size() - 1)] < time && found + step < times.size() ? step : 0;
-
-        // The columns to come are probably as dense as this one.
-        if (const std::size_t ahead = found + 3 * (found - from + 1); ahead < times.size()) {
-            m_stack.times.prefetch(ahead << m_index.m_shift);
-            m_stack.codes.prefetch(ahead << m_index.m_shift);
-            __builtin_prefetch(&m_index.m_checkpointTotals[ahead * m_slots]);
-        }
-        const Time *totals = &m_index.m_checkpointTotals[found * m_slots];
+        const Time *totals = &m_index.m_checkpointTotals[checkpoint * m_slots];
         for (std::size_t slot = 0; slot < m_slots; ++slot)
             m_totals[slot] = totals[slot];
-        m_now = times[found];
-        m_position = (found << m_index.m_shift) + 1;
+        m_now = m_index.m_checkpointTimes[checkpoint];
+        m_position = (checkpoint << m_index.m_shift) + 1;
         m_slot = slotAfter(m_position - 1);
     }
 
@@ -221,12 +244,14 @@ void ShareIndex::measure(const Trace &trace, std::span<const Time> edges, Column
 
     Walker walker(*this, trace.stacks[m_stack]);
     walker.startAt(edges[0]);
+    const std::vector<std::size_t> checkpoints =
+        findCheckpoints(m_checkpointTimes, edges, (std::max<std::size_t>(walker.position(), 1) - 1) >> m_shift);
     std::uint32_t filled = 0;
     for (std::uint32_t column = 0; column < columns.count();) {
         const std::size_t first = walker.position();
         if (const Time next = walker.nextTime(); next >= edges[column + 1]) {
             const auto last = static_cast<std::uint32_t>(columns.columnOf(next));
-            out.stretches.push_back({column, last, first, first, 0, m_groups[walker.slot()]});
+            out.stretches.emplace_back() = {column, last, first, first, 0, m_groups[walker.slot()]};
             walker.waitUntil(edges[last]);
             column = last;
             continue;
@@ -235,10 +260,12 @@ void ShareIndex::measure(const Trace &trace, std::span<const Time> edges, Column
         const std::span<const Time> totals = walker.totals();
         for (std::size_t slot = 0; slot < slots; ++slot)
             times[slot] = -totals[slot];
-        walker.advanceTo(edges[column + 1]);
+        if (column + prefetchedColumns < checkpoints.size())
+            walker.prefetch(checkpoints[column + prefetchedColumns]);
+        walker.advanceTo(edges[column + 1], checkpoints.empty() ? 0 : checkpoints[column + 1]);
         for (std::size_t slot = 0; slot < slots; ++slot)
             times[slot] += totals[slot];
-        out.stretches.push_back({column, column + 1, first, walker.position(), filled});
+        out.stretches.emplace_back() = {column, column + 1, first, walker.position(), filled};
         filled += static_cast<std::uint32_t>(slots);
         ++column;
     }

@@ -426,7 +426,7 @@ private Q_SLOTS:
         QCOMPARE(std::get<InstantMark>(at({frame.axis.x(800 * us), frame.y(stripOf(frame, 3).top + 2)})).lane, 3U);
         const QPointF midway = (pointOf(frame, 0, 520 * us) + pointOf(frame, 2, 580 * us)) / 2;
         QCOMPARE(std::get<Arrow>(at(midway)).first.to, 2U);
-        QVERIFY(std::holds_alternative<std::monostate>(at({500, 430})));
+        QVERIFY(std::holds_alternative<std::monostate>(at({500, TimelineFrame::rulerHeight + 5})));
 
         const Target summary = at(pointOf(frame, 4, 800 * us));
         QCOMPARE(std::get<State>(selectionOf(state, summary)).name, nameId(state, "<b>tiny"));

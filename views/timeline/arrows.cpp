@@ -256,8 +256,7 @@ private:
             burst->count += count;
             const int width = m_layout.pixels(std::min(12.0, 2 + std::log2(static_cast<double>(burst->count))));
             const int left = static_cast<int>((m_axis.x(bucket.begin) + m_axis.x(bucket.end) - width) / 2);
-            burst->rect = {std::max(0, std::min(left, m_axis.columnCount() - width)),
-                           band.bottom(), width, height};
+            burst->rect = {std::max(0, std::min(left, m_axis.columnCount() - width)), band.bottom(), width, height};
         };
         const TimeBuckets buckets(m_axis, m_layout.pixels(20));
         for (const LaneId lane : placed.row->lanes)

@@ -1,13 +1,25 @@
 #include "views/timeline/column_raster.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace wideshot {
 namespace {
 
-constexpr std::uint32_t colourBits = 0xffffffU;
-constexpr std::uint32_t opaque = 0xff000000U;
+// While a strip is made, a pixel has ten bits for each channel, so that four quarters of it can be added up exactly.
+// Its top bit asks for the texture.
+constexpr std::uint32_t quarters = 4;
 constexpr std::uint32_t textured = 0x80000000U;
+
+std::uint32_t quarterOf(QRgb colour)
+{
+    return ((colour & 0xff0000U) << 4U) | ((colour & 0xff00U) << 2U) | (colour & 0xffU);
+}
+
+QRgb colourOf(std::uint32_t pixel)
+{
+    return 0xff000000U | ((pixel >> 6U) & 0xff0000U) | ((pixel >> 4U) & 0xff00U) | ((pixel >> 2U) & 0xffU);
+}
 
 float sumOf(std::span<const ColumnRaster::Share> shares)
 {
@@ -30,7 +42,8 @@ void writeLine(QRgb *__restrict line, const std::uint32_t *current, const std::u
 {
     for (int x = 0; x < width; ++x) {
         const std::uint32_t wanted = 0U - (current[x] >> 31U);
-        line[x] = (current[x] + ((~current[x] >> 3U) & pattern[x] & wanted)) | opaque;
+        const QRgb colour = colourOf(current[x]);
+        line[x] = colour + ((~colour >> 3U) & pattern[x] & wanted);
     }
 }
 
@@ -42,41 +55,33 @@ void ColumnRaster::reset(int width, int height, QRgb background)
     m_height = height;
     m_background = background;
     m_hasStacks = false;
-    m_bottom.assign(static_cast<std::size_t>(width), background & colourBits);
-    // A line to spare, for the changes at the very top.
-    const std::size_t size = static_cast<std::size_t>(width) * (static_cast<std::size_t>(height) + 1);
+    m_bottom.assign(static_cast<std::size_t>(width), quarterOf(background) * quarters);
+    // Two lines to spare, for the changes at the very top.
+    const std::size_t size = static_cast<std::size_t>(width) * (static_cast<std::size_t>(height) + 2);
     m_changes.resize(std::max(m_changes.size(), size));
 }
 
 void ColumnRaster::fill(int firstColumn, int lastColumn, QRgb colour)
 {
-    std::fill(m_bottom.begin() + firstColumn, m_bottom.begin() + lastColumn, colour & colourBits);
+    std::fill(m_bottom.begin() + firstColumn, m_bottom.begin() + lastColumn, quarterOf(colour) * quarters);
 }
 
-void ColumnRaster::blend(int column, std::span<const Share> shares)
+void ColumnRaster::blend(int firstColumn, std::span<const Tint> columns, float whole)
 {
     constexpr float faintest = 0.25F;
-    const float sum = sumOf(shares);
-    if (sum <= 0)
-        return;
-    const float cover = std::clamp(sum, faintest, 1.0F);
-    const float scale = cover / sum * 256;
-    // In 256ths, with red and blue in one word.
-    unsigned redAndBlue = 0;
-    unsigned green = 0;
-    unsigned used = 0;
-    const auto addUpTo = [&](QRgb colour, unsigned level) {
-        redAndBlue += (colour & 0xff00ffU) * (level - used);
-        green += (colour & 0xff00U) * (level - used);
-        used = level;
-    };
-    float level = 0.5F;
-    for (const Share &share : shares) {
-        level += share.amount * scale;
-        addUpTo(share.colour, std::min(256U, static_cast<unsigned>(level)));
+    const Tint background = tintOf(m_background);
+    const float perWhole = 1 / whole;
+    std::uint32_t *pixel = m_bottom.data() + firstColumn;
+    for (const Tint &tint : columns) {
+        if (tint[3] > 0) {
+            const float cover = std::min(std::max(tint[3] * perWhole, faintest), 1.0F);
+            const Tint colour = tint * (cover / tint[3]) + background * (1 - cover) + 0.5F;
+            *pixel =
+                quarterOf(qRgb(static_cast<int>(colour[2]), static_cast<int>(colour[1]), static_cast<int>(colour[0]))) *
+                quarters;
+        }
+        ++pixel;
     }
-    addUpTo(m_background, 256);
-    m_bottom[static_cast<std::size_t>(column)] = ((redAndBlue >> 8U) & 0xff00ffU) | ((green >> 8U) & 0xff00U);
 }
 
 void ColumnRaster::stack(int column, std::span<const Share> shares)
@@ -85,50 +90,36 @@ void ColumnRaster::stack(int column, std::span<const Share> shares)
     if (sum <= 0)
         return;
     m_hasStacks = true;
-    m_bottom[static_cast<std::size_t>(column)] = 0;
+    m_bottom[static_cast<std::size_t>(column)] += textured;
 
-    // Levels are in 256ths of a pixel. The pixel that an edge crosses takes the colours on both sides by their parts.
-    const int fullLevel = m_height * 256;
-    const float scale = std::max(static_cast<float>(fullLevel), 256 / sum);
+    // Levels are in quarters of a pixel. The pixel that an edge crosses takes part of the change, the next the rest.
+    const auto width = static_cast<std::size_t>(m_width);
     std::uint32_t *changes = m_changes.data() + column;
-    std::uint32_t written = 0;
-    const auto setFrom = [&](int line, std::uint32_t colour) {
-        changes[static_cast<std::ptrdiff_t>(line) * m_width] += colour - written;
-        written = colour;
+    std::uint32_t below = quarterOf(m_background);
+    const auto changeAt = [&](std::uint32_t level, QRgb colour) {
+        const std::uint32_t above = quarterOf(colour);
+        const std::uint32_t change = above - std::exchange(below, above);
+        std::uint32_t *crossed = changes + level / quarters * width;
+        crossed[0] += change * (quarters - level % quarters);
+        crossed[width] += change * (level % quarters);
     };
-    int level = 0;
-    unsigned redAndBlue = 0;
-    unsigned green = 0;
-    const auto addPart = [&](QRgb colour, int part) {
-        redAndBlue += (colour & 0xff00ffU) * static_cast<unsigned>(part);
-        green += (colour & 0xff00U) * static_cast<unsigned>(part);
-    };
-    const auto addUpTo = [&](QRgb colour, int top, std::uint32_t flag) {
-        const int line = level / 256;
-        if (top / 256 > line) {
-            addPart(colour, 256 - level % 256);
-            setFrom(line, ((redAndBlue >> 8U) & 0xff00ffU) | ((green >> 8U) & 0xff00U) | flag);
-            setFrom(line + 1, (colour & colourBits) | flag);
-            redAndBlue = 0;
-            green = 0;
-            level = top - top % 256;
-        }
-        addPart(colour, top - level);
-        level = top;
-    };
+    const std::uint32_t full = static_cast<std::uint32_t>(m_height) * quarters;
+    const float scale = sum * static_cast<float>(full) >= quarters ? static_cast<float>(full) : quarters / sum;
     float exactLevel = 0.5F;
+    std::uint32_t level = 0;
     for (const Share &share : shares) {
+        changeAt(level, share.colour);
         exactLevel += share.amount * scale;
-        addUpTo(share.colour, std::min(fullLevel, static_cast<int>(exactLevel)), textured);
+        level = std::min(full, static_cast<std::uint32_t>(exactLevel));
     }
-    addUpTo(m_background, fullLevel, 0);
+    changeAt(level, m_background);
+    changes[level / quarters * width] -= textured;
 }
 
 void ColumnRaster::write(const Pixels &pixels, int top, int firstLine, int lastLine, Texture texture)
 {
     if (!m_hasStacks) {
-        for (std::uint32_t &colour : m_bottom)
-            colour |= opaque;
+        std::ranges::transform(m_bottom, m_bottom.begin(), colourOf);
         for (int y = firstLine; y < lastLine; ++y)
             std::ranges::copy(m_bottom, pixels.line(y));
         return;
@@ -138,7 +129,7 @@ void ColumnRaster::write(const Pixels &pixels, int top, int firstLine, int lastL
     for (auto line = m_pattern.begin(); m_pattern.end() - line >= period; line += period)
         std::fill_n(line, std::max(1, period / 4), 0x1f1f1fU);
 
-    for (int line = 0; line <= m_height; ++line) {
+    for (int line = 0; line < m_height + 2; ++line) {
         applyChanges(m_bottom.data(), m_changes.data() + static_cast<std::ptrdiff_t>(line) * m_width, m_width);
         const int y = top + m_height - 1 - line;
         if (y >= firstLine && y < lastLine)

@@ -19,6 +19,15 @@ struct Pixels
     [[nodiscard]] QRgb *line(int y) const { return data + static_cast<std::ptrdiff_t>(y) * width; }
 };
 
+// Blue, green, red and 1, each times an amount. Sums of these are blends.
+using Tint [[gnu::vector_size(16)]] = float;
+
+[[nodiscard]] inline Tint tintOf(QRgb colour)
+{
+    return Tint{static_cast<float>(qBlue(colour)), static_cast<float>(qGreen(colour)), static_cast<float>(qRed(colour)),
+                1};
+}
+
 // Fills the columns of one strip. It records only where a column changes colour, and sums those changes line by
 // line, so a column costs its shares and not its height.
 class ColumnRaster
@@ -42,7 +51,8 @@ public:
 
     void fill(int firstColumn, int lastColumn, QRgb colour);
     // However small the shares are, neither of these leaves a column that has one blank.
-    void blend(int column, std::span<const Share> shares);
+    // `whole` is the amount that fills a column; a greater one is scaled down.
+    void blend(int firstColumn, std::span<const Tint> columns, float whole = 1);
     // From the bottom up, with the texture.
     void stack(int column, std::span<const Share> shares);
 
@@ -54,7 +64,7 @@ private:
     int m_height = 0;
     QRgb m_background = 0;
     bool m_hasStacks = false;
-    std::vector<std::uint32_t> m_bottom;  // the lowest line; the top bit of a pixel asks for the texture
+    std::vector<std::uint32_t> m_bottom;  // the lowest line
     std::vector<std::uint32_t> m_changes; // by line from the bottom: what to add to the line below. 0 between strips
     std::vector<std::uint32_t> m_pattern;
 };

@@ -72,7 +72,11 @@ private:
                     return;
                 }
                 const bool isFolded = m_arrangement.foldedProcesses.contains(processOf(run.front()));
-                m_rows.push_back({.kind = Row::Kind::Process, .lanes = run, .isHeader = !isFolded, .isMinor = !isFolded, .indent = indent});
+                m_rows.push_back({.kind = Row::Kind::Process,
+                                  .lanes = run,
+                                  .isHeader = !isFolded,
+                                  .isMinor = !isFolded,
+                                  .indent = indent});
                 if (!isFolded)
                     addLanes(run, indent + 1, true);
             });
@@ -83,7 +87,7 @@ private:
         for (const LaneId &lane : lanes) {
             const int depths = m_arrangement.expanded.contains(lane) ? depthCount(m_trace, lane) : 0;
             m_rows.push_back({.lanes = {&lane, 1},
- .isMinor = depths == 0 && m_trace.lanes[lane].kind == LaneKind::Overview,
+                              .isMinor = depths == 0 && m_trace.lanes[lane].kind == LaneKind::Overview,
                               .isUnderProcess = isUnderProcess,
                               .indent = indent,
                               .depths = depths});

@@ -37,7 +37,8 @@ QFont nameFont(const Theme &theme, const Row &row, double height)
 QRectF nameLine(const TimelineFrame &frame, const PlacedRow &placed)
 {
     const Row &row = *placed.row;
-    const int band = std::max(frame.layout->firstBandOf(placed).height, std::min(row.height, frame.layout->pixels(roomyLine)));
+    const int band =
+        std::max(frame.layout->firstBandOf(placed).height, std::min(row.height, frame.layout->pixels(roomyLine)));
     const int top = row.depths > 0 ? std::min(placed.visibleTop, placed.top + row.height - band) : placed.top;
     const QRectF names = frame.namesRect();
     return {names.left(), frame.y(top), names.width(), band / frame.pixelRatio()};
@@ -197,8 +198,7 @@ void paintLaneNames(QPainter &painter, const ViewState &state, const TimelineFra
 
 int nameWidthOf(const ViewState &state, const Row &row)
 {
-    const int text =
-        QFontMetrics(nameFont(state.theme, row, roomyLine)).horizontalAdvance(rowTitle(*state.trace, row));
+    const int text = QFontMetrics(nameFont(state.theme, row, roomyLine)).horizontalAdvance(rowTitle(*state.trace, row));
     return leftPadding + row.indent * indentWidth + triangleWidth + text + pinWidth;
 }
 

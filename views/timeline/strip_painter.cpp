@@ -58,8 +58,10 @@ void StripPainter::paint(const StripContext &context, StripJob &job)
         paintDepth(job.wideStates);
     else if (strip.stacks.size() == 1 && strip.laneCount == 1)
         paintInnermost();
+    else if (m_isThin)
+        blendTogether();
     else
-        paintTogether();
+        stackTogether();
     m_raster.write(context.pixels, strip.top, m_firstLine, m_lastLine, context.texture);
 }
 
@@ -169,11 +171,73 @@ void StripPainter::paintDepthGap(int firstColumn, int lastColumn)
     }
 }
 
-void StripPainter::paintTogether()
+template <typename AddPart, typename AddRun>
+void StripPainter::forEachShare(StackId stack, AddPart addPart, AddRun addRun)
+{
+    const std::span<const Time> edges = m_context->edges;
+    m_context->shading.shares(stack, {}).measure(*m_context->state.trace, edges, m_shares);
+    for (const Stretch &stretch : m_shares.stretches) {
+        if (!stretch.hasEvents()) {
+            if (stretch.group != noGroup)
+                addRun(stretch);
+            continue;
+        }
+        const std::size_t column = stretch.firstColumn;
+        const std::span<const Time> times = m_shares.timesOf(stretch);
+        const Time length = edges[column + 1] - edges[column];
+        const float scale = 1 / static_cast<float>(length);
+        for (std::size_t slot = 1; slot < times.size(); ++slot)
+            addPart(column, m_shares.groups[slot], static_cast<float>(times[slot]) * scale);
+        if (const GroupId group = times[0] == length ? groupOfMoment(stack, stretch) : noGroup; group != noGroup)
+            addPart(column, group, scale);
+    }
+}
+
+void StripPainter::blendTogether()
+{
+    const Shading &shading = m_context->shading;
+    m_tintParts.assign(m_context->edges.size() - 1, Tint{});
+    m_tintSteps.assign(m_context->edges.size(), Tint{});
+    for (const StackId stack : m_strip->stacks) {
+        forEachShare(
+            stack,
+            [&](std::size_t column, GroupId group, float share) {
+                m_tintParts[column] += tintOf(shading.groupColour(group)) * share;
+            },
+            [&](const Stretch &run) {
+                const Tint tint = tintOf(shading.groupColour(run.group));
+                m_tintSteps[run.firstColumn] += tint;
+                m_tintSteps[run.lastColumn] -= tint;
+            });
+    }
+    Tint filling{};
+    for (std::size_t column = 0; column < m_tintParts.size(); ++column) {
+        filling += m_tintSteps[column];
+        m_tintParts[column] += filling;
+    }
+    m_raster.blend(0, m_tintParts, static_cast<float>(m_strip->laneCount));
+}
+
+void StripPainter::stackTogether()
 {
     m_summedGroups.clear();
-    for (const StackId stack : m_strip->stacks)
-        addToSums(stack);
+    const auto sumsOf = [this](GroupId group) -> Sums & {
+        Sums &sums = m_sums[group];
+        if (sums.parts.empty()) {
+            sums.parts.assign(m_context->edges.size(), 0);
+            sums.steps.assign(m_context->edges.size(), 0);
+            m_summedGroups.push_back(group);
+        }
+        return sums;
+    };
+    for (const StackId stack : m_strip->stacks) {
+        forEachShare(
+            stack, [&](std::size_t column, GroupId group, float share) { sumsOf(group).parts[column] += share; },
+            [&](const Stretch &run) {
+                ++sumsOf(run.group).steps[run.firstColumn];
+                --sumsOf(run.group).steps[run.lastColumn];
+            });
+    }
     std::ranges::sort(m_summedGroups);
 
     const auto lanes = static_cast<float>(m_strip->laneCount);
@@ -192,42 +256,10 @@ void StripPainter::paintTogether()
         const float scale = 1 / std::max(sum, lanes);
         for (ColumnRaster::Share &share : shares)
             share.amount *= scale;
-        paintShares(static_cast<int>(column), shares);
+        m_raster.stack(static_cast<int>(column), shares);
     }
     for (const GroupId group : m_summedGroups)
         m_sums[group].parts.clear();
-}
-
-void StripPainter::addToSums(StackId stack)
-{
-    const Trace &trace = *m_context->state.trace;
-    const std::span<const Time> edges = m_context->edges;
-    m_context->shading.shares(stack, {}).measure(trace, edges, m_shares);
-    const std::span<const GroupId> groups = m_shares.groups;
-    for (const GroupId group : groups) {
-        if (group != noGroup && m_sums[group].parts.empty()) {
-            m_sums[group].parts.assign(edges.size(), 0);
-            m_sums[group].steps.assign(edges.size(), 0);
-            m_summedGroups.push_back(group);
-        }
-    }
-    for (const Stretch &stretch : m_shares.stretches) {
-        const std::size_t column = stretch.firstColumn;
-        if (stretch.hasEvents()) {
-            const std::span<const Time> times = m_shares.timesOf(stretch);
-            const Time length = edges[column + 1] - edges[column];
-            const float scale = 1 / static_cast<float>(length);
-            for (std::size_t slot = 1; slot < groups.size(); ++slot)
-                m_sums[groups[slot]].parts[column] += static_cast<float>(times[slot]) * scale;
-            if (times[0] == length) {
-                if (const GroupId group = groupOfMoment(stack, stretch); group != noGroup)
-                    m_sums[group].parts[column] += scale;
-            }
-        } else if (stretch.group != noGroup) {
-            ++m_sums[stretch.group].steps[column];
-            --m_sums[stretch.group].steps[stretch.lastColumn];
-        }
-    }
 }
 
 // A state of no length has no share, but must not vanish. noGroup if the column shows no such state.
@@ -277,21 +309,16 @@ void StripPainter::paintColumn(const Stretch &stretch, int column, bool isEdge)
         return;
     }
     const auto shares = std::span(m_columnShares).first(count);
-    if (isEdge && !m_isThin) {
-        for (ColumnRaster::Share &share : shares)
-            share.colour = mix(share.colour, qRgb(0, 0, 0), shading.isFinding() ? 16 : 48);
-        m_raster.blend(column, shares);
-    } else {
-        paintShares(column, shares);
-    }
-}
-
-void StripPainter::paintShares(int column, std::span<const ColumnRaster::Share> shares)
-{
-    if (m_isThin)
-        m_raster.blend(column, shares);
-    else
+    if (!isEdge && !m_isThin) {
         m_raster.stack(column, shares);
+        return;
+    }
+    Tint tint{};
+    for (const ColumnRaster::Share &share : shares)
+        tint += tintOf(share.colour) * share.amount;
+    const float shade = m_isThin ? 1 : shading.isFinding() ? 0.94F : 0.8F;
+    tint *= Tint{shade, shade, shade, 1};
+    m_raster.blend(column, {&tint, 1});
 }
 
 bool StripPainter::showsRepairedEnd(const State &state) const

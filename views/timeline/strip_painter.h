@@ -62,14 +62,17 @@ private:
     [[nodiscard]] bool hasOnlyHiddenEvents(const Stretch &stretch) const;
     void paintDepth(std::span<const State> wideStates);
     void paintDepthGap(int firstColumn, int lastColumn);
-    void paintTogether();
-    void addToSums(StackId stack);
+    // Several stacks in one strip.
+    void blendTogether();
+    void stackTogether();
+    // Calls addPart(column, group, share) for the columns with events, and addRun(stretch) for the others.
+    template <typename AddPart, typename AddRun>
+    void forEachShare(StackId stack, AddPart addPart, AddRun addRun);
     [[nodiscard]] GroupId groupOfMoment(StackId id, const Stretch &stretch) const;
 
     void addBar(int firstColumn, int lastColumn, NameId name, QRgb colour, bool isRepaired);
     // `isEdge`: it lies beside a bar, and outlines that.
     void paintColumn(const Stretch &stretch, int column, bool isEdge);
-    void paintShares(int column, std::span<const ColumnRaster::Share> shares);
     [[nodiscard]] bool showsRepairedEnd(const State &state) const;
 
     const StripContext *m_context = nullptr;
@@ -91,6 +94,9 @@ private:
     };
     std::array<Sums, 256> m_sums;
     std::vector<GroupId> m_summedGroups;
+    // The same for a blend, by column.
+    std::vector<Tint> m_tintParts;
+    std::vector<Tint> m_tintSteps;
 };
 
 } // namespace wideshot
