@@ -4,8 +4,55 @@
 #include "model/messages.h"
 #include "model/states.h"
 
+#define TBB_PREVIEW_CONCURRENT_LRU_CACHE 1
+#include <oneapi/tbb/concurrent_lru_cache.h>
+
+#include <mutex>
+
 namespace wideshot {
 namespace {
+
+// Finding an event by its number searches every lane. With thousands of lanes that takes longer than reading a page,
+// so the pages of an export are cut from larger batches.
+class EventReader
+{
+public:
+    EventReader(std::shared_ptr<const EventIndex> index, std::size_t laneCount)
+        : m_index(std::move(index)), m_batchSize(laneCount * batchEventsPerLane)
+    {
+    }
+
+    void forEach(std::uint64_t first, std::uint64_t last, absl::FunctionRef<void(const Event &)> visit)
+    {
+        if (last - first < longPage || last - first >= m_batchSize) {
+            std::ranges::for_each(m_index->read(first, last - first), visit);
+            return;
+        }
+        while (first < last) {
+            const std::uint64_t start = first - first % m_batchSize;
+            const std::shared_ptr<Batch> batch = m_batches[start].value();
+            std::call_once(batch->filled, [&] { batch->events = m_index->read(start, m_batchSize); });
+            for (; first < std::min(last, start + m_batchSize); ++first)
+                visit(batch->events[first - start]);
+        }
+    }
+
+private:
+    static constexpr std::size_t batchEventsPerLane = 32;
+    static constexpr std::size_t longPage = 8192;
+    static constexpr std::size_t keptBatches = 3;
+
+    struct Batch
+    {
+        std::once_flag filled;
+        std::vector<Event> events;
+    };
+
+    std::shared_ptr<const EventIndex> m_index;
+    std::size_t m_batchSize;
+    tbb::concurrent_lru_cache<std::uint64_t, std::shared_ptr<Batch>> m_batches{
+        [](std::uint64_t) { return std::make_shared<Batch>(); }, keptBatches};
+};
 
 // What only some kinds of event have.
 struct Details
@@ -108,12 +155,13 @@ std::shared_ptr<const Table> eventTable(std::shared_ptr<const Trace> trace, std:
     const std::uint64_t offset = index->firstAt(range.begin);
     const std::uint64_t rowCount = range.isEmpty() ? 0 : index->firstAt(range.end) - offset;
     std::vector<TableColumn> columns = eventColumns(*trace);
+    auto reader = std::make_shared<EventReader>(std::move(index), trace->lanes.size());
     return lazyTable(
         std::move(columns), rowCount,
-        [trace = std::move(trace), index = std::move(index), offset](auto first, auto last, RowWriter &writer) {
+        [trace = std::move(trace), reader = std::move(reader), offset](auto first, auto last, RowWriter &writer) {
             std::uint64_t number = offset + first;
-            for (const Event &event : index->read(number, last - first))
-                writeRow(*trace, number++, event, writer);
+            reader->forEach(number, offset + last,
+                            [&](const Event &event) { writeRow(*trace, number++, event, writer); });
         });
 }
 

@@ -244,6 +244,18 @@ private Q_SLOTS:
         QVERIFY(listed == expected);
     }
 
+    void longPagesOfManyLanesFollowTheIndex()
+    {
+        const RandomRun run({.lanes = 400, .statesPerLane = 60});
+        const auto index = std::make_shared<EventIndex>(*run.trace, EventFilter{});
+        const auto table = eventTable(run.trace, index, run.trace->range());
+        std::vector<Event> listed;
+        while (listed.size() < table->rowCount())
+            table->forEachRow(listed.size(), 9000, [&](const TableRow &row) { listed.push_back(*row.subject.event); });
+        QVERIFY(listed.size() > 40'000);
+        QVERIFY(listed == index->read(0, index->size()));
+    }
+
     void countersAndSamplesAgreeWithPlainLoop()
     {
         const RandomRun run({});
