@@ -20,5 +20,7 @@ wideshot_tests(loaders wideshot_loaders PkgConfig::isal PkgConfig::otf2 PkgConfi
 if(WIDESHOT_WINDOW)
     wideshot_tests(views wideshot_views wideshot_loaders)
     wideshot_tests(app wideshot_app)
+    add_dependencies(tst_command_line wideshot)
+    target_compile_definitions(tst_command_line PRIVATE WIDESHOT_PROGRAM="$<TARGET_FILE:wideshot>")
     add_subdirectory(bench EXCLUDE_FROM_ALL)
 endif()

@@ -8,6 +8,8 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 namespace wideshot {
@@ -22,6 +24,11 @@ class OptionFormatter final : public CLI::Formatter
 {
 public:
     OptionFormatter() { column_width(helpIndent); }
+
+    [[nodiscard]] std::string listOptions(const CLI::App &app) const
+    {
+        return absl::StrReplaceAll(make_groups(&app, CLI::AppFormatMode::Normal), {{"\n\n\n", "\n\n"}});
+    }
 
     std::string make_option_opts(const CLI::Option *option) const override
     {
@@ -56,8 +63,7 @@ public:
             std::ranges::reverse(arguments);
             m_app.parse(arguments);
         } catch (const CLI::CallForHelp &) {
-            return helpIntroduction(m_help) + OptionFormatter().make_groups(&m_app, CLI::AppFormatMode::Normal) +
-                   helpConclusion(m_help);
+            return helpIntroduction(m_help) + OptionFormatter().listOptions(m_app) + helpConclusion(m_help);
         } catch (const CLI::CallForVersion &version) {
             return version.what();
         } catch (const CLI::ParseError &error) {
@@ -271,7 +277,7 @@ private:
     void takeTableFormatFromOutput()
     {
         const std::filesystem::path &output = m_request.output;
-        if (pictureFormatOf(output) || CLI::detail::to_lower(output.extension()) == ".xlsx") {
+        if (pictureFormatOf(output) || absl::AsciiStrToLower(output.extension().native()) == ".xlsx") {
             throw UsageError(fmt::format("-o '{}': {} writes .csv, .json, .tsv or text{}", output.native(), m_help.name,
                                          pictureFormatOf(output) ? ". For a picture, use 'wideshot render'." : "."));
         }

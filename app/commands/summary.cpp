@@ -103,12 +103,13 @@ StoredTable figures(const Trace &trace, const Counts &counts)
     return {std::move(columns), {std::move(row)}};
 }
 
-StoredTable sourceTable(const Trace &trace)
+// The demo's files are gone once it is read.
+StoredTable sourceTable(const Trace &trace, bool isDemo)
 {
     std::vector<TableRow> rows;
     rows.reserve(trace.sources.size());
     for (const Source &source : trace.sources)
-        rows.push_back({.cells = {source.path, source.format}});
+        rows.push_back({.cells = {isDemo ? Cell() : source.path, source.format}});
     return {{{.key = "path"}, {.key = "format"}}, std::move(rows)};
 }
 
@@ -135,7 +136,7 @@ std::string jsonMember(std::string_view key, const Table &list)
     return json + (number > 0 ? "\n  ]" : "]");
 }
 
-std::string jsonSummary(const Trace &trace, const Counts &counts)
+std::string jsonSummary(const Request &request, const Trace &trace, const Counts &counts)
 {
     const StoredTable table = figures(trace, counts);
     const TableRow row = table.rows(0, 1).front();
@@ -147,7 +148,7 @@ std::string jsonSummary(const Trace &trace, const Counts &counts)
     }
     return json + fmt::format("{},\n{},\n{}\n}}\n", jsonMember("problems", *problemTable(trace)),
                               jsonMember("clock_offsets", clockOffsetTable(trace)),
-                              jsonMember("sources", sourceTable(trace)));
+                              jsonMember("sources", sourceTable(trace, request.isDemo)));
 }
 
 std::string clocksText(const Trace &trace, Clocks clocks)
@@ -213,7 +214,7 @@ std::string summary(const Request &request, const Part &part)
     if (request.table.format == TableFormat::Text)
         return textSummary(request, part, counts);
     if (request.table.format == TableFormat::Json)
-        return jsonSummary(*part.trace(), counts);
+        return jsonSummary(request, *part.trace(), counts);
     return tableText(figures(*part.trace(), counts), request.table.format);
 }
 

@@ -26,11 +26,11 @@ struct Page
     std::string text;
 };
 
-// Every digit of a whole number, and six of any other.
+// A fraction is shown only below a thousand.
 std::string numberText(double value)
 {
     const double size = std::abs(value);
-    if (size < 1e18 && (size >= 1e5 || value == std::trunc(value)))
+    if (size < 1e18 && (size >= 1000 || value == std::trunc(value)))
         return formatCount(std::llround(value));
     return fmt::format("{:.6g}", value);
 }

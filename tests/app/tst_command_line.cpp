@@ -1,0 +1,344 @@
+#include <QDir>
+#include <QImage>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QProcess>
+#include <QTemporaryDir>
+#include <QTest>
+
+#include <csignal>
+
+namespace {
+
+constexpr int manyStates = 40'000;
+
+struct Outcome
+{
+    int status = 0;
+    QString out;
+    QString errors;
+
+    [[nodiscard]] QJsonDocument json() const { return QJsonDocument::fromJson(out.toUtf8()); }
+};
+
+QByteArray sample(const QString &name)
+{
+    QFile file(WIDESHOT_TEST_DATA "/command_line/" + name);
+    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+// The values of some keys: "a,1 b,2".
+QString valuesOf(const QJsonDocument &json, const QString &keys)
+{
+    QStringList rows;
+    for (const auto &row : json.isArray() ? json.array() : QJsonArray{json.object()}) {
+        QStringList values;
+        for (const QString &key : keys.split(',')) {
+            const QJsonValue value = row.toObject().value(key);
+            values << (value.isUndefined() ? "absent"
+                       : value.isNull()    ? "null"
+                                           : value.toString(QString::number(value.toDouble())));
+        }
+        rows << values.join(',');
+    }
+    return rows.join(' ');
+}
+
+} // namespace
+
+class TestCommandLine : public QObject
+{
+    Q_OBJECT
+
+    // In the test's folder, with no display.
+    void start(QProcess &shell, const QString &script) const
+    {
+        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+        for (const char *name :
+             {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "XDG_RUNTIME_DIR", "XDG_SESSION_TYPE"})
+            environment.remove(name);
+        environment.insert("PATH", QFileInfo(WIDESHOT_PROGRAM).path() + ':' + environment.value("PATH"));
+        shell.setProcessEnvironment(environment);
+        shell.setWorkingDirectory(m_folder.path());
+        shell.start("sh", {"-c", script});
+    }
+
+    [[nodiscard]] Outcome run(const QString &script) const
+    {
+        QProcess shell;
+        start(shell, script);
+        shell.closeWriteChannel();
+        const bool hasExited = shell.waitForFinished(120'000) && shell.exitStatus() == QProcess::NormalExit;
+        return {hasExited ? shell.exitCode() : -1, shell.readAllStandardOutput(), shell.readAllStandardError()};
+    }
+
+    void write(const QString &name, const QByteArray &content) const
+    {
+        QFile file(m_folder.filePath(name));
+        QVERIFY(file.open(QIODevice::WriteOnly));
+        file.write(content);
+    }
+
+    [[nodiscard]] QStringList entries() const { return QDir(m_folder.path()).entryList(QDir::Files | QDir::Hidden); }
+
+    QTemporaryDir m_folder;
+    // Two processes for a millisecond, with one message, one instant and one counter.
+    QByteArray m_smallTrace = sample("small.json");
+
+private Q_SLOTS:
+    void initTestCase()
+    {
+        QVERIFY(QDir(m_folder.path()).mkdir("ranks"));
+        write("t.json", m_smallTrace);
+        write("ranks/0.json", m_smallTrace);
+        write("hostile.json", sample("hostile.json"));
+        write("cut.json", m_smallTrace.chopped(30));
+        write("empty.json", "");
+        write("notes.txt", "Nothing like a trace.\n");
+        QStringList states;
+        for (int state = 0; state < manyStates; ++state) {
+            states << QString(R"({"ph":"X","pid":%1,"tid":1,"ts":%2,"dur":%3,"name":"f%4"})")
+                          .arg(state % 7)
+                          .arg(state / 7 * 10)
+                          .arg(state % 9)
+                          .arg(state % 50);
+        }
+        write("many.json", '[' + states.join(",\n").toUtf8() + ']');
+    }
+
+    void results_data()
+    {
+        QTest::addColumn<QString>("keys");
+        QTest::addColumn<QString>("values");
+        const auto row = [](const char *arguments, const char *keys, const char *values) {
+            QTest::newRow(arguments) << keys << values;
+        };
+        const char *counts = "format,processes,lanes,states,instants,messages,counters,counter_samples,duration_s";
+        row("info t.json", counts, "chrome-json,2,2,6,1,1,1,2,0.001");
+        row("info - <t.json", "states", "6");
+        row("info t.json ranks --no-cache --clocks raw --threads 1", "states", "12");
+        row("info t.json --from 400us --to 0.0006", counts, "chrome-json,2,2,1,1,0,1,1,0.0002");
+        row("info t.json --lanes 1", counts, "chrome-json,1,1,2,0,1,0,0,0.001");
+        row("info t.json --name solve", counts, "chrome-json,2,2,2,0,0,0,0,0.001");
+        row("info --demo", "format", "otf2");
+        row("profile t.json --metric time", "name,calls,exclusive_s",
+            "main,2,0.00107 MPI_Recv,1,0.00052 solve,2,0.0004 MPI_Send,1,1e-05");
+        row("profile t.json --name '^mpi_'", "name,category", "MPI_Recv,communication MPI_Send,communication");
+        row("profile t.json --by lane --name main", "rank,inclusive_s,share", "0,0.001,0.59 1,0.001,0.48");
+        row("profile t.json --by path --lanes 1", "level,path", "0,main 1,main > MPI_Recv");
+        row("profile t.json --lanes 0 --lanes 1-9 --name main", "calls", "2");
+        row("profile t.json --from 200us --to 0.4ms --lanes 0 --limit 1", "name,calls,inclusive_s,max_s",
+            "solve,0,0.0002,null");
+        row("events t.json --skip 3 --limit 2", "index,time_s,rank,kind,name,duration_s",
+            "3,0.0001,0,enter,solve,0.0003 4,0.0002,1,enter,MPI_Recv,0.00052");
+        row("events t.json --from 450us --to 500us", "index,kind,name", "6,instant,mark");
+        row("events t.json --lanes 1 --name halo", "kind,bytes", "receive,null");
+        row("events t.json --skip 999", "index", "");
+        row("counters t.json", "rank,samples,min,mean,max,sum,unit", "0,2,10,20,30,null,null");
+        row("counters t.json --samples --from 100us", "time_s,value", "0.00052,30");
+        row("counters t.json --name cycles", "name", "");
+        row("messages t.json", "from_rank,to_rank,count,bytes", "0,1,1,null");
+        row("messages t.json --to 700us", "count", "");
+    }
+
+    void results()
+    {
+        QFETCH(QString, keys);
+        const Outcome outcome = run(QString("wideshot %1 --format json").arg(QTest::currentDataTag()));
+        QCOMPARE(outcome.errors, "");
+        QCOMPARE(outcome.status, 0);
+        QVERIFY(!outcome.json().isNull());
+        QTEST(valuesOf(outcome.json(), keys), "values");
+    }
+
+    void texts_data()
+    {
+        QTest::addColumn<QString>("wanted");
+        const auto row = [](const char *script, const char *wanted) { QTest::newRow(script) << wanted; };
+        row("wideshot --version", R"(^wideshot \d+\.\d+\.\d+\n$)");
+        row("wideshot --help", R"(Commands:\n  info [\s\S]*--from TIME[\s\S]*Examples:)");
+        row("wideshot help events", "--skip N");
+        for (const QString command : {"info", "profile", "events", "counters", "messages", "render"})
+            row(qPrintable("wideshot " + command + " --help"), qPrintable("Examples:\n  wideshot " + command));
+        row("wideshot info t.json", R"(Duration +1\.00 ms\n[\s\S]*States +6\n[\s\S]*Problems +none)");
+        row("wideshot info t.json --format csv", "^format,.*duration_s\nchrome-json,.*,0.001000000\n$");
+        row("wideshot profile t.json", R"(\nmain +computation +2 +2\.00 ms +1\.07 ms +53\.5%)");
+        row("wideshot profile t.json --by path", "\nmain .*\n  MPI_Recv ");
+        row("wideshot profile many.json --by path", "The costliest 30 of 50 rows");
+        row("wideshot events many.json", R"(^(.+\n){31}\n30 of 80,000 rows.*--skip 30.*--limit all)");
+        row("wideshot events many.json --limit all | wc -l", "^80001\n$");
+        row("wideshot events many.json --format csv | wc -l", "^80001\n$");
+        row("wideshot messages many.json", "^No messages in the run.\n$");
+        row("wideshot messages t.json -o m.CSV && cat m.CSV", "^from,from_rank,to,to_rank,count,bytes\n");
+        row("wideshot messages t.json -o m.tsv && cat m.tsv", "^from\tfrom_rank");
+        row("wideshot messages t.json -o m.out && cat m.out", "^From ");
+        row("wideshot messages t.json -o m.txt --format json && cat m.txt", R"(^\[\n\{"from")");
+        row("echo first >log; wideshot messages t.json -o /dev/stdout >>log; cat log", "^first\nFrom ");
+        row("mkfifo fifo; wideshot messages t.json -o fifo & cat fifo", "^From ");
+        row("wideshot events many.json --format csv | head -1", "^index,time_s,lane,rank,kind,name,.*\n$");
+        row("wideshot render t.json -o t.svg --expand && cat t.svg", R"(<svg[\s\S]*>solve<)");
+        row("wideshot render t.json --format pdf -o - | head -c 4", "^%PDF$");
+    }
+
+    void texts()
+    {
+        QFETCH(QString, wanted);
+        const Outcome outcome = run(QTest::currentDataTag());
+        QCOMPARE(outcome.errors, "");
+        QCOMPARE(outcome.status, 0);
+        QVERIFY2(outcome.out.contains(QRegularExpression(wanted)), qPrintable(outcome.out.left(2000)));
+    }
+
+    void failures_data()
+    {
+        QTest::addColumn<int>("status");
+        QTest::addColumn<QString>("advice");
+        const auto row = [](const char *script, int status, const char *advice) {
+            QTest::newRow(script) << status << advice;
+        };
+        // Naming a missing file shows that the mistake is found before loading.
+        row("wideshot porfile none.json", 2, "Did you mean 'profile'?");
+        row("wideshot breakdown none.json", 2, "The commands are info, profile");
+        row("wideshot none.json profile", 2, "the command comes first");
+        row("wideshot profile", 2, "needs the PATH");
+        row("wideshot profile none.json --demo", 2, "not both");
+        row("wideshot profile none.json --lane 0", 2, "Did you mean --lanes?");
+        row("wideshot profile none.json --memory=1G", 2, "no option --memory.");
+        row("wideshot profile none.json --samples", 2, "an option of counters");
+        row("wideshot profile none.json --from", 2, "--from");
+        row("wideshot profile none.json --from soon", 2, "such as 1.5s");
+        row("wideshot profile none.json --from -1s", 2, "from the run's start");
+        row("wideshot profile none.json --from 2s --to 1s", 2, "must be later");
+        row("wideshot profile none.json --lanes 3-1", 2, "as in 1-3");
+        row("wideshot profile none.json --lanes one", 2, "such as 0-3,7");
+        row("wideshot profile none.json --name '('", 2, "--name '('");
+        row("wideshot profile none.json --threads 0", 2, "from 1 to");
+        row("wideshot profile none.json --by host", 2, "name, path or lane");
+        row("wideshot profile none.json --metric cycles", 2, "only metric is time");
+        row("wideshot profile none.json --format xlsx", 2, "text, csv, json or tsv");
+        row("wideshot profile none.json -o p.xlsx", 2, ".csv");
+        row("wideshot events none.json --limit -1", 2, "from 0 up");
+        row("wideshot render none.json", 2, "-o timeline.png");
+        row("wideshot render none.json -o p.jpg", 2, ".png, .svg or .pdf");
+        row("wideshot render none.json -o p.png --size 800", 2, "1920x1080");
+        row("wideshot render none.json -o p.png --size 9000x9000 --scale 2", 2, "16384");
+        row("wideshot render none.json -o p.png --view flame", 2, "timeline, counters or profile");
+        row("wideshot profile t.json --lanes 0,7", 2, "no rank 7. Its ranks are 0-1.");
+        row("wideshot profile t.json --from 5", 2, "lasts only 1.00 ms");
+        row("wideshot", 2, "no display");
+        row("wideshot none.json", 1, "none.json");
+        row("wideshot info none.json -o out.txt", 1, "none.json");
+        row("wideshot info empty.json", 1, "empty.json");
+        row("wideshot info notes.txt", 1, "notes.txt");
+        row("wideshot render many.json --view counters -o c.png", 1, "no counters");
+        row("wideshot profile none.json -o nowhere/p.csv", 1, "nowhere/p.csv: cannot be written");
+        row("wideshot profile t.json -o ./t.json", 1, "read from this file");
+        row("wideshot profile - -o t.json <t.json", 1, "read from this file");
+        row("wideshot profile ranks -o ranks/0.json", 1, "read from this file");
+        row("wideshot profile t.json >/dev/full", 1, "standard output: cannot be written");
+        row("wideshot profile t.json >&-", 1, "standard output: cannot be written");
+        row("wideshot --help >/dev/full", 1, "standard output: cannot be written");
+        row("ulimit -f 64; wideshot events many.json -o e.csv", 1, "e.csv: cannot be written");
+    }
+
+    void failures()
+    {
+        QFETCH(QString, advice);
+        const QStringList before = entries();
+        const Outcome outcome = run(QTest::currentDataTag());
+        QVERIFY2(outcome.errors.contains(advice) && outcome.errors.count('\n') == 1, qPrintable(outcome.errors));
+        QTEST(outcome.status, "status");
+        QCOMPARE(outcome.out, "");
+        QCOMPARE(entries(), before);
+        QCOMPARE(run("cat t.json ranks/0.json").out, QString(m_smallTrace).repeated(2));
+    }
+
+    void problemsAreToldAndAreNoFailure()
+    {
+        const Outcome info = run("wideshot info cut.json --format json");
+        QCOMPARE(info.status, 0);
+        const QJsonObject problem = info.json()["problems"][0].toObject();
+        QCOMPARE(problem.keys(), (QStringList{"count", "first", "kind", "message"}));
+        const QString message = problem["message"].toString();
+        QVERIFY(run("wideshot info cut.json").out.contains(message));
+        const Outcome profile = run("wideshot profile cut.json");
+        QVERIFY(profile.errors.contains(message) && !profile.out.contains(message));
+    }
+
+    void namesStayText()
+    {
+        for (const QString command : {"info", "profile --by lane", "events", "", "info \x1b[2J", "info --\x1b[2J"}) {
+            const Outcome outcome = run("wideshot " + command + " hostile.json");
+            QVERIFY2(!outcome.errors.isEmpty() && !(outcome.out + outcome.errors).contains('\x1b'),
+                     qPrintable(command));
+        }
+        QCOMPARE(run("wideshot profile hostile.json --format json").json()[0]["name"], "=1+1\x1b[2J\n\"</text>");
+        QVERIFY(run("wideshot profile hostile.json --format csv").out.contains("\n\"'=1+1\x1b[2J\n\"\"</text>\","));
+    }
+
+    void threadsDoNotChangeResults()
+    {
+        for (const QString command : {"info", "profile", "profile --by path", "profile --by lane", "events",
+                                      "counters --samples", "messages"}) {
+            for (const QString input : {"--demo", "many.json t.json"}) {
+                const QString script = QString("wideshot %1 %2 --format csv --threads ").arg(command, input);
+                const Outcome alone = run(script + '1');
+                QCOMPARE(alone.status, 0);
+                QVERIFY2(alone.out == run(script + '4').out, qPrintable(script));
+            }
+        }
+    }
+
+    void summaryStandsInForTheWindow_data()
+    {
+        QTest::addColumn<QString>("environment");
+        QTest::newRow("no display") << "";
+        QTest::newRow("unusable display") << "DISPLAY=nonsense";
+        QTest::newRow("unknown platform") << "QT_QPA_PLATFORM=nonsense";
+    }
+
+    void summaryStandsInForTheWindow()
+    {
+        QFETCH(QString, environment);
+        const Outcome outcome = run(environment + " wideshot t.json");
+        QCOMPARE(outcome.status, 0);
+        QVERIFY2(outcome.errors.contains("no display") && outcome.errors.count('\n') == 1, qPrintable(outcome.errors));
+        for (const char *wanted : {"States", "MPI_Recv", "wideshot render t.json -o"})
+            QVERIFY2(outcome.out.contains(wanted), wanted);
+    }
+
+    void everyOptionChangesThePicture()
+    {
+        QList<QImage> pictures;
+        for (const QString options :
+             {"", "--theme dark", "many.json", "many.json --expand", "--lanes 1", "--to 500us", "--name solve",
+              "--view counters", "--view profile", "--view profile --name MPI", "--scale 2"}) {
+            const Outcome outcome = run("DISPLAY=nonsense wideshot render t.json --size 640x400 -o p.png " + options);
+            QCOMPARE(outcome.out + outcome.errors, "");
+            QCOMPARE(outcome.status, 0);
+            const QImage picture(m_folder.filePath("p.png"));
+            QCOMPARE(picture.size(), QSize(640, 400) * (options == "--scale 2" ? 2 : 1));
+            QVERIFY2(!pictures.contains(picture), qPrintable(options));
+            pictures << picture;
+        }
+    }
+
+    void signalEndsItAndLeavesNoFile()
+    {
+        const QStringList before = entries();
+        QProcess program;
+        start(program, "exec wideshot events - -o e.csv");
+        // More than a pipe holds, so the program is reading once it has all been written.
+        program.write("[" + QByteArray(R"({"ph":"i","pid":1,"tid":1,"ts":0,"name":"a"},)").repeated(10'000));
+        while (program.bytesToWrite() > 0)
+            QVERIFY(program.waitForBytesWritten());
+        kill(static_cast<pid_t>(program.processId()), SIGTERM);
+        QVERIFY(program.waitForFinished());
+        QCOMPARE(program.exitStatus(), QProcess::CrashExit);
+        QCOMPARE(entries(), before);
+    }
+};
+
+QTEST_GUILESS_MAIN(TestCommandLine)
+#include "tst_command_line.moc"
