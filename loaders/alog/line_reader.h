@@ -39,6 +39,8 @@ public:
     LineKind next(Record &record);
 
 private:
+    LineKind nextOfAnyForm(Record &record);
+
     const char *m_at;
     const char *m_end;
 };

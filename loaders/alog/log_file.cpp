@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace wideshot::alog {
 
@@ -28,14 +29,22 @@ constexpr std::size_t mostEmptyLanes = 4096;
 
 } // namespace
 
-inline LogFile::Process &LogFile::process(std::int32_t number)
+LogFile::Process &LogFile::findOrAddProcess(std::int32_t number)
 {
     Process &process = m_processes[number];
-    if (!process.raw) [[unlikely]] {
-        process.raw = &m_source.addProcess();
+    if (!process.raw) {
+        process = {number, &m_source.addProcess()};
         process.raw->rank = number;
+        m_recent.resize(std::bit_ceil(m_processes.size()));
     }
+    recent(number) = &process;
     return process;
+}
+
+inline LogFile::Process &LogFile::process(std::int32_t number)
+{
+    Process *found = recent(number);
+    return found && found->number == number ? *found : findOrAddProcess(number);
 }
 
 inline LogFile::Process &LogFile::processWithLane(std::int32_t number)

@@ -4,8 +4,8 @@
 #include "loaders/alog/log_definitions.h"
 #include "model/build/trace_builder.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <absl/container/node_hash_map.h>
 
 #include <deque>
 #include <span>
@@ -26,6 +26,7 @@ public:
 private:
     struct Process
     {
+        std::int32_t number = 0;
         RawProcess *raw = nullptr;
         LaneWriter *lane = nullptr; // none for one that is only the peer of messages
         Time lastTime = 0;
@@ -38,6 +39,8 @@ private:
 
     static void joinProcesses(std::span<LogFile *const> files, const LogDefinitions &definitions);
 
+    Process *&recent(std::int32_t number) { return m_recent[static_cast<std::size_t>(number) & (m_recent.size() - 1)]; }
+    Process &findOrAddProcess(std::int32_t number);
     Process &process(std::int32_t number);
     Process &processWithLane(std::int32_t number);
     void write(const TimedRecord &record, std::uint64_t line, Time rollover);
@@ -50,7 +53,8 @@ private:
     TraceBuilder &m_builder;
     SourceWriter &m_source;
     LogDefinitions m_definitions;
-    absl::flat_hash_map<std::int32_t, Process> m_processes;
+    absl::node_hash_map<std::int32_t, Process> m_processes;
+    std::vector<Process *> m_recent{nullptr}; // by the low bits of their numbers, which mostly count from 0
     absl::flat_hash_set<std::int32_t> m_types;
     std::deque<WaitingRecord> m_waiting; // from the first that needs the rollover, until that is known
     Time m_lastTime = -maxTime;

@@ -170,10 +170,12 @@ std::optional<FileFault> ArchiveReader::readLocalDefinitions(OTF2_LocationRef lo
     if (++m_locationsRead % locationsPerReader == 0)
         m_reader.reset();
     OTF2_Reader_SelectLocation(reader(), location);
+    m_hasLocalDefinitions = false;
     return readFile<OTF2_Reader_CloseDefReader>(
         m_archive.localDefinitions(location), FileKind::LocalDefinitions,
         [&] { return OTF2_Reader_GetDefReader(reader(), location); },
         [&](OTF2_DefReader *file, const RecordBatch &batch, std::uint64_t *recordsRead) {
+            m_hasLocalDefinitions = true;
             return OTF2_Reader_ReadLocalDefinitions(reader(), file, batch.records, recordsRead);
         });
 }
@@ -185,6 +187,9 @@ std::optional<FileFault> ArchiveReader::readEvents(OTF2_LocationRef location, co
         m_archive.events(location), FileKind::Events, [&] { return OTF2_Reader_GetEvtReader(reader(), location); },
         [&](OTF2_EvtReader *file, const RecordBatch &batch, std::uint64_t *recordsRead) {
             beforeBatch(batch);
+            // Or else the library looks for them again at each event.
+            OTF2_EvtReader_ApplyMappingTables(file, m_hasLocalDefinitions);
+            OTF2_EvtReader_ApplyClockOffsets(file, m_hasLocalDefinitions);
             OTF2_Reader_RegisterEvtCallbacks(reader(), file, callbacks, data);
             return OTF2_Reader_ReadLocalEvents(reader(), file, batch.records, recordsRead);
         });

@@ -46,7 +46,7 @@ public:
 
     [[nodiscard]] std::optional<FileFault> readGlobalDefinitions(const OTF2_GlobalDefReaderCallbacks *callbacks,
                                                                  void *data);
-    // The library needs these before the location's events, to correct their ids and times.
+    // The library needs these just before the location's events, to correct their ids and times.
     [[nodiscard]] std::optional<FileFault> readLocalDefinitions(OTF2_LocationRef location);
     [[nodiscard]] std::optional<FileFault> readEvents(OTF2_LocationRef location,
                                                       const OTF2_EvtReaderCallbacks *callbacks, void *data,
@@ -67,6 +67,7 @@ private:
     RecordChecker m_checker;
     std::unique_ptr<OTF2_Reader, Close> m_reader;
     std::size_t m_locationsRead = 0;
+    bool m_hasLocalDefinitions = false; // the location being read
 };
 
 } // namespace wideshot::otf2

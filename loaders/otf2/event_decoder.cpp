@@ -49,9 +49,9 @@ EventCensus EventDecoder::finish()
     return m_census;
 }
 
-inline NameId EventDecoder::nameOf(OTF2_RegionRef region)
+[[gnu::always_inline]] inline NameId EventDecoder::nameOf(OTF2_RegionRef region)
 {
-    if (const std::optional<NameId> name = m_context.regions.find(region)) [[likely]]
+    if (const NameId *name = m_context.regions.find(region)) [[likely]]
         return *name;
     return nameOfUndefined(region);
 }
@@ -98,7 +98,7 @@ void EventDecoder::noteAbsurdTime()
     noteFault(absurdTime);
 }
 
-inline void EventDecoder::enter(OTF2_RegionRef region)
+[[gnu::always_inline]] inline void EventDecoder::enter(OTF2_RegionRef region)
 {
     const NameId name = nameOf(region);
     m_lane.enter(m_time, name, m_attributes ? takeArguments() : noArguments);
@@ -106,7 +106,7 @@ inline void EventDecoder::enter(OTF2_RegionRef region)
     m_annotationsLeft = mostAnnotations;
 }
 
-inline void EventDecoder::leave(OTF2_RegionRef region)
+[[gnu::always_inline]] inline void EventDecoder::leave(OTF2_RegionRef region)
 {
     m_lane.leave(m_time, nameOf(region), m_attributes ? takeArguments() : noArguments);
     m_entered.reset();

@@ -6,7 +6,6 @@
 #include "loaders/otf2/message_decoder.h"
 #include "loaders/otf2/metric_decoder.h"
 
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -40,7 +39,10 @@ public:
         auto &self = *static_cast<EventDecoder *>(data);
         return self.m_guard.run([&] {
             self.beginEvent(tick, attributes);
-            std::invoke(handle, self, fields...);
+            if constexpr (std::is_member_function_pointer_v<decltype(handle)>)
+                (self.*handle)(fields...); // unlike std::invoke, this is inlined
+            else
+                handle(self, fields...);
             if (self.m_attributes) [[unlikely]]
                 self.annotate([](ArgumentList &) {});
         });
@@ -54,6 +56,7 @@ public:
             describe(m_arguments);
             annotateWith(takeArguments());
         }
+        m_attributes = nullptr;
     }
 
     [[nodiscard]] const Definitions &definitions() const { return m_context.definitions; }
@@ -76,7 +79,8 @@ private:
         else
             noteAbsurdTime();
         m_lane.touch(m_time);
-        m_attributes = m_expectsAttributes ? attributes : nullptr;
+        if (m_expectsAttributes && OTF2_AttributeList_GetNumberOfElements(attributes) > 0)
+            m_attributes = attributes;
     }
 
     void enter(OTF2_RegionRef region);

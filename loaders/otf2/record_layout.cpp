@@ -58,7 +58,9 @@ Layout layoutOf(FileKind kind, std::uint8_t type)
     return kind == FileKind::GlobalDefinitions ? pick(globalLayouts, firstOwnType) : pick(localLayouts, firstOwnType);
 }
 
-void skipTypedValue(ByteCursor &cursor)
+// These are inlined so that the cursor stays in registers.
+
+[[gnu::always_inline]] inline void skipTypedValue(ByteCursor &cursor)
 {
     switch (cursor.byte()) {
     case OTF2_TYPE_UINT8:
@@ -76,7 +78,7 @@ void skipTypedValue(ByteCursor &cursor)
     }
 }
 
-void skipIdTable(ByteCursor &cursor)
+[[gnu::always_inline]] inline void skipIdTable(ByteCursor &cursor)
 {
     const std::uint64_t size = cursor.compressed(8);
     const bool holdsPairs = cursor.byte() == OTF2_ID_MAP_SPARSE;
@@ -87,7 +89,7 @@ void skipIdTable(ByteCursor &cursor)
     }
 }
 
-void skipField(ByteCursor &cursor, char field)
+[[gnu::always_inline]] inline void skipField(ByteCursor &cursor, char field)
 {
     switch (field) {
     case 'b':
@@ -107,7 +109,7 @@ void skipField(ByteCursor &cursor, char field)
     }
 }
 
-void skipFields(ByteCursor &cursor, Layout layout)
+[[gnu::always_inline]] inline void skipFields(ByteCursor &cursor, Layout layout)
 {
     for (std::size_t i = 0; i < layout.size(); ++i) {
         if (layout[i] == '|' && cursor.left() == 0)

@@ -14,12 +14,12 @@ class RegionNames
 public:
     RegionNames(const Definitions &definitions, TraceBuilder &builder);
 
-    [[nodiscard]] std::optional<NameId> find(OTF2_RegionRef region) const
+    // Null if it is not defined.
+    [[nodiscard]] const NameId *find(OTF2_RegionRef region) const
     {
         if (region < m_dense.size())
-            return m_dense[region];
-        const NameId *name = m_sparse.lookUp(region);
-        return name ? std::optional(*name) : std::nullopt;
+            return m_dense[region] ? &*m_dense[region] : nullptr;
+        return m_sparse.lookUp(region);
     }
 
     // For the name of an MPI call, its collectiveKindOf(); null for other names.
