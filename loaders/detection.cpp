@@ -229,8 +229,11 @@ std::vector<Candidate> tracesIn(const fs::path &folder, const std::stop_token &s
             likeness.add(each.path);
     }
     std::string cause = "the folder holds no trace";
-    if (!found.empty())
-        cause += fmt::format(" (as for {}, {})", found[0].path.lexically_relative(folder).string(), found[0].cause);
+    const auto largest = std::ranges::max_element(
+        found, {}, [](const Candidate &each) { return each.file ? each.file->sizeOnDisk() : 0; });
+    if (largest != found.end())
+        cause += fmt::format(". Its largest file is {}, and {}", largest->path.lexically_relative(folder).string(),
+                             largest->cause);
     std::erase_if(found, [&](const Candidate &each) { return each.format == nullptr && !likeness.isLikeTrace(each); });
     if (found.empty())
         found.push_back({.path = folder, .cause = cause});

@@ -35,6 +35,7 @@ void learn(FileFacts &facts, Section section, std::string_view json)
     case Section::Distributed:
         if (const auto rank = parseScaled(scalarAt(json, "/rank"), 0); rank && *rank >= 0)
             facts.rank = rank;
+        facts.worldSize = parseScaled(scalarAt(json, "/world_size"), 0);
         [[fallthrough]];
     case Section::Schema:
         facts.isKineto = true;

@@ -19,6 +19,9 @@ namespace {
 constexpr ProblemKind repeatedRank{
     "repeated_rank", "Several files are of the same rank. They are shown as one process, and all of them count."};
 
+constexpr ProblemKind filesApart{"files_apart", "Files without ranks lie more than an hour apart. They may be of "
+                                                "different runs, but are shown and summed as one."};
+
 std::optional<std::int64_t> rankIn(const std::string &text)
 {
     static const RE2 pattern(R"((?i)(?:^|[^a-z])rank[ _:=#-]*(\d{1,9})(?:$|\D))");
@@ -174,6 +177,40 @@ std::vector<std::string> labelsOf(std::span<TraceFile *const> files)
     return labels;
 }
 
+[[noreturn]] void refuse(const TraceFile &first, const TraceFile &second, const std::string &finding)
+{
+    throw LoadError(fmt::format("{} and {} {}, so they are of different runs. Open one run at a time.",
+                                first.source().source.path, second.source().source.path, finding));
+}
+
+void checkWorldSizes(std::span<TraceFile *const> files)
+{
+    const TraceFile *first = nullptr;
+    for (const TraceFile *file : files) {
+        if (!file->facts.worldSize)
+            continue;
+        first = first != nullptr ? first : file;
+        if (first->facts.worldSize != file->facts.worldSize)
+            refuse(*first, *file,
+                   fmt::format("count {} and {} ranks", *first->facts.worldSize, *file->facts.worldSize));
+    }
+}
+
+// Ranks belong together whatever their clocks say, and so do the files of one build.
+void checkGaps(std::vector<const TraceFile *> unranked, TraceBuilder &builder)
+{
+    constexpr Time hour = 3'600'000'000'000;
+    const auto beginOf = [](const TraceFile *file) { return file->facts.base + file->extent().first; };
+    std::erase_if(unranked, [](const TraceFile *file) { return file->facts.isClang; });
+    std::ranges::stable_sort(unranked, {}, beginOf);
+    TimeExtent before;
+    for (const TraceFile *file : unranked) {
+        if (!before.isEmpty() && beginOf(file) - hour > before.last)
+            builder.report(filesApart, {.source = &file->source()});
+        before.add(file->facts.base + file->extent().last);
+    }
+}
+
 class RunLayout
 {
 public:
@@ -193,13 +230,17 @@ public:
         if (!rank)
             rank = ranks.empty() ? rankIn(label) : *ranks.begin();
         RawProcess &whole = rank ? processOfRank(*rank, file) : file.source().addProcess();
-        if (!rank)
+        if (!rank) {
             whole.name = isAlone && !file.processes.front().name.empty() ? file.processes.front().name : label;
+            m_unranked.push_back(&file);
+        }
         if (whole.host.empty())
             whole.host = file.facts.host;
         for (const FileProcess &process : file.processes)
             process.raw->mergedInto = &whole;
     }
+
+    [[nodiscard]] const std::vector<const TraceFile *> &unranked() const { return m_unranked; }
 
 private:
     struct Rank
@@ -219,7 +260,7 @@ private:
                 continue;
             const Rank &first = m_ranks.try_emplace(*raw.rank, Rank{&raw, &file}).first->second;
             if (first.file != &file)
-                refuse(*first.file, file, *raw.rank);
+                refuse(*first.file, file, fmt::format("both hold rank {}", *raw.rank));
         }
     }
 
@@ -233,7 +274,7 @@ private:
         } else if (folderOf(*first.file) == folderOf(file)) {
             m_builder.report(repeatedRank, {.source = &file.source(), .note = fmt::format("rank {} again", rank)});
         } else {
-            refuse(*first.file, file, rank);
+            refuse(*first.file, file, fmt::format("both hold rank {}", rank));
         }
         return *first.process;
     }
@@ -243,15 +284,9 @@ private:
         return std::filesystem::path(file.source().source.path).parent_path().lexically_normal();
     }
 
-    [[noreturn]] static void refuse(const TraceFile &first, const TraceFile &second, std::int64_t rank)
-    {
-        throw LoadError(fmt::format("{} and {} both hold rank {}, so they are of different runs. Open one "
-                                    "run at a time.",
-                                    first.source().source.path, second.source().source.path, rank));
-    }
-
     TraceBuilder &m_builder;
     absl::flat_hash_map<std::int64_t, Rank> m_ranks;
+    std::vector<const TraceFile *> m_unranked;
 };
 
 } // namespace
@@ -260,10 +295,12 @@ void layOut(std::span<TraceFile *const> files, TraceBuilder &builder)
 {
     if (files.empty())
         return;
+    checkWorldSizes(files);
     const std::vector<std::string> labels = labelsOf(files);
     RunLayout layout(builder);
     for (std::size_t i = 0; i < files.size(); ++i)
         layout.add(*files[i], labels[i], files.size() == 1);
+    checkGaps(layout.unranked(), builder);
 }
 
 } // namespace wideshot::chrome

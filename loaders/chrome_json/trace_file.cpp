@@ -29,11 +29,11 @@ void TraceFile::write(EventBatch &batch)
 {
     facts.isTrace = facts.isTrace || batch.hasPhases;
     facts.faults.merge(batch.faults);
-    m_hasEvents = m_hasEvents || !batch.events.empty();
     const ArgumentsId first = batch.arguments.count != 0 ? m_builder.addArguments(std::move(batch.arguments)) : 0;
     for (std::size_t i = 0; i < batch.events.size(); ++i) {
         const DecodedEvent &event = batch.events[i];
         prefetchAhead(batch, i);
+        m_extent.add(event.time);
         if (event.action == Action::Sample)
             writerFor(batch.series[event.target]).sample(event.time, std::bit_cast<double>(event.value));
         else

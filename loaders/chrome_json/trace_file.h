@@ -39,6 +39,7 @@ struct FileFacts
     bool isKineto = false;
     bool isClang = false;
     std::optional<std::int64_t> rank;
+    std::optional<std::int64_t> worldSize;
     std::string host;
     Time base = 0;
     Faults faults;
@@ -54,7 +55,9 @@ public:
     void write(EventBatch &batch);
 
     [[nodiscard]] SourceWriter &source() const { return m_source; }
-    [[nodiscard]] bool hasEvents() const { return m_hasEvents; }
+    [[nodiscard]] bool hasEvents() const { return !m_extent.isEmpty(); }
+    // Of the events' begins, without the base.
+    [[nodiscard]] const TimeExtent &extent() const { return m_extent; }
     [[nodiscard]] const FileLane *findLane(const std::string &pid, const std::string &tid) const;
 
     FileFacts facts;
@@ -74,7 +77,7 @@ private:
     absl::flat_hash_map<std::string, FileProcess *> m_processByPid;
     absl::flat_hash_map<std::pair<std::string, std::string>, FileLane *> m_laneByLabel;
     absl::flat_hash_map<std::uint64_t, CounterWriter *> m_counters;
-    bool m_hasEvents = false;
+    TimeExtent m_extent;
 };
 
 } // namespace wideshot::chrome

@@ -261,6 +261,7 @@ void TestOpenRun::folders_data()
         "unusable_file 1");
     row("cut early among good", {{"r0.json", oneState(0)}, {"x.json", R"({"schemaVersion":1,"dev)"}}, "rank 0",
         "cut_json 1; unusable_file 1");
+    row("hours apart", {{"a.json", oneState()}, {"b.json", R"([{"ph":"i","ts":4e9}])"}}, "a; b", "files_apart 1");
     row("a rank twice", {{"a.json", oneState(0)}, {"b.json", oneState(0)}},
         "rank 0 / main thread; rank 0 / main thread (2)", "repeated_rank 1");
 }
@@ -294,12 +295,17 @@ void TestOpenRun::refusals_data()
     row("no event", {{"f", R"([{"ph":"M","name":"process_name"}])"}}, "f", "holds no event");
     row("only broken events", {{"f", R"([{"ph":"X"}])"}}, "f", "An event has no usable time. See f, byte 1.");
     row("empty folder", {}, "", "holds no trace");
-    row("folder of strays", {{"t.zip", "PK\3\4"}}, "", "as for t.zip, it is a zip archive");
+    row("folder of strays", {{"a.txt", "hi"}, {"t.zip", "PK\3\4"}}, "",
+        "largest file is t.zip, and it is a zip archive");
     row("two formats", {{"a.json", oneState()}, {"b.log", oneLog()}}, "",
         "several runs: b.log (alog), a.json (chrome-json)");
     row("two logs", {{"a.log", oneLog()}, {"b.log", oneLog()}}, "", "several runs: a.log (alog), b.log (alog)");
     row("two archives", {{"x/t.otf2", anchor}, {"y/t.otf2", anchor}}, "",
         "several runs: x/t.otf2 (otf2), y/t.otf2 (otf2)");
+    row("worlds of two sizes",
+        {{"a.json", oneState(0).replace(":0}}", R"(:0,"world_size":2}})")},
+         {"b.json", oneState(1).replace(":1}}", R"(:1,"world_size":8}})")}},
+        "", "count 2 and 8 ranks");
     row("a rank in two subfolders", {{"x/t.json", oneState(0)}, {"y/t.json", oneState(0)}}, "", "both hold rank 0");
 }
 
