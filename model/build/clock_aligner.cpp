@@ -24,21 +24,28 @@ struct Precedence
     bool isAssumed = false;
 };
 
+// A message between two processes.
+struct Crossing
+{
+    ProcessId from = 0;
+    ProcessId to = 0;
+    LaneId receiver = 0;
+    Time sendTime = 0;
+    Time receiveTime = 0;
+};
+
 class Evidence
 {
 public:
-    Evidence(const RawMessages &messages, const RawCollectives &collectives, const Trace &trace)
-        : m_messages(messages), m_collectives(collectives), m_trace(trace)
-    {
-    }
+    Evidence(const RawCollectives &collectives, const Trace &trace) : m_collectives(collectives), m_trace(trace) {}
 
     // Always the same ones in the same order, whatever the offsets.
     template <typename Visit>
     void forEach(const Offsets &offsets, Visit &&visit) const
     {
-        forEachCrossing([&](ProcessId from, ProcessId to, const RawMessage &message) {
-            const Time slack = (message.receiveTime + offsets[to]) - (message.sendTime + offsets[from]);
-            visit(Precedence{slack, message.to, message.receiveTime});
+        forEachCrossing([&](const Crossing &message) {
+            const Time slack = (message.receiveTime + offsets[message.to]) - (message.sendTime + offsets[message.from]);
+            visit(Precedence{slack, message.receiver, message.receiveTime});
         });
         for (const RawCollectives::Operation &operation : m_collectives.operations) {
             if (!synchronises(operation.collective))
@@ -63,9 +70,9 @@ public:
     [[nodiscard]] std::vector<OffsetBound> bounds() const
     {
         absl::flat_hash_map<std::pair<ProcessId, ProcessId>, Time> least;
-        forEachCrossing([&](ProcessId from, ProcessId to, const RawMessage &message) {
+        forEachCrossing([&](const Crossing &message) {
             const Time needed = message.sendTime - message.receiveTime;
-            Time &entry = least.try_emplace({from, to}, needed).first->second;
+            Time &entry = least.try_emplace({message.from, message.to}, needed).first->second;
             entry = std::max(entry, needed);
         });
         std::vector<OffsetBound> bounds;
@@ -97,16 +104,16 @@ private:
     template <typename Visit>
     void forEachCrossing(Visit &&visit) const
     {
-        for (LaneId lane = 0; lane < m_messages.size(); ++lane) {
-            const ProcessId from = m_trace.lanes[lane].process;
-            for (const RawMessage &message : m_messages[lane]) {
-                if (const ProcessId to = m_trace.lanes[message.to].process; to != from)
-                    visit(from, to, message);
-            }
+        for (const Lane &lane : m_trace.lanes) {
+            const Sends &sends = lane.sends;
+            sends.peers.forEach(0, sends.peers.size(), [&](std::size_t position, std::int64_t peer) {
+                const auto receiver = static_cast<LaneId>(peer);
+                if (const ProcessId to = m_trace.lanes[receiver].process; to != lane.process)
+                    visit(Crossing{lane.process, to, receiver, sends.times[position], sends.peerTimes[position]});
+            });
         }
     }
 
-    const RawMessages &m_messages;
     const RawCollectives &m_collectives;
     const Trace &m_trace;
 };
@@ -160,11 +167,10 @@ void reportShift(const Arrangement &arrangement, const Trace &trace, ProblemLog 
 
 } // namespace
 
-void alignClocks(Clocks clocks, const RawMessages &messages, const RawCollectives &collectives,
-                 std::span<const TimeExtent> extents, const Arrangement &arrangement, ProblemLog &problems,
-                 Trace &trace)
+void alignClocks(Clocks clocks, const RawCollectives &collectives, std::span<const TimeExtent> extents,
+                 const Arrangement &arrangement, ProblemLog &problems, Trace &trace)
 {
-    const Evidence evidence(messages, collectives, trace);
+    const Evidence evidence(collectives, trace);
     Offsets offsets(trace.processes.size());
     const std::size_t violations = evidence.violations(offsets);
     if (violations == 0)

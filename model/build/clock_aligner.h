@@ -1,7 +1,6 @@
 #pragma once
 
 #include "model/build/collective_matcher.h"
-#include "model/build/message_matcher.h"
 
 #include <span>
 
@@ -9,8 +8,7 @@ namespace wideshot {
 
 // Sets Process::clockOffset, but only where messages or collectives prove that the clocks disagree and offsets mend
 // most of that. Reports the shift, and the violations that are left. `extents` are those of the processes.
-void alignClocks(Clocks clocks, const RawMessages &messages, const RawCollectives &collectives,
-                 std::span<const TimeExtent> extents, const Arrangement &arrangement, ProblemLog &problems,
-                 Trace &trace);
+void alignClocks(Clocks clocks, const RawCollectives &collectives, std::span<const TimeExtent> extents,
+                 const Arrangement &arrangement, ProblemLog &problems, Trace &trace);
 
 } // namespace wideshot

@@ -4,6 +4,7 @@
 #include "model/build/clock_aligner.h"
 #include "model/build/flow_linker.h"
 #include "model/build/lane_sealer.h"
+#include "model/build/message_packer.h"
 #include "model/build/path_merger.h"
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
@@ -45,17 +46,18 @@ public:
         linkFlows(m_run, m_stop);
         checkBases();
         m_arrangement = arrange(m_run, m_trace);
+        // Before the lanes, whose summaries then reuse the memory that matching needs.
+        packMessages(matchMessages(m_run, m_arrangement, m_trace, m_stop), m_arrangement, *m_run.storage, m_trace);
         sealLanes();
         sealCounters();
 
-        RawMessages messages = matchMessages(m_run, m_arrangement, m_trace, m_stop);
         const RawCollectives collectives = matchCollectives(m_run, m_arrangement, m_trace);
         throwIfStopped(m_stop);
         const std::vector<TimeExtent> extents = processExtents();
-        alignClocks(clocks, messages, collectives, extents, m_arrangement, m_run.problems, m_trace);
+        alignClocks(clocks, collectives, extents, m_arrangement, m_run.problems, m_trace);
         const std::vector<Time> shifts = moveToRunTime(extents);
         throwIfStopped(m_stop);
-        packMessages(std::move(messages), m_arrangement, shifts, *m_run.storage, m_trace);
+        shiftMessages(shifts, *m_run.storage, m_trace);
         packCollectives(collectives, shifts, *m_run.storage, m_trace);
 
         indexShares();

@@ -3,7 +3,6 @@
 #include "model/build/arrangement.h"
 #include "model/build/raw_run.h"
 
-#include <span>
 #include <stop_token>
 #include <vector>
 
@@ -29,9 +28,5 @@ using RawMessages = std::vector<std::vector<RawMessage>>;
 // Pairs sends with receives, reports the rest, and adds the messages whose both ends were known.
 [[nodiscard]] RawMessages matchMessages(RawRun &run, const Arrangement &arrangement, const Trace &trace,
                                         const std::stop_token &stop);
-
-// Fills in the lanes' sends and receives, adding each process's shift to its times.
-void packMessages(RawMessages messages, const Arrangement &arrangement, std::span<const Time> shifts, Storage &storage,
-                  Trace &trace);
 
 } // namespace wideshot

@@ -1,4 +1,4 @@
-#include "model/build/message_matcher.h"
+#include "model/build/message_packer.h"
 
 #include <oneapi/tbb/parallel_for.h>
 
@@ -55,36 +55,51 @@ std::vector<std::vector<Arrival>> listArrivals(const RawMessages &messages)
 
 } // namespace
 
-void packMessages(RawMessages messages, const Arrangement &arrangement, std::span<const Time> shifts, Storage &storage,
-                  Trace &trace)
+void packMessages(RawMessages messages, const Arrangement &arrangement, Storage &storage, Trace &trace)
 {
     numberDetails(messages, arrangement, trace);
     std::vector<std::vector<Arrival>> arrivals = listArrivals(messages);
     for (const std::vector<RawMessage> &ofLane : messages)
         trace.messageCount += ofLane.size();
 
-    const auto shiftOf = [&](LaneId lane) { return shifts[trace.lanes[lane].process]; };
-    tbb::parallel_for(tbb::blocked_range<LaneId>(0, static_cast<LaneId>(messages.size())), [&](const auto &lanes) {
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, messages.size()), [&](const auto &lanes) {
         ColumnWriter writer(storage.threadArena());
-        for (LaneId id = lanes.begin(); id < lanes.end(); ++id) {
-            const Time shift = shiftOf(id);
+        for (std::size_t id = lanes.begin(); id < lanes.end(); ++id) {
             const std::vector<RawMessage> sent = std::move(messages[id]);
-            trace.lanes[id].sends = {
-                packColumn(writer, sent, [&](const RawMessage &each) { return each.sendTime + shift; }),
-                packColumn(writer, sent, &RawMessage::to),
-                packColumn(writer, sent, [&](const RawMessage &each) { return each.receiveTime + shiftOf(each.to); }),
-                packColumn(writer, sent, &RawMessage::bytes),
-                packColumn(writer, sent, &RawMessage::tag),
-                packColumn(writer, sent, [](const RawMessage &each) { return each.detail.bits; }),
-                packColumn(writer, sent, &RawMessage::postLead)};
+            trace.lanes[id].sends = {packColumn(writer, sent, &RawMessage::sendTime),
+                                     packColumn(writer, sent, &RawMessage::to),
+                                     packColumn(writer, sent, &RawMessage::receiveTime),
+                                     packColumn(writer, sent, &RawMessage::bytes),
+                                     packColumn(writer, sent, &RawMessage::tag),
+                                     packColumn(writer, sent, [](const RawMessage &each) { return each.detail.bits; }),
+                                     packColumn(writer, sent, &RawMessage::postLead)};
 
             std::vector<Arrival> received = std::move(arrivals[id]);
             std::ranges::stable_sort(received, {}, &Arrival::time);
-            trace.lanes[id].receives = {
-                packColumn(writer, received, [&](const Arrival &each) { return each.time + shift; }),
-                packColumn(writer, received, &Arrival::from), packColumn(writer, received, &Arrival::position)};
+            trace.lanes[id].receives = {packColumn(writer, received, &Arrival::time),
+                                        packColumn(writer, received, &Arrival::from),
+                                        packColumn(writer, received, &Arrival::position)};
         }
     });
+}
+
+void shiftMessages(std::span<const Time> shifts, Storage &storage, Trace &trace)
+{
+    const bool areAllEqual = std::ranges::adjacent_find(shifts, std::not_equal_to()) == shifts.end();
+    ColumnWriter writer(storage.threadArena());
+    for (Lane &lane : trace.lanes) {
+        Sends &sends = lane.sends;
+        lane.receives.times.shift(shifts[lane.process]);
+        sends.times.shift(shifts[lane.process]);
+        if (areAllEqual) {
+            sends.peerTimes.shift(shifts[0]);
+            continue;
+        }
+        sends.peerTimes.forEach(0, sends.peerTimes.size(), [&](std::size_t position, Time time) {
+            writer.add(time + shifts[trace.lanes[static_cast<LaneId>(sends.peers[position])].process]);
+        });
+        sends.peerTimes = writer.seal();
+    }
 }
 
 } // namespace wideshot

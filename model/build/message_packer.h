@@ -1,0 +1,15 @@
+#pragma once
+
+#include "model/build/message_matcher.h"
+
+#include <span>
+
+namespace wideshot {
+
+// Fills in the lanes' sends and receives.
+void packMessages(RawMessages messages, const Arrangement &arrangement, Storage &storage, Trace &trace);
+
+// Adds each process's shift to the times of its ends.
+void shiftMessages(std::span<const Time> shifts, Storage &storage, Trace &trace);
+
+} // namespace wideshot
