@@ -2,8 +2,8 @@
 
 #include "views/panel/controls.h"
 
+#include <QBoxLayout>
 #include <QEvent>
-#include <QGridLayout>
 #include <QProgressBar>
 #include <QPushButton>
 
@@ -20,19 +20,20 @@ constexpr int noticeWidth = 560;
 Notice::Notice(QWidget *parent)
     : QFrame(parent), m_text(plainLabel({})), m_bar(new QProgressBar), m_button(new QPushButton)
 {
-    setRole(*this, "notice");
     setFixedWidth(noticeWidth);
     m_text->setWordWrap(true);
     m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_bar->setTextVisible(false);
     m_bar->setAccessibleName(tr("Progress"));
-    auto *layout = new QGridLayout(this);
+    auto *column = new QVBoxLayout;
+    column->setSpacing(6);
+    column->addWidget(m_text);
+    column->addWidget(m_bar);
+    auto *layout = new QHBoxLayout(this);
     layout->setContentsMargins(16, 10, 10, 10);
-    layout->setHorizontalSpacing(16);
-    layout->setColumnStretch(0, 1);
-    layout->addWidget(m_text, 0, 0);
-    layout->addWidget(m_bar, 1, 0);
-    layout->addWidget(m_button, 0, 1, 2, 1, Qt::AlignVCenter);
+    layout->setSpacing(16);
+    layout->addLayout(column, 1);
+    layout->addWidget(m_button);
     hide();
     connect(m_button, &QPushButton::clicked, this, &Notice::dismissed);
     connect(&m_timer, &QTimer::timeout, this, [this] { m_status ? poll() : Q_EMIT dismissed(); });
@@ -44,7 +45,7 @@ void Notice::showProgress(std::function<Status()> status)
     m_status = std::move(status);
     m_button->setText(tr("Cancel"));
     m_bar->show();
-    setRole(*m_text, "");
+    setRole(*this, "notice");
     m_timer.start(100ms);
 }
 
@@ -60,13 +61,13 @@ void Notice::poll()
 
 void Notice::showResult(const QString &text)
 {
-    showText(text, "");
+    showText(text, "notice");
     m_timer.start(3s);
 }
 
 void Notice::showError(const QString &text)
 {
-    showText(text, "error");
+    showText(text, "failure");
     m_timer.stop();
 }
 
@@ -74,7 +75,7 @@ void Notice::showText(const QString &text, const char *role)
 {
     m_status = nullptr;
     m_text->setText(text);
-    setRole(*m_text, role);
+    setRole(*this, role);
     m_bar->hide();
     m_button->setText(tr("Close"));
     show();

@@ -76,6 +76,7 @@ QLabel[role="link"] { color: @accent; }
 QLabel[role="name"] { font-size: 24pt; font-weight: 600; }
 QFrame[role="header"] { border: none; border-bottom: 1px solid @border; }
 QFrame[role="notice"] { background: @background; border: 1px solid @muted; border-radius: 8px; }
+QFrame[role="failure"] { background: @background; border: 2px solid @error; border-radius: 8px; }
 QFrame[role="drop"] { background: @background; border: 1px solid @border; border-radius: 10px; }
 QFrame[role="dropping"] { border: 1px solid @accent; border-radius: 10px; background: @chosen; }
 )";
@@ -112,7 +113,8 @@ QString sheetOf(const Theme &theme)
          {"@border", theme.border},
          {"@text", theme.text},
          {"@muted", theme.mutedText},
-         {"@disabled", disabledText(theme)}, {"@accent", theme.accent},
+         {"@disabled", disabledText(theme)},
+         {"@accent", theme.accent},
          {"@warning", theme.warning},
          {"@error", QColor(theme.isDark ? 0xff8078 : 0xc42b1c)},
          {"@hover", withAlpha(theme.text, 0.08F)},

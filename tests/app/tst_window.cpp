@@ -324,7 +324,7 @@ private Q_SLOTS:
                  "communication 30.0%; MPI_Recv 25.0%; MPI_Send 5.0%; instants –; tick –");
         m_user->clickRow(legend, "name", "communication");
         m_user->press("Space");
-        QVERIFY(m_user->state().palette->isHidden(nameOf("MPI_Recv")));
+        QTRY_VERIFY(m_user->state().palette->isHidden(nameOf("MPI_Recv")));
         QCOMPARE(m_user->state().palette->styles().size(), 2U);
 
         m_user->clickRow(legend, "name", "solve");
@@ -343,7 +343,7 @@ private Q_SLOTS:
         QCOMPARE(profile.view().grid().model()->index(0, 0).data(TableModel::SwatchRole), QColor(0x123456));
 
         m_user->clickButton("Reset All Names");
-        QVERIFY(m_user->state().palette->styles().empty());
+        QTRY_VERIFY(m_user->state().palette->styles().empty());
     }
 
     void exports_data()

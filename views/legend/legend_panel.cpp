@@ -14,6 +14,17 @@
 #include <QToolButton>
 
 namespace wideshot {
+namespace {
+
+void forEachStyle(const Table &rows, std::map<NameId, NameStyle> &styles, absl::FunctionRef<void(NameStyle &)> visit)
+{
+    forEveryRow(rows, {}, [&](std::uint64_t, const TableRow &row) {
+        if (row.subject.name)
+            visit(styles[*row.subject.name]);
+    });
+}
+
+} // namespace
 
 LegendPanel::LegendPanel(Viewport &viewport)
     : TablePanel(viewport, tr("Legend")),
@@ -83,7 +94,7 @@ std::optional<NameId> LegendPanel::currentName() const
     return row ? row->subject.name : std::nullopt;
 }
 
-std::vector<NameId> LegendPanel::selectedNames() const
+std::shared_ptr<const Table> LegendPanel::selectedRows() const
 {
     const TableLines &lines = *view().pager().lines();
     const TableArrangement &rows = *lines.arrangement();
@@ -93,39 +104,62 @@ std::vector<NameId> LegendPanel::selectedNames() const
     std::uint64_t end = last + 1;
     while (end < rows.levels.size() && rows.levels[end] > rows.levels[last])
         ++end;
-    std::vector<NameId> names;
-    forEveryRow(*slicedTable(rows.table, first, end - first), {}, [&](std::uint64_t, const TableRow &row) {
-        if (row.subject.name)
-            names.push_back(*row.subject.name);
-    });
-    return names;
+    return slicedTable(rows.table, first, end - first);
 }
 
-void LegendPanel::restyle(const std::vector<NameId> &names, absl::FunctionRef<void(NameStyle &)> change)
+void LegendPanel::restyle(Edit edit)
 {
-    std::map<NameId, NameStyle> styles = viewport().state().palette->styles();
-    for (const NameId name : names)
-        change(styles[name]);
-    viewport().setNameStyles(std::move(styles));
+    m_edits.push_back(std::move(edit));
+    applyEdits();
+}
+
+// A category may have a million names, so the palette is made on a worker.
+void LegendPanel::applyEdits()
+{
+    const ViewState &state = viewport().state();
+    m_restyling.start(
+        [trace = state.trace, before = state.palette, isDark = state.theme.isDark, edits = m_edits](const std::stop_token &) {
+            Styles styles = before->styles();
+            for (const Edit &edit : edits)
+                edit(styles);
+            std::erase_if(styles, [](const auto &entry) { return entry.second == NameStyle{}; });
+            return std::make_shared<const Palette>(trace, isDark, std::move(styles));
+        },
+        [this, before = state.palette](std::shared_ptr<const Palette> palette) {
+            if (viewport().state().palette != before) {
+                applyEdits();
+                return;
+            }
+            m_edits.clear();
+            viewport().setPalette(std::move(palette));
+        });
+}
+
+bool LegendPanel::isBusy() const
+{
+    return TablePanel::isBusy() || m_restyling.isRunning();
 }
 
 void LegendPanel::toggleHidden()
 {
-    const std::vector<NameId> names = selectedNames();
-    const Palette &palette = *viewport().state().palette;
-    const bool hides = std::ranges::none_of(names, [&](NameId name) { return palette.isHidden(name); });
-    restyle(names, [hides](NameStyle &style) { style.isHidden = hides; });
+    restyle([rows = selectedRows()](Styles &styles) {
+        bool isAnyHidden = false;
+        forEachStyle(*rows, styles, [&](const NameStyle &style) { isAnyHidden = isAnyHidden || style.isHidden; });
+        forEachStyle(*rows, styles, [&](NameStyle &style) { style.isHidden = !isAnyHidden; });
+    });
 }
 
 void LegendPanel::recolour()
 {
-    const std::vector<NameId> names = selectedNames();
-    if (names.empty())
-        return;
-    auto *dialog = new QColorDialog(viewport().state().palette->colour(names.front()), this);
+    auto *dialog = new QColorDialog(this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QColorDialog::colorSelected, this, [this, names](const QColor &colour) {
-        restyle(names, [&](NameStyle &style) { style.colour = colour.rgb() & RGB_MASK; });
+    dialog->setWindowTitle(tr("Recolour"));
+    if (const std::optional<NameId> name = currentName())
+        dialog->setCurrentColor(viewport().state().palette->colour(*name));
+    connect(dialog, &QColorDialog::colorSelected, this, [this, rows = selectedRows()](const QColor &colour) {
+        restyle([rows, rgb = colour.rgb() & RGB_MASK](Styles &styles) {
+            forEachStyle(*rows, styles, [&](NameStyle &style) { style.colour = rgb; });
+        });
     });
     dialog->open();
 }
@@ -143,19 +177,19 @@ void LegendPanel::rename()
     dialog->resize(420, 0);
     connect(dialog, &QInputDialog::textValueSelected, this, [this, name, original](const QString &text) {
         const bool isOwn = text.trimmed().isEmpty() || text == original;
-        restyle({name}, [&](NameStyle &style) { style.label = isOwn ? std::nullopt : std::optional(text.trimmed()); });
+        restyle([name, label = isOwn ? std::nullopt : std::optional(text.trimmed())](Styles &styles) { styles[name].label = label; });
     });
     dialog->open();
 }
 
 void LegendPanel::reset()
 {
-    restyle(selectedNames(), [](NameStyle &style) { style = {}; });
+    restyle([rows = selectedRows()](Styles &styles) { forEachStyle(*rows, styles, [](NameStyle &style) { style = {}; }); });
 }
 
 void LegendPanel::resetAll()
 {
-    viewport().setNameStyles({});
+    restyle([](Styles &styles) { styles.clear(); });
 }
 
 } // namespace wideshot

@@ -12,6 +12,8 @@ class LegendPanel : public TablePanel
 public:
     explicit LegendPanel(Viewport &viewport);
 
+    [[nodiscard]] bool isBusy() const override;
+
 protected:
     [[nodiscard]] Query query(const Scope &scope) override;
     [[nodiscard]] QString emptyReason() const override;
@@ -19,13 +21,17 @@ protected:
     void followSelection() override;
 
 private:
+    using Styles = std::map<NameId, NameStyle>;
+    using Edit = std::function<void(Styles &)>;
+
     QAction *addCommand(const char *iconName, const QString &text, const QKeySequence &key,
                         void (LegendPanel::*command)());
     void enableCommands();
     [[nodiscard]] std::optional<NameId> currentName() const;
-    // Those of the selected rows; a category stands for all that is listed under it.
-    [[nodiscard]] std::vector<NameId> selectedNames() const;
-    void restyle(const std::vector<NameId> &names, absl::FunctionRef<void(NameStyle &)> change);
+    // With all that is listed under them.
+    [[nodiscard]] std::shared_ptr<const Table> selectedRows() const;
+    void restyle(Edit edit);
+    void applyEdits();
 
     void toggleHidden();
     void recolour();
@@ -38,6 +44,8 @@ private:
     QAction *m_rename;
     QAction *m_reset;
     QAction *m_resetAll;
+    std::vector<Edit> m_edits; // not yet in the viewport's palette
+    LatestJob m_restyling;
 };
 
 } // namespace wideshot

@@ -131,6 +131,8 @@ void TablePager::noteCurrent(std::optional<std::uint64_t> line)
 {
     m_current = line;
     m_currentRow.reset();
+    if (m_content.isLong && m_isArranged)
+        m_content.currentRow = line;
     if (const std::vector<std::size_t> &keys = m_lines->arrangement()->keys; line && !keys.empty())
         m_currentKey = keys[m_lines->rowOf(*line)];
 }
