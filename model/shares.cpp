@@ -128,10 +128,14 @@ public:
     // GCC drops a call to a function that only prefetches, as having no effect.
     [[gnu::always_inline]] void prefetch(std::size_t checkpoint) const
     {
+        constexpr std::size_t cacheLine = 64;
         const std::size_t event = checkpoint << m_index.m_shift;
-        m_stack.times.prefetch(event);
-        m_stack.times.prefetch(std::min(event + (std::size_t{1} << m_index.m_shift), m_stack.eventCount()) - 1);
-        m_stack.codes.prefetch(event);
+        const std::size_t index = event & (Block::capacity - 1);
+        const Block &times = m_stack.times.blocks()[event >> Block::shift];
+        const Block &codes = m_stack.codes.blocks()[event >> Block::shift];
+        __builtin_prefetch(times.data + index * times.width);
+        __builtin_prefetch(times.data + index * times.width + cacheLine);
+        __builtin_prefetch(codes.data + index * codes.width);
         __builtin_prefetch(&m_index.m_checkpointTotals[checkpoint * m_slots]);
     }
 

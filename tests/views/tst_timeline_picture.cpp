@@ -108,6 +108,14 @@ private Q_SLOTS:
         QCOMPARE(titles(state), "a:, >rank 0, >rank 1, b");
     }
 
+    void gathersTheRanksOfAHost()
+    {
+        RunWriter run;
+        for (int rank = 0; rank < 4; ++rank)
+            run.state(run.addLane(rank, rank % 2 == 0 ? "z" : "a"), "work", 0, us);
+        QCOMPARE(titles(run.finish()), "z:, >rank 0, >rank 2, a:, >rank 1, >rank 3");
+    }
+
     void wastesNoHeaders()
     {
         ViewState state = smallRun();
@@ -364,6 +372,26 @@ private Q_SLOTS:
         QVERIFY(!layer.bars[1].isRepaired);
         QVERIFY(toolTipOf(state, targetAt(state, layer.frame, &layer, pointOf(layer.frame, 0, 9 * us)))
                     .contains("Repaired"));
+    }
+
+    // The ink adds up to the shape's area, and none is written outside the image.
+    void shapesCoverTheirArea()
+    {
+        const auto inkOf = [](const std::function<void(const Pixels &)> &draw) {
+            std::vector<QRgb> memory(100 * 102, qRgb(0, 0, 0));
+            draw({memory.data() + 100, 100, 100});
+            double ink = 0;
+            for (const QRgb pixel : memory)
+                ink += qGreen(pixel) / 255.0;
+            return ink;
+        };
+        const QRgb white = qRgb(255, 255, 255);
+        for (const QLineF line : {QLineF(10, 10, 90, 70), QLineF(70, 90, 10, 10), QLineF(50.3, -40, 50.3, 300)}) {
+            const double ink = inkOf([&](const Pixels &pixels) { pixels.stroke(line, 1.5, 0, white); });
+            QVERIFY2(std::abs(ink - 150) < 2, qPrintable(QString::number(ink)));
+        }
+        const std::array corners{QPointF(80, 20), QPointF(120, 20), QPointF(80, 60)};
+        QVERIFY(std::abs(inkOf([&](const Pixels &pixels) { pixels.fillTriangle(corners, white); }) - 600) < 10);
     }
 
     void drawsArrowsWithEndsOffScreen()

@@ -27,6 +27,21 @@ std::set<LaneId> lanesToExpand(const Trace &trace)
     return lanes.size() <= alwaysExpanded || rows <= mostRows ? lanes : std::set<LaneId>{};
 }
 
+// By rank, but with the ranks of a host together even where they were dealt out in turn.
+std::vector<LaneId> lanesByHost(const Trace &trace)
+{
+    std::map<std::string_view, LaneId> firstOfHost;
+    std::vector<LaneId> keys;
+    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
+        const std::string &host = trace.processes[trace.lanes[lane].process].host;
+        keys.push_back(host.empty() ? lane : firstOfHost.try_emplace(host, lane).first->second);
+    }
+    std::vector<LaneId> order(trace.lanes.size());
+    std::iota(order.begin(), order.end(), LaneId{0});
+    std::ranges::stable_sort(order, {}, [&](LaneId lane) { return keys[lane]; });
+    return order;
+}
+
 // A flat line is not worth the room.
 std::vector<CounterGraph> openingGraphs(const Trace &trace)
 {
@@ -88,8 +103,7 @@ ViewState::ViewState(std::shared_ptr<const Trace> run, Theme look)
     : trace(std::move(run)), theme(std::move(look)), palette(std::make_shared<Palette>(trace, theme.isDark)),
       visible(trace->range()), graphs(openingGraphs(*trace))
 {
-    lanes.order.resize(trace->lanes.size());
-    std::iota(lanes.order.begin(), lanes.order.end(), LaneId{0});
+    lanes.order = lanesByHost(*trace);
     lanes.expanded = lanesToExpand(*trace);
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/text.h"
 #include "views/common/theme.h"
+#include "views/timeline/pixels.h"
 
 #include <QPainter>
 
@@ -12,32 +13,51 @@
 namespace wideshot {
 namespace {
 
-double arrowWidth(const Arrow &arrow, double pixelRatio)
+struct ArrowShape
 {
-    return pixelRatio * (arrow.isSelected ? 1.5 : 1 + 0.2 * std::log2(static_cast<double>(arrow.count)));
+    QLineF shaft;
+    std::optional<std::array<QPointF, 3>> head;
+    double width = 0;
+    bool isDashed = false;
+    QColor colour;
+};
+
+QColor burstColour(const Theme &theme)
+{
+    return withAlpha(theme.arrow, 0.45F);
 }
 
-void paintArrow(QPainter &painter, const Arrow &arrow, const QColor &colour, double width, double headLength)
+void addHead(ArrowShape &shape, double headLength)
 {
-    QLineF shaft = arrow.line;
-    const double length = shaft.length();
-    if (length < headLength) {
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(colour);
-        painter.drawEllipse(shaft.center(), width + length / 2, width + length / 2);
-        return;
+    const QPointF tip = shape.shaft.p2();
+    const QPointF along = (tip - shape.shaft.p1()) * std::min(1.0, headLength / shape.shaft.length());
+    const QPointF across = QPointF(-along.y(), along.x()) * 0.36;
+    shape.shaft.setP2(tip - along);
+    shape.head = {tip, tip - along + across, tip - along - across};
+}
+
+std::vector<ArrowShape> shapesOf(const Arrows &arrows, const Theme &theme, double pixelRatio)
+{
+    // The more there are, the more they give way to the states. A wide one is as much fainter.
+    const double crowd = std::min(static_cast<double>(arrows.arrows.size()) / 600, 1.0);
+    const bool hasSelection = !arrows.arrows.empty() && arrows.arrows.back().isSelected;
+    const double opacity = (0.7 - 0.3 * crowd) * (hasSelection ? 0.55 : 1);
+    std::vector<ArrowShape> shapes;
+    for (const Arrow &arrow : arrows.arrows) {
+        const double weight = arrow.isSelected ? 1.5 : 1 + 0.2 * std::log2(static_cast<double>(arrow.count));
+        ArrowShape shape{.shaft = arrow.line,
+                         .width = weight * pixelRatio,
+                         .isDashed = arrow.isBackward(),
+                         .colour = arrow.isBackward() ? theme.warning
+                                   : arrow.isSelected ? theme.text
+                                                      : withAlpha(theme.arrow, static_cast<float>(opacity / weight))};
+        if (const QPointF reach(1.5 * pixelRatio, 0); arrow.line.length() < 2 * reach.x())
+            shape.shaft = {arrow.line.center() - reach, arrow.line.center() + reach};
+        if (arrow.hasHead)
+            addHead(shape, (6 - 1.5 * crowd) * pixelRatio + shape.width);
+        shapes.push_back(shape);
     }
-    if (arrow.hasHead) {
-        const QPointF along = (shaft.p2() - shaft.p1()) * (headLength / length);
-        const QPointF across = QPointF(-along.y(), along.x()) * 0.36;
-        shaft.setP2(shaft.p2() - along);
-        const std::array head{arrow.line.p2(), shaft.p2() + across, shaft.p2() - across};
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(colour);
-        painter.drawConvexPolygon(head.data(), static_cast<int>(head.size()));
-    }
-    painter.setPen(QPen(colour, width, arrow.isBackward() ? Qt::DashLine : Qt::SolidLine, Qt::FlatCap));
-    painter.drawLine(shaft);
+    return shapes;
 }
 
 } // namespace
@@ -70,26 +90,34 @@ QString Arrows::note() const
     return parts.join(QStringLiteral(" · "));
 }
 
+void paintArrows(const Pixels &pixels, const Arrows &arrows, const Theme &theme, double pixelRatio)
+{
+    const QRgb ofBursts = burstColour(theme).rgba();
+    for (const Burst &burst : arrows.bursts)
+        pixels.fill(burst.rect, ofBursts);
+    for (const ArrowShape &shape : shapesOf(arrows, theme, pixelRatio)) {
+        pixels.stroke(shape.shaft, shape.width, shape.isDashed ? static_cast<int>(4 * shape.width) : 0,
+                      shape.colour.rgba());
+        if (shape.head)
+            pixels.fillTriangle(*shape.head, shape.colour.rgba());
+    }
+}
+
 void paintArrows(QPainter &painter, const Arrows &arrows, const Theme &theme, double pixelRatio)
 {
-    const QColor burstColour = withAlpha(theme.arrow, 0.45F);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(burstColour(theme));
     for (const Burst &burst : arrows.bursts)
-        painter.fillRect(burst.rect, burstColour);
-
-    // The more there are, the more they give way to the states. A wide one is as much fainter.
-    const auto crowd = static_cast<float>(std::min<std::size_t>(arrows.arrows.size(), 600)) / 600;
-    const bool hasSelection = !arrows.arrows.empty() && arrows.arrows.back().isSelected;
-    const float opacity = (0.7F - 0.3F * crowd) * (hasSelection ? 0.55F : 1);
-    painter.save();
-    painter.setRenderHint(QPainter::Antialiasing);
-    for (const Arrow &arrow : arrows.arrows) {
-        const double width = arrowWidth(arrow, pixelRatio);
-        QColor colour = arrow.isBackward() ? theme.warning : arrow.isSelected ? theme.text : theme.arrow;
-        if (!arrow.isSelected && !arrow.isBackward())
-            colour.setAlphaF(opacity * static_cast<float>(pixelRatio / width));
-        paintArrow(painter, arrow, colour, width, (6 - 1.5 * crowd) * pixelRatio + width);
+        painter.drawRect(burst.rect);
+    for (const ArrowShape &shape : shapesOf(arrows, theme, pixelRatio)) {
+        painter.setPen(QPen(shape.colour, shape.width, shape.isDashed ? Qt::DashLine : Qt::SolidLine, Qt::FlatCap));
+        painter.drawLine(shape.shaft);
+        if (shape.head) {
+            painter.setPen(Qt::NoPen);
+            painter.setBrush(shape.colour);
+            painter.drawConvexPolygon(shape.head->data(), static_cast<int>(shape.head->size()));
+        }
     }
-    painter.restore();
 }
 
 } // namespace wideshot

@@ -14,6 +14,7 @@ class QPainter;
 
 namespace wideshot {
 
+struct Pixels;
 class TimeAxis;
 struct Theme;
 
@@ -60,6 +61,7 @@ inline void addBytes(std::optional<std::int64_t> &sum, std::int64_t bytes)
 
 // The finest picture of the messages that leaves the states readable. `axis` has a pixel for each column.
 [[nodiscard]] Arrows layOutArrows(const ViewState &state, const LaneLayout &layout, int scroll, const TimeAxis &axis);
+void paintArrows(const Pixels &pixels, const Arrows &arrows, const Theme &theme, double pixelRatio);
 void paintArrows(QPainter &painter, const Arrows &arrows, const Theme &theme, double pixelRatio);
 
 } // namespace wideshot

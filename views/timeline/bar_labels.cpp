@@ -1,7 +1,6 @@
 #include "views/timeline/bar_labels.h"
 
 #include "views/common/palette.h"
-#include "views/timeline/shading.h"
 
 #include <QGlyphRun>
 #include <QPainter>

@@ -1,23 +1,12 @@
 #pragma once
 
-#include <QRgb>
+#include "views/timeline/pixels.h"
 
-#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 namespace wideshot {
-
-// The pixels of an RGB32 image, for threads that write to different lines.
-struct Pixels
-{
-    QRgb *data = nullptr;
-    int width = 0;
-    int height = 0;
-
-    [[nodiscard]] QRgb *line(int y) const { return data + static_cast<std::ptrdiff_t>(y) * width; }
-};
 
 // Blue, green, red and 1, each times an amount. Sums of these are blends.
 using Tint [[gnu::vector_size(16)]] = float;

@@ -161,8 +161,8 @@ LaneLayer LaneLayerMaker::make(const ViewState &state, const TimelineFrame &fram
     paintInstants(pixels, layer.instants);
     QPainter painter(&layer.image);
     paintRaggedEnds(painter, layer.bars, state.theme, frame.pixelRatio());
-    paintArrows(painter, layer.arrows, state.theme, frame.pixelRatio());
     painter.end();
+    paintArrows(pixels, layer.arrows, state.theme, frame.pixelRatio());
     layer.image.setDevicePixelRatio(frame.pixelRatio());
     return layer;
 }

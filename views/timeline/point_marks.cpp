@@ -10,15 +10,6 @@
 #include <array>
 
 namespace wideshot {
-namespace {
-
-void fillLine(const Pixels &pixels, int y, int first, int last, QRgb colour)
-{
-    first = std::max(first, 0);
-    std::fill_n(pixels.line(y) + first, std::max(0, std::min(last, pixels.width) - first), colour);
-}
-
-} // namespace
 
 std::vector<InstantMark> layOutInstants(const StripContext &context, const PlacedRow &placed, const TimeAxis &axis)
 {
@@ -62,11 +53,10 @@ void paintInstants(const Pixels &pixels, std::span<const InstantMark> marks)
 {
     for (const InstantMark &mark : marks) {
         for (int line = 0; line < mark.rect.height(); ++line) {
-            const int first = mark.rect.left() + line;
-            const int last = mark.rect.right() + 1 - line;
-            fillLine(pixels, mark.rect.top() + line, first, last, mark.outline);
-            if (line > 0)
-                fillLine(pixels, mark.rect.top() + line, first + 1, last - 1, mark.fill);
+            const QRect part(mark.rect.left() + line, mark.rect.top() + line, mark.rect.width() - 2 * line, 1);
+            pixels.fill(part, mark.outline);
+            if (line > 0 && part.width() > 2)
+                pixels.fill(part.adjusted(1, 0, -1, 0), mark.fill);
         }
     }
 }
@@ -92,13 +82,11 @@ void paintHits(const StripContext &context, const PlacedRow &placed)
     const bool isThin = band.height < context.layout.pixels(5);
     const int flagHeight = isThin ? band.height : std::clamp(band.height / 4, 2, context.layout.pixels(4));
     const int flagWidth = context.layout.pixels(isThin ? 1 : 3);
-    const int lastLine = std::min(band.top + flagHeight, placed.visibleBottom);
-    const QRgb colour = context.state.theme.hit.rgb();
+    const QRect inSight(0, placed.visibleTop, context.pixels.width, placed.visibleBottom - placed.visibleTop);
     for (int column = 0; column < context.pixels.width; ++column) {
-        if (counts[static_cast<std::size_t>(column)] == 0)
-            continue;
-        for (int y = std::max(band.top, placed.visibleTop); y < lastLine; ++y)
-            fillLine(context.pixels, y, column, column + flagWidth, colour);
+        if (counts[static_cast<std::size_t>(column)] > 0)
+            context.pixels.fill(QRect(column, band.top, flagWidth, flagHeight) & inSight,
+                                context.state.theme.hit.rgb());
     }
 }
 

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "model/shares.h"
-
-#include <QRgb>
+#include "views/timeline/pixels.h"
 
 #include <absl/container/node_hash_map.h>
 
@@ -18,15 +17,6 @@ class EventIndex;
 class Palette;
 struct State;
 struct ViewState;
-
-// `amount` of 256 is all `to`.
-[[nodiscard]] constexpr QRgb mix(QRgb from, QRgb to, unsigned amount)
-{
-    const unsigned rest = 256 - amount;
-    const unsigned redAndBlue = ((from & 0xff00ffU) * rest + (to & 0xff00ffU) * amount) >> 8U;
-    const unsigned green = ((from & 0xff00U) * rest + (to & 0xff00U) * amount) >> 8U;
-    return 0xff000000U | (redAndBlue & 0xff00ffU) | (green & 0xff00U);
-}
 
 // The colours of the lanes: the palette's, dimmed where find does not match, and the share indexes that go with them.
 class Shading
