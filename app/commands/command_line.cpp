@@ -36,6 +36,30 @@ public:
     }
 };
 
+// Among the paths for the window, a word that is no file was meant as a command if it looks like one, or if it stands
+// where one would.
+void rejectMistakenCommand(const std::vector<std::string> &paths, const std::vector<std::string> &arguments)
+{
+    std::vector<std::string> commands;
+    for (const CommandHelp &help : commandHelps().subspan(1))
+        commands.emplace_back(help.name);
+    std::vector<std::string> words;
+    std::ranges::copy_if(paths, std::back_inserter(words), [](const std::string &path) {
+        std::error_code unreachable;
+        return path != "-" && path.find_first_of("./") == std::string::npos &&
+               !std::filesystem::exists(path, unreachable);
+    });
+    if (const auto command = std::ranges::find_first_of(words, commands); command != words.end())
+        throw UsageError(fmt::format("the command comes first: wideshot {} PATH... [OPTIONS]", *command));
+    if (words.empty() || words.front() != arguments.front())
+        return;
+    const std::string complaint = fmt::format("'{}' is not a command or a file.", words.front());
+    if (const std::optional<std::string> meant = nearestWord(words.front(), commands))
+        throw UsageError(fmt::format("{} Did you mean '{}'?", complaint, *meant));
+    if (arguments.size() > 1)
+        throw UsageError(fmt::format("{} The commands are {}.", complaint, fmt::join(commands, ", ")));
+}
+
 // The options of one command.
 class Parser
 {
@@ -57,20 +81,21 @@ public:
         m_app.set_version_flag("--version", "wideshot " WIDESHOT_VERSION "\n", "Print the version");
     }
 
-    [[nodiscard]] std::variant<Request, std::string> parse(std::vector<std::string> arguments)
+    [[nodiscard]] std::variant<Request, std::string> parse(const std::vector<std::string> &arguments)
     {
         try {
-            std::ranges::reverse(arguments);
-            m_app.parse(arguments);
+            m_app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
         } catch (const CLI::CallForHelp &) {
             return helpIntroduction(m_help) + OptionFormatter().listOptions(m_app) + helpConclusion(m_help);
         } catch (const CLI::CallForVersion &version) {
             return version.what();
+        } catch (const CLI::ArgumentMismatch &) {
+            throw UsageError(fmt::format("{} needs a value. {}", arguments.back(), pointerToHelp()));
         } catch (const CLI::ParseError &error) {
             throw UsageError(fmt::format("{}. {}", error.what(), pointerToHelp()));
         }
         if (m_request.command == Command::Window)
-            rejectMisplacedCommand();
+            rejectMistakenCommand(m_paths, arguments);
         rejectUnknownOptions();
         takePaths();
         checkRange();
@@ -208,29 +233,6 @@ private:
         return fmt::format("See 'wideshot {}{}--help'.", m_help.name, m_help.name.empty() ? "" : " ");
     }
 
-    // A word that is no file was meant as a command if it looks like one, or if it stands where one would.
-    void rejectMisplacedCommand() const
-    {
-        std::vector<std::string> commands;
-        for (const CommandHelp &help : commandHelps().subspan(1))
-            commands.emplace_back(help.name);
-        for (const std::string &word : m_paths) {
-            std::error_code unreachable;
-            if (word == "-" || word.find_first_of("./") != std::string::npos ||
-                std::filesystem::exists(word, unreachable))
-                continue;
-            const std::optional<std::string> meant = nearestWord(word, commands);
-            if (meant == word)
-                throw UsageError(fmt::format("the command comes first: wideshot {} PATH... [OPTIONS]", word));
-            if (meant)
-                throw UsageError(fmt::format("'{}' is not a command or a file. Did you mean '{}'?", word, *meant));
-            if (word == m_paths.front() && (m_paths.size() > 1 || m_request.isDemo)) {
-                throw UsageError(fmt::format("'{}' is not a command or a file. The commands are {}.", word,
-                                             fmt::join(commands, ", ")));
-            }
-        }
-    }
-
     void rejectUnknownOptions() const
     {
         for (const std::string &extra : m_app.remaining()) {
@@ -261,6 +263,8 @@ private:
             throw UsageError("give either --demo or a PATH, not both.");
         if (!m_request.isDemo && m_paths.empty() && m_request.command != Command::Window)
             throw UsageError(fmt::format("{} needs the PATH of a run, or --demo. {}", m_help.name, pointerToHelp()));
+        if (std::ranges::count(m_paths, "") > 0)
+            throw UsageError("a PATH is empty. Is a variable not set?");
         m_request.paths.assign(m_paths.begin(), m_paths.end());
     }
 
@@ -268,18 +272,20 @@ private:
     {
         const PartRequest &part = m_request.part;
         if (part.to && *part.to <= part.from.value_or(0)) {
-            throw UsageError(fmt::format("--to ({} s) must be later than --from ({} s).", formatSeconds(*part.to),
-                                         formatSeconds(part.from.value_or(0))));
+            throw UsageError(fmt::format("--to ({}) must be later than --from ({}).", formatDuration(*part.to),
+                                         formatDuration(part.from.value_or(0))));
         }
     }
 
-    // Text under the name of a spreadsheet or a picture would only fail later, in another program.
+    // Text under the name of a binary format would only fail later, in another program.
     void takeTableFormatFromOutput()
     {
         const std::filesystem::path &output = m_request.output;
-        if (pictureFormatOf(output) || absl::AsciiStrToLower(output.extension().native()) == ".xlsx") {
-            throw UsageError(fmt::format("-o '{}': {} writes .csv, .json, .tsv or text{}", output.native(), m_help.name,
-                                         pictureFormatOf(output) ? ". For a picture, use 'wideshot render'." : "."));
+        const std::string suffix = absl::AsciiStrToLower(output.extension().native());
+        if (pictureFormatOf(output) || suffix == ".xlsx" || suffix == ".gz" || suffix == ".zst") {
+            throw UsageError(fmt::format("-o '{}': {} writes .csv, .json, .tsv or text.{}", output.native(),
+                                         m_help.name,
+                                         pictureFormatOf(output) ? " For a picture, use 'wideshot render'." : ""));
         }
         m_request.table.format = tableFormatOf(output).value_or(TableFormat::Text);
     }
@@ -324,7 +330,7 @@ std::variant<Request, std::string> parseCommandLine(std::vector<std::string> arg
         if (!arguments.empty() && arguments.front() == help.name)
             return Parser(help).parse({arguments.begin() + 1, arguments.end()});
     }
-    return Parser(commandHelps().front()).parse(std::move(arguments));
+    return Parser(commandHelps().front()).parse(arguments);
 }
 
 } // namespace wideshot

@@ -50,12 +50,8 @@ std::shared_ptr<const Trace> load(const Request &request)
 
 void tellProblems(const Trace &trace)
 {
-    for (const Problem &problem : trace.problems | std::views::take(maxProblemsTold)) {
-        const std::string times = problem.count > 1 ? formatCountOf(problem.count, "time") : "";
-        const std::string_view link = problem.count > 1 && !problem.first.empty() ? "; first: " : "";
-        const std::string place = fmt::format("{}{}{}", times, link, problem.first);
-        tell(fmt::format("problem: {}{}", problem.message, place.empty() ? "" : " (" + place + ")"));
-    }
+    for (const Problem &problem : trace.problems | std::views::take(maxProblemsTold))
+        tell(fmt::format("problem: {} ({})", problem.message, placesOf(problem)));
     if (trace.problems.size() > maxProblemsTold) {
         tell(fmt::format("and {} of problem, which 'wideshot info' lists.",
                          formatCountOf(trace.problems.size() - maxProblemsTold, "more kind")));

@@ -170,11 +170,8 @@ std::string clocksText(const Trace &trace, Clocks clocks)
 std::string problemsText(const Trace &trace)
 {
     std::string text = trace.problems.empty() ? "" : "\nProblems\n";
-    for (const Problem &problem : trace.problems) {
-        text += fmt::format("  {} ({})\n", printable(problem.message), formatCountOf(problem.count, "time"));
-        if (!problem.first.empty())
-            text += fmt::format("    {}: {}\n", problem.count > 1 ? "First" : "Where", printable(problem.first));
-    }
+    for (const Problem &problem : trace.problems)
+        text += fmt::format("  {}\n    {}\n", printable(problem.message), printable(placesOf(problem)));
     return text;
 }
 
@@ -207,6 +204,12 @@ std::string textSummary(const Request &request, const Part &part, const Counts &
 }
 
 } // namespace
+
+std::string placesOf(const Problem &problem)
+{
+    const std::string times = problem.count == 1 ? "once" : formatCountOf(problem.count, "time");
+    return problem.first.empty() ? times : times + (problem.count == 1 ? ": " : ", first: ") + problem.first;
+}
 
 std::string summary(const Request &request, const Part &part)
 {

@@ -201,12 +201,14 @@ private Q_SLOTS:
         row("wideshot porfile none.json", 2, "Did you mean 'profile'?");
         row("wideshot breakdown none.json", 2, "The commands are info, profile");
         row("wideshot none.json profile", 2, "the command comes first");
+        row("wideshot --format json info none.json", 2, "the command comes first");
+        row("wideshot info ''", 2, "PATH is empty");
         row("wideshot profile", 2, "needs the PATH");
         row("wideshot profile none.json --demo", 2, "not both");
         row("wideshot profile none.json --lane 0", 2, "Did you mean --lanes?");
         row("wideshot profile none.json --memory=1G", 2, "no option --memory.");
         row("wideshot profile none.json --samples", 2, "an option of counters");
-        row("wideshot profile none.json --from", 2, "--from");
+        row("wideshot profile none.json --from", 2, "--from needs a value");
         row("wideshot profile none.json --from soon", 2, "such as 1.5s");
         row("wideshot profile none.json --from -1s", 2, "from the run's start");
         row("wideshot profile none.json --from 2s --to 1s", 2, "must be later");
