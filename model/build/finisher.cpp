@@ -166,6 +166,7 @@ private:
         }
 
         std::vector<Time> shifts;
+        shifts.reserve(m_trace.processes.size());
         for (const Process &process : m_trace.processes)
             shifts.push_back(process.clockOffset - m_trace.origin);
         for (LaneId id = 0; id < m_trace.lanes.size(); ++id) {
