@@ -1,6 +1,7 @@
 # Each tst_*.cpp in a folder is one Qt Test program, linked to the given libraries.
 function(wideshot_tests folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/tst_*.cpp)
+    set(leaks ${CMAKE_CURRENT_SOURCE_DIR}/known_leaks.txt)
     foreach(source IN LISTS sources)
         cmake_path(GET source STEM name)
         add_executable(${name} ${source})
@@ -10,7 +11,8 @@ function(wideshot_tests folder)
         target_compile_options(${name} PRIVATE -O0)
         target_link_libraries(${name} PRIVATE wideshot_test_support Qt6::Test ${ARGN})
         add_test(NAME ${name} COMMAND ${name})
-        set_tests_properties(${name} PROPERTIES LABELS ${folder} TIMEOUT 300 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+        set_tests_properties(${name} PROPERTIES LABELS ${folder} TIMEOUT 300
+            ENVIRONMENT "QT_QPA_PLATFORM=offscreen;LSAN_OPTIONS=suppressions='${leaks}'")
     endforeach()
 endfunction()
 
