@@ -6,6 +6,8 @@
 
 #include <QPainter>
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -20,6 +22,44 @@ struct ArrowShape
     double width = 0;
     bool isDashed = false;
     QColor colour;
+};
+
+// How much of each part of the picture the arrows cover.
+class Crowding
+{
+public:
+    Crowding(std::span<const Arrow> arrows, double pixelRatio) : m_cellSize(32 * pixelRatio)
+    {
+        for (const Arrow &arrow : arrows)
+            forEachCell(arrow, [&](Cell cell, double length) {
+                m_covers[cell] += length * pixelRatio / (m_cellSize * m_cellSize);
+            });
+    }
+
+    // The mean along the arrow; above 1 where arrows lie on each other.
+    [[nodiscard]] double around(const Arrow &arrow) const
+    {
+        double sum = 0;
+        forEachCell(arrow, [&](Cell cell, double length) { sum += m_covers.at(cell) * length; });
+        return sum / std::max(1.0, arrow.line.length());
+    }
+
+private:
+    using Cell = std::pair<int, int>;
+
+    template <typename Visit>
+    void forEachCell(const Arrow &arrow, Visit visit) const
+    {
+        const double length = arrow.line.length();
+        const int steps = static_cast<int>(length / m_cellSize) + 1;
+        for (int step = 0; step < steps; ++step) {
+            const QPointF cell = arrow.line.pointAt((step + 0.5) / steps) / m_cellSize;
+            visit(Cell(static_cast<int>(cell.x()), static_cast<int>(cell.y())), length / steps);
+        }
+    }
+
+    double m_cellSize;
+    absl::flat_hash_map<Cell, double> m_covers;
 };
 
 QColor burstColour(const Theme &theme)
@@ -38,23 +78,24 @@ void addHead(ArrowShape &shape, double headLength)
 
 std::vector<ArrowShape> shapesOf(const Arrows &arrows, const Theme &theme, double pixelRatio)
 {
-    // The more there are, the more they give way to the states. A wide one is as much fainter.
-    const double crowd = std::min(static_cast<double>(arrows.arrows.size()) / 600, 1.0);
     const bool hasSelection = !arrows.arrows.empty() && arrows.arrows.back().isSelected;
-    const double opacity = (0.7 - 0.3 * crowd) * (hasSelection ? 0.55 : 1);
+    const double strongest = hasSelection || arrows.isSubdued ? 0.4 : 0.7;
+    const Crowding crowding(arrows.arrows, pixelRatio);
     std::vector<ArrowShape> shapes;
     for (const Arrow &arrow : arrows.arrows) {
         const double weight = arrow.isSelected ? 1.5 : 1 + 0.2 * std::log2(static_cast<double>(arrow.count));
+        // Arrows in a crowd give way to the states, and a wide one is as much fainter.
+        const double opacity = std::max(0.1, strongest / weight / (1 + 3 * crowding.around(arrow)));
         ArrowShape shape{.shaft = arrow.line,
                          .width = weight * pixelRatio,
                          .isDashed = arrow.isBackward(),
                          .colour = arrow.isBackward() ? theme.warning
                                    : arrow.isSelected ? theme.text
-                                                      : withAlpha(theme.arrow, static_cast<float>(opacity / weight))};
+                                                      : withAlpha(theme.arrow, static_cast<float>(opacity))};
         if (const QPointF reach(1.5 * pixelRatio, 0); arrow.line.length() < 2 * reach.x())
             shape.shaft = {arrow.line.center() - reach, arrow.line.center() + reach};
         if (arrow.hasHead)
-            addHead(shape, (6 - 1.5 * crowd) * pixelRatio + shape.width);
+            addHead(shape, 5 * pixelRatio + shape.width);
         shapes.push_back(shape);
     }
     return shapes;

@@ -129,7 +129,7 @@ void paintArea(QPainter &painter, const ViewState &state, const TimelineFrame &f
         isJoined = isInside;
     }
     for (const QRectF &part : parts) {
-        painter.fillRect(part, withAlpha(theme.accent, 0.22F));
+        painter.fillRect(part, withAlpha(theme.accent, 0.28F));
         painter.fillRect(QRectF(part.left(), part.top(), part.width(), 1), theme.accent);
         painter.fillRect(QRectF(part.left(), part.bottom() - 1, part.width(), 1), theme.accent);
     }

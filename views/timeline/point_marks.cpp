@@ -11,6 +11,21 @@
 
 namespace wideshot {
 
+namespace {
+
+// A row full of triangles would hide its states.
+void subdue(std::span<InstantMark> marks, int height)
+{
+    for (InstantMark &mark : marks) {
+        const int cut = std::max(0, mark.rect.height() - height);
+        mark.rect.adjust(cut, 0, -cut, -cut);
+        mark.outline = qRgba(qRed(mark.outline), qGreen(mark.outline), qBlue(mark.outline), 80);
+        mark.fill = mark.outline;
+    }
+}
+
+} // namespace
+
 std::vector<InstantMark> layOutInstants(const StripContext &context, const PlacedRow &placed, const TimeAxis &axis)
 {
     const LaneLayout &layout = context.layout;
@@ -46,6 +61,8 @@ std::vector<InstantMark> layOutInstants(const StripContext &context, const Place
                              .outline = shaded(context.state.theme.arrow.rgb())});
         });
     }
+    if (!context.state.hits && marks.size() * 40 > static_cast<std::size_t>(axis.columnCount() / layout.pixelRatio()))
+        subdue(marks, layout.pixels(band.height >= layout.pixels(20) ? 3 : 2));
     return marks;
 }
 
@@ -66,8 +83,8 @@ void paintInstants(QPainter &painter, std::span<const InstantMark> marks)
     for (const InstantMark &mark : marks) {
         const QRectF rect = mark.rect;
         const std::array corners{rect.topLeft(), rect.topRight(), QPointF(rect.center().x(), rect.bottom())};
-        painter.setPen(QPen(QColor(mark.outline), 1));
-        painter.setBrush(QColor(mark.fill));
+        painter.setPen(QPen(QColor::fromRgba(mark.outline), 1));
+        painter.setBrush(QColor::fromRgba(mark.fill));
         painter.drawConvexPolygon(corners.data(), static_cast<int>(corners.size()));
     }
 }
