@@ -1,6 +1,7 @@
 #include "app/commands/render.h"
 
 #include "app/commands/terminal.h"
+#include "app/window/run_tab.h"
 #include "loaders/loader.h"
 #include "views/common/qt_text.h"
 
@@ -42,11 +43,22 @@ std::vector<CounterGraph> chosenGraphs(const Request &request, const Part &part)
     return graphs;
 }
 
+// As in the window, and so without the folders above the run: pictures get passed on.
+QString pictureTitle(const Request &request)
+{
+    if (request.isDemo)
+        return plainText(request.title());
+    std::vector<std::filesystem::path> paths = request.paths;
+    if (paths.front() != "-")
+        paths.front() = (std::filesystem::absolute(paths.front()) / "").lexically_normal().parent_path();
+    return runTitle(paths);
+}
+
 ViewState viewState(const Request &request, const Part &part)
 {
     const Trace &trace = *part.trace();
     ViewState state(part.trace(), request.picture.isDark ? Theme::dark() : Theme::light());
-    state.title = plainText(request.title());
+    state.title = pictureTitle(request);
     state.visible = part.scope().range;
     for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
         if (!std::ranges::binary_search(part.scope().lanes, lane))

@@ -6,6 +6,7 @@
 #include "app/commands/render.h"
 #include "app/commands/summary.h"
 #include "app/commands/terminal.h"
+#include "loaders/detection.h"
 #include "loaders/open_run.h"
 #include "model/text.h"
 #include "resources/demo_run.h"
@@ -89,6 +90,20 @@ void checkOutput(const Request &request)
         const OutputFile trial(request.output);
 }
 
+// A damaged trace in a folder is not among the run's sources, but may well be the only copy.
+void refuseToReplaceUnusable(const Request &request)
+{
+    std::error_code missing;
+    const auto canBeReadAgain = [&](const std::filesystem::path &path) {
+        return path != "-" && !std::filesystem::is_other(path, missing);
+    };
+    if (request.isDemo || !std::filesystem::is_regular_file(request.output, missing) ||
+        !std::ranges::all_of(request.paths, canBeReadAgain))
+        return;
+    for (const Unusable &file : detect(request.paths, {}).unusable)
+        refuseToReplace(request.output, std::array{std::filesystem::path(file.name)});
+}
+
 void writeResult(const Request &request, const Part &part)
 {
     OutputFile output(request.output);
@@ -108,6 +123,8 @@ void writeResult(const Request &request, const Part &part)
     checkOutput(request);
     const Part part(load(request), request.part);
     refuseToReplace(request.output, *part.trace());
+    if (!part.trace()->problems.empty())
+        refuseToReplaceUnusable(request);
     if (request.command == Command::Render) {
         render(request, part);
         tellProblems(*part.trace());

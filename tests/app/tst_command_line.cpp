@@ -92,6 +92,9 @@ private Q_SLOTS:
         QVERIFY(QDir(m_folder.path()).mkdir("ranks"));
         write("t.json", m_smallTrace);
         write("ranks/0.json", m_smallTrace);
+        QVERIFY(QDir(m_folder.path()).mkdir("damaged"));
+        write("damaged/0.json", m_smallTrace);
+        write("damaged/1.json", "\x01\x02");
         write("hostile.json", sample("hostile.json"));
         write("cut.json", m_smallTrace.chopped(30));
         write("empty.json", "");
@@ -178,6 +181,7 @@ private Q_SLOTS:
         row("mkfifo fifo; wideshot messages t.json -o fifo & cat fifo", "^From ");
         row("wideshot events many.json --format csv | head -1", "^index,time_s,lane,rank,kind,name,.*\n$");
         row("wideshot render t.json -o t.svg --expand && cat t.svg", R"(<svg[\s\S]*>solve<)");
+        row("wideshot render $PWD/ranks/. --format svg -o -", ">ranks<");
         row("wideshot render t.json --format pdf -o - | head -c 4", "^%PDF$");
     }
 
@@ -238,6 +242,7 @@ private Q_SLOTS:
         row("wideshot profile t.json -o ./t.json", 1, "read from this file");
         row("wideshot profile - -o t.json <t.json", 1, "read from this file");
         row("wideshot profile ranks -o ranks/0.json", 1, "read from this file");
+        row("wideshot profile damaged -o damaged/1.json", 1, "read from this file");
         row("wideshot profile t.json >/dev/full", 1, "standard output: cannot be written");
         row("wideshot profile t.json >&-", 1, "standard output: cannot be written");
         row("wideshot --help >/dev/full", 1, "standard output: cannot be written");
