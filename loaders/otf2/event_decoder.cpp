@@ -22,6 +22,8 @@ constexpr ProblemKind unusableSample{"unusable_sample",
 constexpr ProblemKind absurdTime{"absurd_time",
                                  "Events lie more than 95 years from the start. They were given the time of the event "
                                  "before."};
+constexpr ProblemKind backwardTime{
+    "backward_time", "An event is earlier than the one before it, so one of their times is damaged. Both were kept."};
 constexpr ProblemKind unknownRecordType{"unknown_record",
                                         "Records are of a type that this libotf2 does not know, probably from a later "
                                         "version. They were skipped."};
@@ -91,6 +93,11 @@ void EventDecoder::noteFault(const ProblemKind &kind, std::string_view subject, 
         ++fault->count;
     else
         m_faults.push_back({&kind, m_time, subject.empty() ? "" : fmt::format("{} {}", subject, id), 1});
+}
+
+void EventDecoder::noteBackwardTime()
+{
+    noteFault(backwardTime);
 }
 
 void EventDecoder::noteAbsurdTime()

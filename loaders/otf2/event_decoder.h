@@ -7,6 +7,7 @@
 #include "loaders/otf2/metric_decoder.h"
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace wideshot::otf2 {
@@ -74,10 +75,13 @@ private:
 
     void beginEvent(OTF2_TimeStamp tick, const OTF2_AttributeList *attributes)
     {
-        if (m_context.clock.covers(tick)) [[likely]]
+        if (m_context.clock.covers(tick)) [[likely]] {
             m_time = m_context.clock.time(tick);
-        else
+            if (m_time < std::exchange(m_previousTime, m_time)) [[unlikely]]
+                noteBackwardTime();
+        } else {
             noteAbsurdTime();
+        }
         m_lane.touch(m_time);
         if (m_expectsAttributes && OTF2_AttributeList_GetNumberOfElements(attributes) > 0)
             m_attributes = attributes;
@@ -129,6 +133,7 @@ private:
     void annotateWith(ArgumentsId arguments);
     void noteFault(const ProblemKind &kind, std::string_view subject = {}, std::uint32_t id = 0);
     void noteAbsurdTime();
+    void noteBackwardTime();
     void expectPeer(bool isDefined, std::uint32_t rank);
 
     ArchiveContext &m_context;
@@ -139,6 +144,7 @@ private:
     CallbackGuard m_guard;
 
     Time m_time = 0;
+    Time m_previousTime = -maxTime;
     const OTF2_AttributeList *m_attributes = nullptr; // until they are taken
     bool m_expectsAttributes = false;
     ArgumentList m_arguments;

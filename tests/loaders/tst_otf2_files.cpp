@@ -102,6 +102,12 @@ Damage overwriting(const char *file, std::size_t offset, const std::string &byte
 
 } // namespace
 
+// libotf2 3.0 never frees a table of ids whose type it does not know, as some damaged files have.
+extern "C" const char *__lsan_default_suppressions() // NOLINT(readability-identifier-naming): the sanitizer's name
+{
+    return "leak:OTF2_IdMap_Create";
+}
+
 class TestOtf2Files : public QObject
 {
     Q_OBJECT
@@ -197,6 +203,8 @@ void TestOtf2Files::partlyReadable_data()
                                      << "damaged_events 1" << "0.evt, byte 128";
     QTest::newRow("absurd time") << overwriting("run/0.evt", after(11) + 8, "\x70") << 30'000 << "absurd_time 1"
                                  << "rank 0, at";
+    QTest::newRow("time goes back") << overwriting("run/0.evt", after(10) + 1, "\x09") << 30'000 << "backward_time 1"
+                                    << "rank 0, at";
     QTest::newRow("no definitions of its own") << removing("run/0.def") << 30'000 << "lost_definitions 1" << "0.def";
     QTest::newRow("cut definitions") << cutting("run/0.def", 10) << 30'000 << "lost_definitions 1" << "0.def, byte 0";
     QTest::newRow("a line end added") << addLineEnds << 30'000 << "" << "";
