@@ -374,6 +374,7 @@ private Q_SLOTS:
         QTest::newRow("starts at 0") << 31.0 << 97.0 << "0 W, 100 W";
         QTest::newRow("unless that flattens it") << 91.0 << 97.0 << "91 W, 97 W";
         QTest::newRow("ends that read the same") << 5e9 << 5e9 + 40 << "5 GW, +40 W";
+        QTest::newRow("ends that just differ") << 2.06e9 << 2.11e9 << "2.06 GW, 2.11 GW";
         QTest::newRow("constant") << 8.0 << 8.0 << "0 W, 8 W";
         QTest::newRow("all 0") << 0.0 << 0.0 << "0 W, 1 W";
         QTest::newRow("negative") << -18.0 << 19.0 << "-20 W, 0 W, 20 W";

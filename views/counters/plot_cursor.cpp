@@ -119,8 +119,9 @@ void PlotCursor::paintCurves(QPainter &painter) const
 {
     if (m_picked && m_plot.request.axis == m_axis) {
         const QSizeF unit(m_axis.columnWidth(), -1.0 * m_row.curveHeight() / m_plot.request.levels);
-        std::vector<QRectF> rects = stepRects(measureSeries(counterOf(*m_picked), m_plot.request, m_plot.scale),
-                                              QPointF(m_axis.left(), m_row.curveTop() + m_row.curveHeight()), unit);
+        std::vector<QRectF> rects =
+            stepRects(measureSeries(counterOf(*m_picked), m_plot.request, m_plot.scale),
+                      QPointF(m_axis.left(), m_row.curveTop() + m_row.curveHeight()), unit, m_axis.columnWidth());
         for (QRectF &rect : rects)
             rect.adjust(0, -1, 1, 0);
         fillRects(painter, rects, colourOf(*m_picked));
@@ -154,8 +155,9 @@ void PlotCursor::paint(QPainter &painter) const
     // Tooltips open to the right.
     const int left = x - distance - width >= m_axis.left() ? x - distance - width : x + distance;
     const int height = painter.fontMetrics().height() + 4;
-    const bool isCurveHigh = m_plot.scale.fraction(m_picked.value_or(m_readings.front()).band.max) > 0.5;
-    const QRect box(left, isCurveHigh ? m_row.bottom() - height - 2 : m_row.top + 2, width, height);
+    const int dot = qRound(yOf(m_picked.value_or(m_readings.front()).band.max));
+    const int above = dot - padding - height;
+    const QRect box(left, above >= m_row.top ? above : std::min(dot + padding, m_row.bottom() - height), width, height);
     painter.setPen(theme.border);
     painter.setBrush(withAlpha(theme.background, 0.92F));
     painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5), 3, 3);

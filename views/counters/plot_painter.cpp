@@ -54,7 +54,7 @@ protected:
             const std::span<const Step> steps = m_plot->layers[layer];
             if (m_plot->layers.size() == 1 && m_plot->scale.low() == 0)
                 fillRects(*painter, areasUnder(steps, origin, unit), tint(0, 0.15F));
-            fillRects(*painter, stepRects(steps, origin, unit),
+            fillRects(*painter, stepRects(steps, origin, unit, m_plot->request.axis.columnWidth()),
                       m_plot->request.isCrowd() ? tint(0, crowdStrengths.at(layer)) : tint(layer, 1));
         }
     }
@@ -101,14 +101,15 @@ private:
     const Theme *m_theme = nullptr;
 };
 
-std::vector<QRectF> stepRects(std::span<const Step> steps, QPointF origin, QSizeF unit)
+std::vector<QRectF> stepRects(std::span<const Step> steps, QPointF origin, QSizeF unit, double devicePixel)
 {
+    const double line = std::max(1.0, std::round(1 / devicePixel)) * devicePixel;
     std::vector<QRectF> rects;
     rects.reserve(steps.size());
     for (const Step &step : steps) {
         rects.emplace_back(origin.x() + (step.firstColumn * unit.width()), origin.y() + (step.high * unit.height()),
-                           std::max((step.lastColumn - step.firstColumn) * unit.width(), 1.0),
-                           ((step.low - step.high) * unit.height()) + 1);
+                           std::max((step.lastColumn - step.firstColumn) * unit.width(), line),
+                           ((step.low - step.high) * unit.height()) + line);
     }
     if (rects.size() == 1 && rects.front().width() < 3) // a lone sample would be a speck
         rects.front().adjust(-2, -2, 2, 2);

@@ -37,7 +37,8 @@ private:
 };
 
 // Where steps lie on a device: `origin` is the lowest level of the first column, `unit` the way to the next of both.
-// Each is at least a logical pixel wide and high.
-[[nodiscard]] std::vector<QRectF> stepRects(std::span<const Step> steps, QPointF origin, QSizeF unit);
+// Each is at least as wide and high as the whole device pixels that are nearest to a logical one.
+[[nodiscard]] std::vector<QRectF> stepRects(std::span<const Step> steps, QPointF origin, QSizeF unit,
+                                            double devicePixel);
 
 } // namespace wideshot

@@ -60,7 +60,8 @@ std::vector<ValueScale::Tick> ValueScale::ticks(int most, std::string_view unit)
     while (m_steps % parts != 0)
         --parts;
     const double step = (m_high - m_low) / parts;
-    const bool readTheSame = (m_high - m_low) / m_steps < std::max(std::abs(m_low), std::abs(m_high)) / 100;
+    const double lastDigit = std::pow(10, std::floor(std::log10(std::max(std::abs(m_low), std::abs(m_high)))) - 2);
+    const bool readTheSame = (m_high - m_low) / m_steps < lastDigit * 0.9; // labels have three digits
     std::vector<Tick> ticks;
     for (int part = 0; part <= parts; ++part) {
         const double value = m_low + (part * step);
