@@ -39,6 +39,7 @@ void Exporter::run(const QString &text, Work work, Finish finish)
     notice->showProgress([text, progress] { return Notice::Status{text, progress->done(), progress->total()}; });
     auto *job = new LatestJob(notice);
     connect(job, &LatestJob::failed, notice, &Notice::showError);
+    connect(notice, &Notice::dismissed, job, &LatestJob::cancel);
     job->start([work = std::move(work), progress](const std::stop_token &stop) { return work(stop, *progress); },
                [notice, finish = std::move(finish)](const auto &result) { notice->showResult(finish(result)); });
 }

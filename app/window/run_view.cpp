@@ -36,6 +36,7 @@ namespace {
 
 constexpr std::size_t sideDocks = 2;
 constexpr auto layoutKey = "panels";
+constexpr auto unhiddenLayoutKey = "panelsBeforeHiding";
 
 } // namespace
 
@@ -207,9 +208,9 @@ void RunView::resetLayout()
 void RunView::togglePanels()
 {
     if (!std::ranges::all_of(m_docks, &QWidget::isHidden)) {
-        m_layoutWithPanels = saveState();
+        setSetting(unhiddenLayoutKey, saveState());
         std::ranges::for_each(m_docks, &QWidget::hide);
-    } else if (!restoreState(m_layoutWithPanels)) {
+    } else if (!restoreState(setting(unhiddenLayoutKey).toByteArray())) {
         resetLayout();
     }
 }

@@ -71,7 +71,6 @@ private:
     std::vector<PanelDock *> m_docks; // those at the bottom, then those at the side
     PanelDock *m_problems = nullptr;
     std::vector<TablePanel *> m_tables;
-    QByteArray m_layoutWithPanels;
     bool m_areGraphsSized = false; // by the user
 };
 

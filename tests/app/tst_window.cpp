@@ -1,4 +1,6 @@
+#include "app/window/exporter.h"
 #include "app/window/start_page.h"
+#include "model/analysis/lazy_table.h"
 #include "tests/app/window_driver.h"
 #include "views/counters/counters_panel.h"
 #include "views/events/events_panel.h"
@@ -19,6 +21,7 @@
 #include <QMimeData>
 #include <QSettings>
 #include <QTemporaryDir>
+#include <QThreadPool>
 
 #include <latch>
 
@@ -380,6 +383,22 @@ private Q_SLOTS:
         m_user->chooseFile(input);
         m_user->notice("first.json:");
         QCOMPARE(contentsOf(input), before);
+    }
+
+    void aCancelledExportLeavesNoFile()
+    {
+        auto endless = lazyTable({{"index", "Index", "", CellType::Id}}, std::uint64_t{1} << 60,
+                                 RowSource([](auto first, auto last, auto visit) {
+                                     QThread::msleep(20);
+                                     for (; first < last; ++first)
+                                         visit({{std::int64_t{1}}});
+                                 }));
+        m_user->window.findChild<Exporter *>()->exportTable([endless](const std::stop_token &) { return endless; }, "");
+        m_user->chooseFile(m_folder->filePath("endless.csv"));
+        m_user->notice("Writing endless.csv");
+        m_user->clickButton("Cancel");
+        QTRY_COMPARE(QThreadPool::globalInstance()->activeThreadCount(), 0);
+        QCOMPARE(QDir(m_folder->path()).entryList(QDir::Files | QDir::Hidden), QStringList());
     }
 
     void copiesPicturesAndTables()

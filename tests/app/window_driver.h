@@ -53,6 +53,7 @@ public:
     {
         Widget *found = nullptr;
         await(Widget::staticMetaObject.className(), [&] {
+            QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest); // so that it is also in its place
             for (Widget *widget : window.findChildren<Widget *>())
                 found = widget->isVisible() && passes(*widget) ? widget : found;
             return found != nullptr;

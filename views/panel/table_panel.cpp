@@ -85,7 +85,7 @@ void TablePanel::addActions()
     m_export = new QAction(icon("export"), tr("E&xport Table…"), this);
     connect(reveal, &QAction::triggered, m_view, &TableView::activate);
     connect(&m_view->pager(), &TablePager::changed, reveal,
-            [this, reveal] { reveal->setEnabled(m_view->pager().current().has_value()); });
+            [this, reveal] { const TableRow *row = m_view->pager().currentRow(); reveal->setEnabled(row && canLead(*row)); });
     connect(m_copy, &QAction::triggered, this, [this] { Q_EMIT copyRequested(tableMaker()); });
     connect(m_export, &QAction::triggered, this, [this] { Q_EMIT exportRequested(tableMaker()); });
 

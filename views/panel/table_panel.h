@@ -53,6 +53,7 @@ protected:
     [[nodiscard]] virtual QString captionOf(const Scope &scope) const;
     // Why the table has no rows, if the filter is not the cause.
     [[nodiscard]] virtual QString emptyReason() const = 0;
+    [[nodiscard]] virtual bool canLead(const TableRow &) const { return true; }
     virtual void lead(const TableRow &row, Lead how) = 0;
     // Goes to the row of the viewport's selection.
     virtual void followSelection() {}

@@ -21,14 +21,24 @@ QString ProblemsPanel::emptyReason() const
     return tr("The run was read without problems.");
 }
 
+const Problem &ProblemsPanel::problemOf(const TableRow &row) const
+{
+    const Cell &kind = row.cells[*columnOf(view().pager().content().table->columns(), "kind")];
+    return *std::ranges::find(viewport().trace().problems, std::get<std::string>(kind), &Problem::kind);
+}
+
+bool ProblemsPanel::canLead(const TableRow &row) const
+{
+    return problemOf(row).time || problemOf(row).lane;
+}
+
 // The table does not depend on the visible range, so a click may move the timeline.
 void ProblemsPanel::lead(const TableRow &row, Lead)
 {
-    const Trace &trace = viewport().trace();
-    const Cell &kind = row.cells[*columnOf(view().pager().content().table->columns(), "kind")];
-    const Problem &problem = *std::ranges::find(trace.problems, std::get<std::string>(kind), &Problem::kind);
-    if (!problem.time && !problem.lane)
+    if (!canLead(row))
         return;
+    const Trace &trace = viewport().trace();
+    const Problem &problem = problemOf(row);
     const Time time = problem.time.value_or(viewport().state().visible.begin);
     if (const auto state = problem.time && problem.lane ? stateAround(trace, *problem.lane, time) : std::nullopt)
         viewport().reveal(*state);

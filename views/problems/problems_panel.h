@@ -16,7 +16,11 @@ protected:
     [[nodiscard]] Query query(const Scope &scope) override;
     [[nodiscard]] QString captionOf(const Scope &scope) const override;
     [[nodiscard]] QString emptyReason() const override;
+    [[nodiscard]] bool canLead(const TableRow &row) const override;
     void lead(const TableRow &row, Lead how) override;
+
+private:
+    [[nodiscard]] const Problem &problemOf(const TableRow &row) const;
 };
 
 } // namespace wideshot
