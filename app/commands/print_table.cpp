@@ -25,7 +25,8 @@ std::shared_ptr<const Table> tableOf(const Request &request, const Part &part)
     case Command::Events:
         return eventTable(trace, std::make_shared<EventIndex>(*trace, part.eventFilter()), scope.range);
     case Command::Counters:
-        return (request.table.listsSamples ? sampleTable : counterTable)(trace, part.counters(), scope.range);
+        return request.table.listsSamples ? sampleTable(trace, part.counters(), scope.range)
+                                          : counterTable(trace, part.counters(), scope.range);
     case Command::Messages:
         return messageTable(trace, scope, part.names());
     default:

@@ -84,7 +84,7 @@ std::shared_ptr<const Table> counterTable(std::shared_ptr<const Trace> trace, st
         });
 }
 
-std::shared_ptr<const Table> sampleTable(std::shared_ptr<const Trace> trace, std::vector<CounterId> counters,
+std::shared_ptr<const Table> sampleTable(std::shared_ptr<const Trace> trace, const std::vector<CounterId> &counters,
                                          TimeRange range)
 {
     std::vector<Stretch> stretches;

@@ -14,6 +14,6 @@ namespace wideshot {
 
 // A row per sample in the range, series by series, made on demand. Keys: name, lane, rank, time_s, value, unit, rate.
 [[nodiscard]] std::shared_ptr<const Table> sampleTable(std::shared_ptr<const Trace> trace,
-                                                       std::vector<CounterId> counters, TimeRange range);
+                                                       const std::vector<CounterId> &counters, TimeRange range);
 
 } // namespace wideshot
