@@ -98,6 +98,7 @@ std::string givenName(const FileLane &lane, const TraceFile &file)
 void orderProcesses(TraceFile &file)
 {
     std::vector<const FileProcess *> processes;
+    processes.reserve(file.processes.size());
     for (const FileProcess &process : file.processes)
         processes.push_back(&process);
     std::ranges::stable_sort(processes, [](const FileProcess *a, const FileProcess *b) {
@@ -144,7 +145,7 @@ void describeLanes(TraceFile &file, bool isOneProcess)
         if (name.empty() && (isStream || file.facts.isKineto || laneCounts[lane->process] > 1))
             name = nameById(isStream ? "stream" : "thread", lane->tid);
         if (needsProcessName)
-            name = nameOf(*lane->process) + (name.empty() ? "" : ": ") + name;
+            name = fmt::format("{}{}{}", nameOf(*lane->process), name.empty() ? "" : ": ", name);
         lane->writer->name = name;
     }
 }
