@@ -177,14 +177,14 @@ void setCallbacks(OTF2_GlobalDefReaderCallbacks *all)
 std::string_view Definitions::text(OTF2_StringRef id) const
 {
     const std::string *string = strings.lookUp(id);
-    return string ? std::string_view(*string) : std::string_view();
+    return string ? std::string_view(*string) : "";
 }
 
 std::string_view Definitions::fileOfHandle(OTF2_IoHandleRef id) const
 {
     const IoHandle *handle = ioHandles.lookUp(id);
     if (!handle)
-        return {};
+        return "";
     const std::string_view file = nameIn(ioFiles, handle->file);
     return file.empty() ? text(handle->name) : file;
 }

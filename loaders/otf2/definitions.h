@@ -105,7 +105,7 @@ struct Definitions
         OTF2_IoFileRef file;
     };
 
-    // These are empty for what is not defined.
+    // These are empty for what is not defined, and never null, which fmt cannot take.
     [[nodiscard]] std::string_view text(OTF2_StringRef id) const;
     [[nodiscard]] std::string_view fileOfHandle(OTF2_IoHandleRef id) const;
     template <typename Value, typename Id>
@@ -113,9 +113,9 @@ struct Definitions
     {
         const Value *value = table.lookUp(id);
         if constexpr (std::is_same_v<Value, OTF2_StringRef>)
-            return value ? text(*value) : std::string_view();
+            return value ? text(*value) : "";
         else
-            return value ? text(value->name) : std::string_view();
+            return value ? text(value->name) : "";
     }
     [[nodiscard]] std::string communicatorLabel(OTF2_CommRef id) const;
 

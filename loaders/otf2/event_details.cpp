@@ -233,7 +233,7 @@ std::string commandLineOf(std::span<const OTF2_StringRef> arguments, const Defin
 void setDetailCallbacks(OTF2_EvtReaderCallbacks *all)
 {
 #define WIDESHOT_DESCRIBE(record, describe)                                                                            \
-    OTF2_EvtReaderCallbacks_Set##record##Callback(all, EventDecoder::callback<annotating<describe>>)
+    OTF2_EvtReaderCallbacks_Set##record##Callback(all, EventDecoder::callback<annotating<(describe)>>)
 
     WIDESHOT_DESCRIBE(IoCreateHandle, fileOfHandle);
     WIDESHOT_DESCRIBE(IoDestroyHandle, fileOfHandle);
