@@ -327,6 +327,9 @@ private Q_SLOTS:
         QCOMPARE(bench.shown(), (std::vector<LaneId>{0, 1, 2, 4, 3}));
         bench.click({bench.view->nameWidth() - 12, bench.nameOf(3).y()});
         QCOMPARE(bench.shown(), (std::vector<LaneId>{3, 0, 1, 2, 4}));
+        bench.click(bench.nameOf(2), Qt::RightButton);
+        bench.choose("Sort by Ran&k");
+        QCOMPARE(bench.state.lanes.order, (std::vector<LaneId>{0, 1, 2, 3, 4}));
 
         const int width = bench.view->nameWidth();
         bench.drag({width - 2, 200}, {width + 58, 200});

@@ -244,7 +244,7 @@ private:
         const Strip band = m_layout.firstBandOf(placed);
         // In the gap below the states, so that it hides none.
         const int height = m_layout.pixels(band.height >= m_layout.pixels(14) ? 2 : 1);
-        if (band.height < m_layout.pixels(5) || band.bottom() < placed.visibleTop ||
+        if (m_layout.isThin(band.height) || band.bottom() < placed.visibleTop ||
             band.bottom() + height > placed.visibleBottom)
             return;
         const auto firstOfRow = static_cast<std::ptrdiff_t>(bursts.size());

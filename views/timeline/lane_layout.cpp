@@ -191,7 +191,8 @@ void fitRows(std::vector<Row> &rows, int height, double ratio)
         for (Row &row : rows)
             row.depths = 0;
     }
-    const double each = unit();
+    // Rows that are tall enough for details are all alike; thinner ones share out every pixel.
+    const double each = unit() > (LaneLayout::thinnestDetailed - 1) * ratio ? std::floor(unit()) : unit();
     if (each < 1)
         rows = mergedRows(rows, height);
     else
@@ -310,14 +311,14 @@ int LaneLayout::gapBelow(const Row &row) const
         return pixels(4);
     if (row.height >= pixels(16))
         return pixels(2);
-    return row.height >= pixels(5) ? pixels(1) : 0;
+    return isThin(row.height) ? 0 : pixels(1);
 }
 
 // Of the band below a collapsed lane's own states, for those that overlap them.
 int LaneLayout::overlapHeight(const Row &row) const
 {
     const bool hasBand = row.kind == Row::Kind::Lane && m_trace.lanes[row.lanes.front()].stackCount > 1;
-    return hasBand && row.height >= pixels(6) ? row.height / 3 : 0;
+    return hasBand && !isThin(row.height) ? row.height / 3 : 0;
 }
 
 Strip LaneLayout::depthBand(const PlacedRow &placed, int index) const
@@ -325,7 +326,7 @@ Strip LaneLayout::depthBand(const PlacedRow &placed, int index) const
     const Row &row = *placed.row;
     const auto edge = [&](std::int64_t line) { return placed.top + static_cast<int>(line * row.height / row.depths); };
     const int height = edge(index + 1) - edge(index);
-    const int gap = height < pixels(5) ? 0 : pixels(index + 1 == row.depths && height >= pixels(16) ? 2 : 1);
+    const int gap = isThin(height) ? 0 : pixels(index + 1 == row.depths && height >= pixels(16) ? 2 : 1);
     return {.top = edge(index), .height = height - gap};
 }
 

@@ -65,6 +65,9 @@ struct PlacedRow
 class LaneLayout
 {
 public:
+    // In logical pixels. Anything thinner has no gaps, and blends its shares instead of stacking them.
+    static constexpr int thinnestDetailed = 7;
+
     // With `fits`, nothing lies below `height`.
     LaneLayout(const ViewState &state, int height, double pixelRatio, bool fits);
     LaneLayout(const LaneLayout &) = delete;
@@ -80,6 +83,7 @@ public:
     [[nodiscard]] double pixelRatio() const { return m_pixelRatio; }
     // Logical pixels as whole device pixels, at least one.
     [[nodiscard]] int pixels(double logical) const;
+    [[nodiscard]] bool isThin(int height) const { return height < pixels(thinnestDetailed); }
     [[nodiscard]] int pinnedHeight() const { return m_pinnedHeight; }
     [[nodiscard]] int maxScroll() const;
 

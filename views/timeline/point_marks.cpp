@@ -96,7 +96,7 @@ void paintHits(const StripContext &context, const PlacedRow &placed)
         context.state.hits->addColumnCounts(lane, context.edges, counts);
 
     const Strip band = context.layout.firstBandOf(placed);
-    const bool isThin = band.height < context.layout.pixels(5);
+    const bool isThin = context.layout.isThin(band.height);
     const int flagHeight = isThin ? band.height : std::clamp(band.height / 4, 2, context.layout.pixels(4));
     const int flagWidth = context.layout.pixels(isThin ? 1 : 3);
     const QRect inSight(0, placed.visibleTop, context.pixels.width, placed.visibleBottom - placed.visibleTop);

@@ -51,7 +51,7 @@ void StripPainter::paint(const StripContext &context, StripJob &job)
     m_firstLine = std::max(strip.top, placed.visibleTop);
     m_lastLine = std::min(strip.bottom(), placed.visibleBottom);
     m_narrowestBar = context.layout.pixels(3);
-    m_isThin = strip.height < context.layout.pixels(5);
+    m_isThin = context.layout.isThin(strip.height);
 
     m_raster.reset(context.pixels.width, strip.height, context.shading.background());
     if (strip.depth)
@@ -281,7 +281,7 @@ GroupId StripPainter::groupOfMoment(StackId id, const Stretch &stretch) const
 void StripPainter::addBar(int firstColumn, int lastColumn, NameId name, QRgb colour, bool isRepaired)
 {
     m_raster.fill(firstColumn, lastColumn, colour);
-    if (m_isThin || lastColumn - firstColumn < m_narrowestBar)
+    if (m_strip->height < m_narrowestBar || lastColumn - firstColumn < m_narrowestBar)
         return;
     m_bars->push_back({.rect = {firstColumn, m_firstLine, lastColumn - firstColumn, m_lastLine - m_firstLine},
                        .name = name,
@@ -318,7 +318,8 @@ void StripPainter::paintColumn(const Stretch &stretch, int column, bool isEdge)
         tint += tintOf(share.colour) * share.amount;
     const float shade = m_isThin ? 1 : shading.isFinding() ? 0.94F : 0.8F;
     tint *= Tint{shade, shade, shade, 1};
-    m_raster.blend(column, {&tint, 1});
+    // A short state on its own must be easy to spot.
+    m_raster.blend(column, {&tint, 1}, m_isThin ? 1 : std::min(1.0F, 2 * tint[3]));
 }
 
 bool StripPainter::showsRepairedEnd(const State &state) const

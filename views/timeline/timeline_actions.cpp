@@ -253,6 +253,8 @@ void TimelineActions::addArrangingActions()
             lanes.hidden.clear();
             lanes.filter.clear();
         }));
+    add(group, SortByRank, tr("Sort by Ran&k"), "",
+        edit([](LaneArrangement &lanes) { std::ranges::sort(lanes.order); }));
     add(group, ResetLanes, tr("&Reset Lanes"), "",
         [this] { m_viewport.setLanes(ViewState(m_viewport.state().trace, m_viewport.state().theme).lanes); });
 }

@@ -49,6 +49,7 @@ enum class TimelineCommand : std::uint8_t {
     FoldProcesses,
     FitAll,
     ShowAllLanes,
+    SortByRank,
     ResetLanes,
     ShowMessages,
     ShowInstants,

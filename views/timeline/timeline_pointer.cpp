@@ -164,8 +164,12 @@ QString TimelinePointer::toolTipAt(QPointF point) const
 
 void TimelinePointer::showToolTip()
 {
-    if (m_position && !m_navigator->isDragging())
-        QToolTip::showText(m_canvas.mapToGlobal(m_position->toPoint()), toolTipAt(*m_position), &m_canvas);
+    if (!m_position || m_navigator->isDragging())
+        return;
+    // It holds for this point alone and keeps its distance, or the pointer would run into it and lose a click.
+    const QPoint point = m_position->toPoint();
+    QToolTip::showText(m_canvas.mapToGlobal(point) + QPoint(14, 6), toolTipAt(*m_position), &m_canvas,
+                       QRect(point, QSize(1, 1)));
 }
 
 void TimelinePointer::press(const QMouseEvent &event)

@@ -131,7 +131,7 @@ void TimelineView::addRowEntries(QMenu &menu, const TimelineFrame &frame, const 
     }
     addEdit(tr("Hide All Others"), [&row](const ViewState &view) { return withOnly(view.lanes, row.lanes); });
     addCommands(menu, {ShowAllLanes});
-    addCommands(menu, {ExpandAll, CollapseAll, FoldProcesses, FitAll, ResetLanes});
+    addCommands(menu, {ExpandAll, CollapseAll, FoldProcesses, FitAll, SortByRank, ResetLanes});
 }
 
 void TimelineView::addMarkEntries(QMenu &menu, std::size_t index)
