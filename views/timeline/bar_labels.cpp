@@ -51,7 +51,7 @@ QFont fontOfSize(QFont font, int pixels)
     return font;
 }
 
-BarLabels::BarLabels(QFont font, double pixelRatio) : m_font(std::move(font)), m_pixelRatio(pixelRatio) {}
+BarLabels::BarLabels(const QFont &font, double pixelRatio) : m_font(font), m_pixelRatio(pixelRatio) {}
 
 bool BarLabels::suits(const QFont &font, double pixelRatio) const
 {

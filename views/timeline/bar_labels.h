@@ -23,7 +23,7 @@ class Palette;
 class BarLabels
 {
 public:
-    BarLabels(QFont font, double pixelRatio);
+    BarLabels(const QFont &font, double pixelRatio);
 
     [[nodiscard]] bool suits(const QFont &font, double pixelRatio) const;
     void paint(const Pixels &pixels, const Palette &palette, std::span<const Bar> bars);

@@ -17,9 +17,7 @@ namespace {
 
 Pixels pixelsOf(QImage &image)
 {
-    return {.data = static_cast<QRgb *>(static_cast<void *>(image.bits())),
-            .width = image.width(),
-            .height = image.height()};
+    return {.data = reinterpret_cast<QRgb *>(image.bits()), .width = image.width(), .height = image.height()};
 }
 
 ColumnRaster::Texture textureOf(const TimeAxis &axis, const LaneLayout &layout)
