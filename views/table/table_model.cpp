@@ -13,7 +13,7 @@ namespace wideshot {
 namespace {
 
 // Deeper trees slide to the left, so that their names stay in sight.
-constexpr std::uint32_t maxIndent = 20;
+constexpr std::uint32_t maxIndent = 12;
 
 double fullBarOf(const TableColumn &column, double maximum)
 {
