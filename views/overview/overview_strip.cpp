@@ -38,13 +38,13 @@ QImage drawShares(const RunShares &shares, const Palette &palette, int height)
         const std::span<const double> parts = shares.of(column);
         double stacked = 0;
         int row = 0;
-        for (GroupId group = noGroup + 1; group < parts.size(); ++group) {
+        for (std::size_t group = noGroup + 1; group < parts.size(); ++group) {
             if (parts[group] <= 0)
                 continue;
             stacked += parts[group];
             const int top = std::clamp(static_cast<int>(std::lround(stacked / busiest * height)), 1, height);
             for (; row < top; ++row)
-                image.setPixel(column, height - 1 - row, palette.groupColour(group));
+                image.setPixel(column, height - 1 - row, palette.groupColour(static_cast<GroupId>(group)));
         }
     }
     return image;
