@@ -307,6 +307,18 @@ private Q_SLOTS:
             QVERIFY(std::abs(qRed(layer.image.pixel(500, y)) - red) <= 1);
     }
 
+    void foldedRowsShareOutWorkAlone()
+    {
+        RunWriter run;
+        run.state(run.addLane(0), "work", 0, 1000 * us);
+        LaneWriter &overview = run.addLane(0);
+        overview.kind = LaneKind::Overview;
+        run.state(overview, "MPI_Wait", 0, 1000 * us);
+        ViewState state = run.finish();
+        state.lanes.foldedProcesses = {0};
+        QVERIFY(distance(layerOf(state, 100).image.pixel(500, 2), groupColourOf(state, "work")) < 32);
+    }
+
     void doesNotShimmerInAPan()
     {
         const RandomRun run({.seed = 9, .lanes = 3, .statesPerLane = 20'000});

@@ -383,10 +383,16 @@ std::vector<Strip> LaneLayout::stripsOf(const PlacedRow &placed) const
         return depthStrips(placed);
 
     std::vector<Strip> strips{firstBandOf(placed)};
-    strips.front().laneCount = row.lanes.size();
+    // Lanes that show no work would only dilute the shares of a folded group.
+    const auto isWork = [this](LaneId lane) { return m_trace.lanes[lane].kind != LaneKind::Overview; };
+    const bool showsAll = row.kind == Row::Kind::Neighbours || std::ranges::none_of(row.lanes, isWork);
+    strips.front().laneCount =
+        showsAll ? row.lanes.size() : static_cast<std::size_t>(std::ranges::count_if(row.lanes, isWork));
     if (overlapHeight(row) > 0)
         strips.push_back(overlapBand(placed));
     for (const LaneId lane : row.lanes) {
+        if (!showsAll && !isWork(lane))
+            continue;
         for (const StackId stack : m_trace.lanes[lane].stacks())
             (stack == m_trace.lanes[lane].firstStack ? strips.front() : strips.back()).stacks.push_back(stack);
     }
