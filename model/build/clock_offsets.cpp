@@ -5,12 +5,8 @@
 
 namespace wideshot {
 
-bool synchronises(const Collective &collective)
-{
-    return collective.kind == CollectiveKind::AllToAll || collective.kind == CollectiveKind::Barrier;
-}
-
-Offsets offsetsFromCollectives(const RawCollectives &collectives, std::size_t processCount)
+Offsets offsetsFromCollectives(const RawCollectives &collectives, const Operations &operations,
+                               std::size_t processCount)
 {
     struct Samples
     {
@@ -18,11 +14,9 @@ Offsets offsetsFromCollectives(const RawCollectives &collectives, std::size_t pr
         std::vector<Time> differences;
     };
     std::vector<Samples> samples(processCount);
-    for (const RawCollectives::Operation &operation : collectives.operations) {
-        if (!synchronises(operation.collective))
-            continue;
-        const auto parts = collectives.partsOf(operation);
-        const std::pair reference(parts[0].process, operation.collective.kind == CollectiveKind::Barrier);
+    for (const RawCollectives::Operation *operation : operations) {
+        const auto parts = collectives.partsOf(*operation);
+        const std::pair reference(parts[0].process, operation->collective.kind == CollectiveKind::Barrier);
         for (const RawCollectives::Part &part : parts.subspan(1)) {
             Samples &own = samples[part.process];
             if (reference < own.reference)

@@ -9,6 +9,7 @@
 namespace wideshot {
 
 using Offsets = std::vector<Time>; // by process
+using Operations = std::vector<const RawCollectives::Operation *>;
 
 // No message may arrive before it is sent, so: offset[to] - offset[from] >= least.
 struct OffsetBound
@@ -18,12 +19,10 @@ struct OffsetBound
     Time least = 0;
 };
 
-// Whether nobody can leave it before all have entered.
-[[nodiscard]] bool synchronises(const Collective &collective);
-
-// For each process, the median difference between its ends of N x N collectives, or else of barriers, and those of
-// the lowest process that shares some with it.
-[[nodiscard]] Offsets offsetsFromCollectives(const RawCollectives &collectives, std::size_t processCount);
+// For each process, the median difference between its ends of the N x N operations, or else of the barriers, and those
+// of the lowest process that shares some with it.
+[[nodiscard]] Offsets offsetsFromCollectives(const RawCollectives &collectives, const Operations &operations,
+                                             std::size_t processCount);
 
 // Moves each process as little as the messages to and from one already placed allow, or halfway where they conflict.
 // `bounds` has one entry for each ordered pair, sorted.

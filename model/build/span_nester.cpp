@@ -76,12 +76,13 @@ std::vector<SpanNester::Span> SpanNester::write(const std::vector<Span> &spans, 
     };
     for (const Span &span : spans) {
         leaveUntil(span.begin);
-        if (ends.back() < span.end) [[unlikely]] {
+        // One that is left after its parent but at the same time, as at the end of a cut file, still lies within it.
+        if (ends.back() < span.end && timeOf(ends.back()) < timeOf(span.end)) [[unlikely]] {
             overlapping.push_back(span);
             continue;
         }
         const std::size_t enter = writer.enter(timeOf(span.begin), span.name, span.arguments);
-        ends.push_back(span.end);
+        ends.push_back(std::min(span.end, ends.back()));
         if (span.lastNote != 0)
             writeNotes(span, enter, writer);
     }

@@ -96,7 +96,8 @@ private:
         else if (verb == "end")
             source.async(writer, time, AsyncPhase::End, number(3), optionalName(4));
         else if (verb == "allreduce")
-            writer.collective({time, number(3), builder.communicator("w", "world"), CollectiveKind::AllToAll});
+            writer.collective({time, number(3), builder.communicator("w", "world"), CollectiveKind::AllToAll,
+                               std::nullopt, nullptr, std::nullopt, words.size() > 4 ? number(4) : 8});
         else
             QFAIL("no such verb");
         source.recordsCollectives |= verb == "allreduce";
@@ -186,6 +187,8 @@ void TestBuilder::pairing_data()
     QTest::newRow("a leave closes what is inside")
         << strict << crossed << "a 0-2 (b 1-2!)" << "1 crossed_state, 1 unmatched_leave";
     QTest::newRow("or states cross") << crossing << crossed << "a 0-2 | b 1-3" << "";
+    QTest::newRow("but not where they end together")
+        << crossing << "0 enter 0 a; 0 enter 1 b; 0 leave 2 a" << "a 0-2 (b 1-2!)" << "1 unfinished_state";
     QTest::newRow("recursion") << strict << "0 enter 0 a; 0 enter 1 a; 0 leave 2 a; 0 leave 3 -" << "a 0-3 (a 1-2)"
                                << "";
     const QString open = "0 enter 0 a; 0 instant 5 i; 1 instant 9 i";
@@ -328,6 +331,24 @@ void TestBuilder::clocks_data()
     QTest::newRow("unless a barrier speaks against it")
         << apart + "0 state 200 210 MPI_Barrier; 1 state 200 210 MPI_Barrier" << Time{0} << "";
     QTest::newRow("or their numbers differ") << apart + "1 state 300 310 MPI_Allreduce" << Time{0} << "";
+    QTest::newRow("a small violation does not vouch for a large shift")
+        << apart + "0 state 200 210 MPI_Barrier; 1 state 200 210 MPI_Barrier; 0 send 301 1 0; 1 receive 300 0 0"
+        << Time{1} << "1 clock_shift";
+    const QString paces = "0 state 0 40 MPI_Allreduce; 1 state 100 140 MPI_Allreduce; "
+                          "0 state 1000 1040 MPI_Allreduce; 1 state 1200 1240 MPI_Allreduce; "
+                          "0 state 2000 2040 MPI_Allreduce; 1 state 2210 2250 MPI_Allreduce;";
+    QTest::newRow("no one offset explains them") << paces << Time{0} << "";
+    QTest::newRow("and they do not outvote a message")
+        << paces + "0 send 3005 1 0; 1 receive 3000 0 0" << Time{5} << "1 clock_shift";
+    QTest::newRow("an uneven exchange need not wait")
+        << "0 state 0 10 MPI_Alltoallv; 1 state 50 60 MPI_Alltoallv" << Time{0} << "";
+    QTest::newRow("nor one that receives nothing") << "0 allreduce 0 10 0; 1 allreduce 50 60 8" << Time{0} << "";
+    const QString flow = "0 state 100 120 give; 0 flow 100 s 1; 1 flow 10 f 1;";
+    QTest::newRow("a flow into the begin of a wait") << flow + "1 state 10 130 take" << Time{0} << "";
+    QTest::newRow("or into a call") << flow + "1 state 9 130 MPI_Recv" << Time{0} << "";
+    QTest::newRow("that ends too early") << flow + "1 state 10 99 take" << Time{90} << "1 clock_shift";
+    QTest::newRow("a flow amid other work") << flow + "1 state 0 130 main" << Time{90} << "1 clock_shift";
+    QTest::newRow("an id that was used before") << flow + "1 flow 110 f 1" << Time{0} << "";
     QTest::newRow("a recorded surplus is reported")
         << "0 allreduce 0 10; 1 allreduce 0 10; 1 allreduce 20 30" << Time{0} << "1 uneven_collectives";
 }
