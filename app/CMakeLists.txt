@@ -1,8 +1,14 @@
+add_subdirectory(commands)
+
 add_library(wideshot_app STATIC)
-wideshot_sources(wideshot_app)
+wideshot_sources(wideshot_app commands)
 set_target_properties(wideshot_app PROPERTIES AUTOMOC ON)
 target_compile_definitions(wideshot_app PRIVATE WIDESHOT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(wideshot_app PUBLIC wideshot_views wideshot_loaders wideshot_resources PRIVATE absl::strings CLI11::CLI11 Qt6::DBus)
+target_link_libraries(wideshot_app PUBLIC wideshot_commands wideshot_views PRIVATE Qt6::DBus)
+
+add_executable(wideshot-qt qt_main.cpp)
+target_link_libraries(wideshot-qt PRIVATE wideshot_app)
 
 add_executable(wideshot main.cpp)
-target_link_libraries(wideshot PRIVATE wideshot_app)
+target_link_libraries(wideshot PRIVATE wideshot_commands)
+add_dependencies(wideshot wideshot-qt)

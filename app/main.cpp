@@ -2,5 +2,5 @@
 
 int main(int argc, char **argv)
 {
-    return wideshot::runProgram(argc, argv);
+    return wideshot::runProgram(argc, argv, nullptr);
 }

@@ -25,10 +25,15 @@ function(wideshot_warnings target)
     set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${WIDESHOT_WERROR})
 endfunction()
 
-# Gives a library every source below the current folder but main.cpp, and the project's warnings.
+# Gives a library every source below the current folder and the project's warnings. It leaves out those with a
+# main(), and those in a subfolder that is named as a second argument.
 function(wideshot_sources target)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
-    list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+    list(FILTER sources EXCLUDE REGEX "[/_]main\\.cpp$")
+    if(ARGC GREATER 1)
+        file(GLOB_RECURSE others ${ARGV1}/*)
+        list(REMOVE_ITEM sources ${others})
+    endif()
     target_sources(${target} PRIVATE ${sources})
     target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
     set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)

@@ -1,9 +1,11 @@
+add_subdirectory(output)
+
 add_library(wideshot_views STATIC)
-wideshot_sources(wideshot_views)
+wideshot_sources(wideshot_views output)
 set_target_properties(wideshot_views PROPERTIES AUTOMOC ON)
 # Qt's `emit` would break oneTBB's headers.
 target_compile_definitions(wideshot_views PUBLIC QT_NO_EMIT)
-target_link_libraries(wideshot_views PUBLIC wideshot_model Qt6::Widgets PRIVATE Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+target_link_libraries(wideshot_views PUBLIC wideshot_output Qt6::Widgets PRIVATE Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
 qt_add_resources(wideshot_views icons PREFIX /icons BASE ${PROJECT_SOURCE_DIR}/resources/icons FILES ${icons})

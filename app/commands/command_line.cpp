@@ -303,7 +303,7 @@ private:
             }
             picture.format = *format;
         }
-        for (const int side : {picture.size.width(), picture.size.height()}) {
+        for (const int side : {picture.size.width, picture.size.height}) {
             const double scaled = side * picture.scale;
             if (std::min<double>(side, scaled) < minPictureSide || std::max<double>(side, scaled) > maxPictureSide) {
                 throw UsageError(fmt::format("each side of --size must be from {} to {} pixels, also with --scale.",

@@ -70,12 +70,11 @@ std::int64_t parseWholeNumber(std::string_view text, std::int64_t min, std::int6
         fmt::format("expected a whole number from {} {}", min, isBounded ? fmt::format("to {}", max) : "up"));
 }
 
-QSize parseSize(std::string_view text)
+PictureSize parseSize(std::string_view text)
 {
     const std::vector<std::string> sides = split(absl::AsciiStrToLower(std::string(text)), 'x');
-    QSize size;
-    if (sides.size() != 2 || !absl::SimpleAtoi(sides[0], &size.rwidth()) ||
-        !absl::SimpleAtoi(sides[1], &size.rheight()))
+    PictureSize size;
+    if (sides.size() != 2 || !absl::SimpleAtoi(sides[0], &size.width) || !absl::SimpleAtoi(sides[1], &size.height))
         throw UsageError("expected a width and a height in pixels, such as 1920x1080");
     return size;
 }

@@ -13,7 +13,7 @@ namespace wideshot {
 [[nodiscard]] std::vector<RankRange> parseRanks(std::string_view text);
 [[nodiscard]] std::int64_t parseWholeNumber(std::string_view text, std::int64_t min, std::int64_t max);
 // "1920x1080".
-[[nodiscard]] QSize parseSize(std::string_view text);
+[[nodiscard]] PictureSize parseSize(std::string_view text);
 [[nodiscard]] double parseScale(std::string_view text);
 // The position of `text` among the words, in any case.
 [[nodiscard]] std::size_t parseChoice(std::string_view text, std::span<const std::string_view> words);

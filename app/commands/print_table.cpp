@@ -7,7 +7,7 @@
 #include "model/analysis/message_table.h"
 #include "model/progress.h"
 #include "model/text.h"
-#include "views/export/output_file.h"
+#include "views/output/output_file.h"
 
 #include <fmt/core.h>
 

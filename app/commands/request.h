@@ -2,9 +2,8 @@
 
 #include "model/analysis/profile_table.h"
 #include "model/build/trace_builder.h"
-#include "views/export/picture_export.h"
-#include "views/export/table_export.h"
-#include "views/export/view_pictures.h"
+#include "views/output/picture_format.h"
+#include "views/output/table_export.h"
 
 #include <filesystem>
 #include <optional>
@@ -50,11 +49,17 @@ struct TableRequest
     std::optional<std::uint64_t> limit;
 };
 
+struct PictureSize
+{
+    int width = 0;
+    int height = 0;
+};
+
 struct PictureRequest
 {
     PictureFormat format = PictureFormat::Png;
     PictureView view = PictureView::Timeline;
-    QSize size{1920, 1080};
+    PictureSize size{1920, 1080};
     double scale = 1;
     bool isDark = false;
     bool expandsLanes = false;

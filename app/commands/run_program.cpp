@@ -1,21 +1,22 @@
 #include "app/commands/run_program.h"
 
 #include "app/commands/command_line.h"
-#include "app/commands/open_window.h"
 #include "app/commands/print_table.h"
-#include "app/commands/render.h"
 #include "app/commands/summary.h"
 #include "app/commands/terminal.h"
 #include "loaders/detection.h"
 #include "loaders/open_run.h"
 #include "model/text.h"
 #include "resources/demo_run.h"
-#include "views/export/output_file.h"
+#include "views/output/output_file.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
+#include <unistd.h>
+
+#include <system_error>
 
 namespace wideshot {
 namespace {
@@ -118,7 +119,7 @@ void writeResult(const Request &request, const Part &part)
         tellProblems(*part.trace());
 }
 
-[[noreturn]] void runCommand(const Request &request)
+[[noreturn]] void runCommand(const Request &request, const Drawing *drawing)
 {
     checkOutput(request);
     const Part part(load(request), request.part);
@@ -126,7 +127,7 @@ void writeResult(const Request &request, const Part &part)
     if (!part.trace()->problems.empty())
         refuseToReplaceUnusable(request);
     if (request.command == Command::Render) {
-        render(request, part);
+        drawing->render(request, part);
         tellProblems(*part.trace());
     } else {
         writeResult(request, part);
@@ -134,11 +135,11 @@ void writeResult(const Request &request, const Part &part)
     std::_Exit(EXIT_SUCCESS);
 }
 
-int runInTerminal(const Request &request)
+int runInTerminal(const Request &request, const Drawing *drawing = nullptr)
 {
     handleSignals();
     return tbb::task_arena(request.threads.value_or(tbb::task_arena::automatic)).execute([&]() -> int {
-        runCommand(request);
+        runCommand(request, drawing);
     });
 }
 
@@ -151,14 +152,25 @@ int runWithoutDisplay(const Request &request, const std::string &reason)
     return runInTerminal(request);
 }
 
-int run(std::vector<std::string> arguments, char *program)
+[[noreturn]] void handOverToQtProgram(char **argv)
 {
-    const std::variant<Request, std::string> parsed = parseCommandLine(std::move(arguments));
+    const std::filesystem::path program =
+        std::filesystem::read_symlink("/proc/self/exe").replace_filename("wideshot-qt");
+    ::execv(program.c_str(), argv);
+    throw std::system_error(errno, std::generic_category(),
+                            fmt::format("windows and pictures need {}, which cannot be run", program.string()));
+}
+
+int run(int argc, char **argv, const Drawing *drawing)
+{
+    const std::variant<Request, std::string> parsed = parseCommandLine({argv + std::min(argc, 1), argv + argc});
     if (const auto *answer = std::get_if<std::string>(&parsed)) {
         OutputFile("-").write(*answer);
         return EXIT_SUCCESS;
     }
     const auto &request = std::get<Request>(parsed);
+    if (drawing == nullptr && (request.command == Command::Window || request.command == Command::Render))
+        handOverToQtProgram(argv);
     std::optional<tbb::global_control> threads;
     if (request.threads)
         threads.emplace(tbb::global_control::max_allowed_parallelism, *request.threads);
@@ -168,17 +180,17 @@ int run(std::vector<std::string> arguments, char *program)
         return path != "-" && !std::filesystem::exists(path, unreachable);
     };
     if (request.command != Command::Window || std::ranges::any_of(request.paths, isMissing))
-        return runInTerminal(request);
-    return openWindow(request, program, [&](const std::string &reason) {
+        return runInTerminal(request, drawing);
+    return drawing->openWindow(request, argv[0], [&](const std::string &reason) {
         return statusOf([&] { return runWithoutDisplay(request, reason); });
     });
 }
 
 } // namespace
 
-int runProgram(int argc, char **argv)
+int runProgram(int argc, char **argv, const Drawing *drawing)
 {
-    return statusOf([&] { return run({argv + std::min(argc, 1), argv + argc}, argv[0]); });
+    return statusOf([&] { return run(argc, argv, drawing); });
 }
 
 } // namespace wideshot

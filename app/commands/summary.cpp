@@ -4,7 +4,7 @@
 #include "model/analysis/profile.h"
 #include "model/messages.h"
 #include "model/text.h"
-#include "views/export/table_layout.h"
+#include "views/output/table_layout.h"
 
 #include <absl/container/flat_hash_set.h>
 #include <fmt/core.h>

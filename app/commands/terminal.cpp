@@ -2,7 +2,7 @@
 
 #include "model/progress.h"
 #include "model/text.h"
-#include "views/export/output_file.h"
+#include "views/output/output_file.h"
 
 #include <fmt/core.h>
 

@@ -5,8 +5,8 @@
 #include "model/text.h"
 #include "views/common/latest_job.h"
 #include "views/common/qt_text.h"
-#include "views/export/output_file.h"
-#include "views/export/table_export.h"
+#include "views/output/output_file.h"
+#include "views/output/table_export.h"
 
 #include <QClipboard>
 #include <QFileDialog>

@@ -1,6 +1,6 @@
 #include "tests/views/counter_runs.h"
-#include "views/export/output_file.h"
 #include "views/export/view_pictures.h"
+#include "views/output/output_file.h"
 
 #include <QPainter>
 #include <QTemporaryDir>

@@ -1,7 +1,7 @@
 #include "model/analysis/lazy_table.h"
 #include "model/progress.h"
-#include "views/export/output_file.h"
-#include "views/export/table_export.h"
+#include "views/output/output_file.h"
+#include "views/output/table_export.h"
 
 #include <QScopeGuard>
 #include <QTemporaryDir>

@@ -1,6 +1,6 @@
 #include "views/export/picture_export.h"
 
-#include "views/export/output_file.h"
+#include "views/output/output_file.h"
 
 #include <QBuffer>
 #include <QImageWriter>
@@ -59,18 +59,6 @@ void encodePdf(const Picture &picture, QIODevice &out)
 }
 
 } // namespace
-
-std::optional<PictureFormat> pictureFormatOf(const std::filesystem::path &path)
-{
-    const QByteArray suffix = QByteArray(path.extension().c_str()).toLower();
-    if (suffix == ".png")
-        return PictureFormat::Png;
-    if (suffix == ".svg")
-        return PictureFormat::Svg;
-    if (suffix == ".pdf")
-        return PictureFormat::Pdf;
-    return std::nullopt;
-}
 
 QImage renderPicture(const Picture &picture, qreal pixelRatio)
 {

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "views/output/picture_format.h"
+
 #include <QImage>
 #include <QSize>
 
 #include <filesystem>
 #include <functional>
-#include <optional>
 
 class QPainter;
 
@@ -17,15 +18,6 @@ struct Picture
     QSize size;
     std::function<void(QPainter &)> paint;
 };
-
-// Of each side, in device pixels.
-constexpr int minPictureSide = 100;
-constexpr int maxPictureSide = 16'384;
-
-enum class PictureFormat : std::uint8_t { Png, Svg, Pdf };
-
-// By the suffix, in any case.
-[[nodiscard]] std::optional<PictureFormat> pictureFormatOf(const std::filesystem::path &path);
 
 [[nodiscard]] QImage renderPicture(const Picture &picture, qreal pixelRatio = 1);
 // The file appears whole or not at all. Throws OutputError.

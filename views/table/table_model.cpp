@@ -3,7 +3,7 @@
 #include "model/text.h"
 #include "views/common/palette.h"
 #include "views/common/qt_text.h"
-#include "views/export/table_export.h"
+#include "views/output/table_export.h"
 
 #include <QColor>
 
@@ -63,7 +63,8 @@ bool TableModel::setColumns(const TableArrangement &arrangement)
     for (std::size_t cell = 0; cell < columns.size(); ++cell) {
         const TableColumn &column = columns[cell];
         if (!column.isForScripts)
-            shown.push_back({column, cell, arrangement.maxima.empty() ? 0 : fullBarOf(column, arrangement.maxima[cell])});
+            shown.push_back(
+                {column, cell, arrangement.maxima.empty() ? 0 : fullBarOf(column, arrangement.maxima[cell])});
     }
     const bool areSame = std::ranges::equal(shown, m_columns, [](const ShownColumn &a, const ShownColumn &b) {
         return a.cell == b.cell && a.definition.key == b.definition.key;

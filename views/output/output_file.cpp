@@ -1,4 +1,4 @@
-#include "views/export/output_file.h"
+#include "views/output/output_file.h"
 
 #include "model/text.h"
 #include "model/trace.h"

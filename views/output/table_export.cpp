@@ -1,9 +1,9 @@
-#include "views/export/table_export.h"
+#include "views/output/table_export.h"
 
 #include "model/progress.h"
 #include "model/text.h"
-#include "views/export/output_file.h"
-#include "views/export/table_layout.h"
+#include "views/output/output_file.h"
+#include "views/output/table_layout.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>

@@ -1,9 +1,10 @@
-#include "app/commands/render.h"
+#include "app/drawing/render.h"
 
 #include "app/commands/terminal.h"
 #include "app/window/run_tab.h"
 #include "loaders/loader.h"
 #include "views/common/qt_text.h"
+#include "views/export/view_pictures.h"
 
 #include <QApplication>
 
@@ -89,8 +90,8 @@ void render(const Request &request, const Part &part)
     const PictureRequest &wanted = request.picture;
     const PictureOptions options{.pixelRatio = wanted.scale,
                                  .names = part.names() ? std::optional(*part.names()) : std::nullopt};
-    writePicture(viewPicture(wanted.view, viewState(request, part), wanted.size, options), request.output,
-                 wanted.format, wanted.scale);
+    writePicture(viewPicture(wanted.view, viewState(request, part), {wanted.size.width, wanted.size.height}, options),
+                 request.output, wanted.format, wanted.scale);
 }
 
 } // namespace wideshot

@@ -1,7 +1,7 @@
-#include "views/export/table_layout.h"
+#include "views/output/table_layout.h"
 
 #include "model/progress.h"
-#include "views/export/table_export.h"
+#include "views/output/table_export.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "views/export/table_layout.h"
+#include "views/output/table_layout.h"
 
 #include "model/arguments.h"
 #include "model/text.h"

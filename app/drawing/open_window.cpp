@@ -1,4 +1,4 @@
-#include "app/commands/open_window.h"
+#include "app/drawing/open_window.h"
 
 #include "app/commands/part.h"
 #include "app/window/run_window.h"

@@ -1,0 +1,9 @@
+#include "app/commands/run_program.h"
+#include "app/drawing/open_window.h"
+#include "app/drawing/render.h"
+
+int main(int argc, char **argv)
+{
+    const wideshot::Drawing drawing{wideshot::openWindow, wideshot::render};
+    return wideshot::runProgram(argc, argv, &drawing);
+}
