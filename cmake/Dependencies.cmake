@@ -9,6 +9,12 @@ pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(xxhash REQUIRED libxxhash) # used from its header alone
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
+# libotf2 calls itself several times an event, which is slower through a shared library's tables.
+find_library(otf2_archive libopen-trace-format2.a)
+if(otf2_archive)
+    set_target_properties(PkgConfig::otf2 PROPERTIES INTERFACE_LINK_LIBRARIES ${otf2_archive})
+endif()
+
 if(WIDESHOT_WINDOW)
     find_package(CLI11 REQUIRED)
     find_package(Qt6 6.4 REQUIRED COMPONENTS DBus Widgets PrintSupport Svg)

@@ -70,12 +70,6 @@ public:
         }
     }
 
-    void prefetch(std::size_t index) const
-    {
-        const Block &block = m_blocks[index >> Block::shift];
-        __builtin_prefetch(block.data + (index & (Block::capacity - 1)) * block.width);
-    }
-
     // Adds to every value, in O(blocks). For the builder, before the trace is shared.
     void shift(std::int64_t amount);
 

@@ -6,6 +6,7 @@
 #include "model/progress.h"
 
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_reduce.h>
 
 #include <array>
 #include <numeric>
@@ -23,6 +24,17 @@ StreamKey keyOf(const Event &event)
 {
     return {event.lane.value_or(afterAllLanes), event.kind == EventKind::Leave ? EventKind::Enter : event.kind,
             event.owner};
+}
+
+// Where the event of this number would be if the range's events were evenly spread, but a little nearer the middle,
+// so that the cut probably drops the larger side.
+Time guessCut(TimeRange range, std::uint64_t number, std::uint64_t count)
+{
+    constexpr double margin = 1.0 / 32;
+    const double even = static_cast<double>(number) / static_cast<double>(count);
+    const double share = even < 0.5 ? even + margin : even - margin;
+    const auto offset = static_cast<Time>(share * static_cast<double>(range.length()));
+    return range.begin + std::clamp<Time>(offset, 1, range.length() - 1);
 }
 
 } // namespace
@@ -64,6 +76,37 @@ struct EventIndex::Stream
         if (passing)
             passing->seal();
         size = passing ? passing->countBefore(size) : 0;
+    }
+};
+
+// What a stream has in a range of time.
+struct EventIndex::Part
+{
+    struct Bound
+    {
+        std::size_t position = 0;
+        std::size_t rank = 0;
+    };
+
+    const Stream *stream = nullptr;
+    Bound first;
+    Bound last;
+    Bound cut;
+
+    // Finds `time` in each part, and gives how many of their events are before it.
+    static std::uint64_t cutAll(std::span<Part> parts, Time time)
+    {
+        constexpr std::size_t partsPerTask = 2048;
+        const auto cutSome = [&](const tbb::blocked_range<std::size_t> &some, std::uint64_t before) {
+            for (Part &part : parts.subspan(some.begin(), some.size())) {
+                part.cut.position = part.stream->times->lowerBound(time, part.first.position, part.last.position);
+                part.cut.rank = part.stream->rankOf(part.cut.position);
+                before += part.cut.rank - part.first.rank;
+            }
+            return before;
+        };
+        const tbb::blocked_range<std::size_t> all(0, parts.size(), partsPerTask);
+        return all.is_divisible() ? tbb::parallel_reduce(all, std::uint64_t{0}, cutSome, std::plus()) : cutSome(all, 0);
     }
 };
 
@@ -150,47 +193,38 @@ bool EventIndex::contains(const Event &event) const
            (!stream->passing || stream->passing->contains(event.position));
 }
 
-// For each stream, how many of its events come before the one of this number. It bisects on time; each stream's part
-// of what is left shrinks with it, and a stream with no part left drops out.
+// For each stream, how many of its events come before the one of this number. It narrows a range of time around that
+// event; each stream's part of the range shrinks with it, and a stream with no part left drops out.
 std::vector<std::size_t> EventIndex::cursorsAt(std::uint64_t number) const
 {
-    struct Part
-    {
-        std::size_t stream = 0;
-        std::size_t first = 0; // positions
-        std::size_t last = 0;
-        std::size_t middle = 0;
-    };
     std::vector<std::size_t> ranks(m_streams.size());
     if (number == 0)
         return ranks;
     std::vector<Part> parts;
     parts.reserve(m_streams.size());
-    for (std::size_t index = 0; index < m_streams.size(); ++index)
-        parts.push_back({index, 0, m_streams[index].times->size()});
+    for (const Stream &stream : m_streams)
+        parts.push_back({&stream, {0, 0}, {stream.times->size(), stream.size}});
 
+    std::uint64_t left = m_size;
+    int misses = 0;
     for (TimeRange range = m_trace.range(); range.length() > 1;) {
-        const Time middle = range.begin + range.length() / 2;
-        std::uint64_t before = 0;
-        for (Part &part : parts) {
-            const Stream &stream = m_streams[part.stream];
-            part.middle = stream.times->lowerBound(middle, part.first, part.last);
-            before += stream.rankOf(part.middle) - ranks[part.stream];
-        }
+        const Time middle = misses < 2 ? guessCut(range, number, left) : range.begin + range.length() / 2;
+        const std::uint64_t before = Part::cutAll(parts, middle);
         const bool isLater = before <= number;
+        const std::uint64_t dropped = isLater ? before : left - before;
         (isLater ? range.begin : range.end) = middle;
         number -= isLater ? before : 0;
+        misses += dropped < left / 4 ? 1 : 0;
+        left -= dropped;
         for (Part &part : parts) {
-            (isLater ? part.first : part.last) = part.middle;
-            ranks[part.stream] = m_streams[part.stream].rankOf(part.first);
+            (isLater ? part.first : part.last) = part.cut;
+            ranks[static_cast<std::size_t>(part.stream - m_streams.data())] = part.first.rank;
         }
-        std::erase_if(parts,
-                      [&](const Part &part) { return m_streams[part.stream].rankOf(part.last) == ranks[part.stream]; });
+        std::erase_if(parts, [](const Part &part) { return part.first.rank == part.last.rank; });
     }
     for (const Part &part : parts) {
-        const std::size_t taken =
-            std::min<std::size_t>(number, m_streams[part.stream].rankOf(part.last) - ranks[part.stream]);
-        ranks[part.stream] += taken;
+        const std::size_t taken = std::min<std::size_t>(number, part.last.rank - part.first.rank);
+        ranks[static_cast<std::size_t>(part.stream - m_streams.data())] += taken;
         number -= taken;
     }
     return ranks;

@@ -67,6 +67,7 @@ public:
 
 private:
     struct Stream;
+    struct Part;
 
     [[nodiscard]] std::vector<std::size_t> cursorsAt(std::uint64_t number) const;
 

@@ -14,6 +14,21 @@ namespace {
 constexpr std::size_t slabSize = std::size_t{2} * 1024 * 1024;
 constexpr std::size_t loadSize = sizeof(std::uint64_t);
 
+// Four at a time, so that each comparison need not wait for the one before.
+Block boundsOf(std::span<const std::int64_t> values)
+{
+    Block block{.min = values[0], .max = values[0]};
+    for (; values.size() >= 4; values = values.subspan(4)) {
+        block.min = std::min(block.min, std::min(std::min(values[0], values[1]), std::min(values[2], values[3])));
+        block.max = std::max(block.max, std::max(std::max(values[0], values[1]), std::max(values[2], values[3])));
+    }
+    for (const std::int64_t value : values) {
+        block.min = std::min(block.min, value);
+        block.max = std::max(block.max, value);
+    }
+    return block;
+}
+
 } // namespace
 
 PagePool::~PagePool()
@@ -66,11 +81,7 @@ std::byte *Arena::allocate(std::size_t size)
 
 Block Arena::pack(std::span<const std::int64_t> values)
 {
-    Block block{.min = values[0], .max = values[0]};
-    for (const std::int64_t value : values) {
-        block.min = std::min(block.min, value);
-        block.max = std::max(block.max, value);
-    }
+    Block block = boundsOf(values);
     const auto base = static_cast<std::uint64_t>(block.min);
     const std::size_t width = (std::bit_width(static_cast<std::uint64_t>(block.max) - base) + 7) / 8;
     if (width == 0) {
@@ -83,6 +94,7 @@ Block Arena::pack(std::span<const std::int64_t> values)
     block.data = cursor;
     block.width = width;
     block.mask = ~std::uint64_t{0} >> (64 - 8 * width);
+#pragma GCC unroll 8
     for (const std::int64_t value : values) {
         const std::uint64_t offset = static_cast<std::uint64_t>(value) - base;
         std::memcpy(cursor, &offset, sizeof offset);
@@ -102,23 +114,27 @@ Block *Arena::keep(std::span<const Block> blocks)
 
 void ColumnWriter::makeRoom()
 {
-    if (m_filled < Block::capacity) {
-        m_tail.resize(std::min(Block::capacity, std::max<std::size_t>(64, m_filled * 4)));
-        return;
+    std::size_t filled = m_tail.size();
+    if (filled < Block::capacity) {
+        m_tail.resize(std::min(Block::capacity, std::max<std::size_t>(64, filled * 4)));
+    } else {
+        m_blocks.push_back(m_arena->pack(m_tail));
+        filled = 0;
     }
-    m_blocks.push_back(m_arena->pack(m_tail));
-    m_filled = 0;
+    m_next = m_tail.data() + filled;
+    m_limit = m_tail.data() + m_tail.size();
 }
 
 Column ColumnWriter::seal()
 {
-    const std::size_t count = size();
-    if (count == 0)
+    const std::span<const std::int64_t> rest(m_tail.data(), m_next);
+    if (rest.empty())
         return {};
-    m_blocks.push_back(m_arena->pack(std::span(m_tail).first(m_filled)));
+    const std::size_t count = m_blocks.size() * Block::capacity + rest.size();
+    m_blocks.push_back(m_arena->pack(rest));
     const Column column(m_arena->keep(m_blocks), count);
     m_blocks.clear();
-    m_filled = 0;
+    m_next = m_tail.data();
     return column;
 }
 

@@ -70,14 +70,14 @@ class ColumnWriter
 {
 public:
     explicit ColumnWriter(Arena &arena) : m_arena(&arena) {}
+    ColumnWriter(ColumnWriter &&) = default;
 
     void add(std::int64_t value)
     {
-        if (m_filled == m_tail.size()) [[unlikely]]
+        if (m_next == m_limit) [[unlikely]]
             makeRoom();
-        m_tail[m_filled++] = value;
+        *m_next++ = value;
     }
-    [[nodiscard]] std::size_t size() const { return m_blocks.size() * Block::capacity + m_filled; }
     // Leaves the writer ready for another column.
     [[nodiscard]] Column seal();
 
@@ -86,7 +86,8 @@ private:
 
     Arena *m_arena;
     std::vector<std::int64_t> m_tail;
-    std::size_t m_filled = 0;
+    std::int64_t *m_next = nullptr;
+    std::int64_t *m_limit = nullptr;
     std::vector<Block> m_blocks;
 };
 

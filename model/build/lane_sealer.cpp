@@ -101,7 +101,7 @@ void LaneSealer::decode(LaneWriter &lane, Sink &sink, Take &&take)
 }
 
 template <typename Sink>
-[[gnu::always_inline]] inline void LaneSealer::pair(const Mark &mark, Sink &sink)
+void LaneSealer::pair(const Mark &mark, Sink &sink)
 {
     if (mark.type == Mark::Type::Enter) {
         m_open.open(mark.key.value_or(0), mark.handle);
@@ -145,7 +145,7 @@ void LaneSealer::closeUnfinished(Sink &sink)
 template <typename Sink>
 void LaneSealer::pairInFileOrder(LaneWriter &lane, Sink &sink)
 {
-    decode(lane, sink, [&](const Mark &mark) __attribute__((always_inline)) { pair(mark, sink); });
+    decode(lane, sink, [&](const Mark &mark) { pair(mark, sink); });
     closeUnfinished(sink);
 }
 

@@ -10,7 +10,7 @@ struct Arrival
 {
     Time time = 0;
     LaneId from = 0;
-    std::size_t position = 0;
+    std::uint32_t position = 0;
 };
 
 MessageDetail resolve(RawDetail detail, const Arrangement &arrangement)
@@ -47,7 +47,7 @@ std::vector<std::vector<Arrival>> listArrivals(const RawMessages &messages)
     for (LaneId lane = 0; lane < messages.size(); ++lane)
         arrivals[lane].reserve(counts[lane]);
     for (LaneId from = 0; from < messages.size(); ++from) {
-        for (std::size_t position = 0; position < messages[from].size(); ++position)
+        for (std::uint32_t position = 0; position < messages[from].size(); ++position)
             arrivals[messages[from][position].to].push_back({messages[from][position].receiveTime, from, position});
     }
     return arrivals;

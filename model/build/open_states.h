@@ -31,7 +31,11 @@ public:
     {
         if (key >= m_latestOfKey.size()) [[unlikely]]
             m_latestOfKey.resize(2 * std::size_t{key} + 1);
-        m_entries.push_back({handle, key, m_latestOfKey[key]});
+        // Field by field: copying a whole entry that was just put together would stall on its narrow stores.
+        Entry &entry = m_entries.emplace_back();
+        entry.handle = handle;
+        entry.key = key;
+        entry.previousOfKey = m_latestOfKey[key];
         m_latestOfKey[key] = static_cast<std::uint32_t>(m_entries.size());
     }
 

@@ -83,7 +83,7 @@ public:
 
     // Calls read(Reader &) for each record, which must take all of its numbers. Leaves the log empty.
     template <typename Read>
-    void drain(Read &&read)
+    [[gnu::flatten]] void drain(Read &&read)
     {
         closePage();
         for (Page &page : m_pages) {

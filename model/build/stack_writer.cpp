@@ -5,6 +5,15 @@
 
 namespace wideshot {
 
+std::uint32_t StackWriter::addPath(LocalPath path)
+{
+    const auto place = static_cast<std::uint32_t>(m_paths.size());
+    m_places.emplace(keyOf(path), place);
+    m_paths.push_back(path);
+    m_height = std::max(m_height, m_open.size() + 1);
+    return place;
+}
+
 void StackWriter::sealInto(std::vector<SealedStack> &stacks, LaneId lane)
 {
     if (m_position == 0)

@@ -34,14 +34,11 @@ public:
     std::size_t enter(Time time, NameId name, ArgumentsId arguments)
     {
         const std::uint32_t parent = m_open.empty() ? 0 : m_open.back() + 1;
-        const auto [found, isNew] = m_places.try_emplace((std::uint64_t{parent} << 32) | name, m_paths.size());
-        if (isNew) [[unlikely]] {
-            m_paths.push_back({parent, name});
-            m_height = std::max(m_height, m_open.size() + 1);
-        }
-        m_open.push_back(found->second);
+        const auto found = m_places.find(keyOf({parent, name}));
+        const std::uint32_t place = found != m_places.end() ? found->second : addPath({parent, name});
+        m_open.push_back(place);
         m_arguments.add(static_cast<std::int64_t>(arguments));
-        add(time, 2 * std::int64_t{found->second});
+        add(time, 2 * std::int64_t{place});
         return m_position - 1;
     }
 
@@ -60,12 +57,15 @@ public:
     void sealInto(std::vector<SealedStack> &stacks, LaneId lane);
 
 private:
+    static std::uint64_t keyOf(LocalPath path) { return (std::uint64_t{path.parent} << 32) | path.name; }
+    std::uint32_t addPath(LocalPath path);
+
     void add(Time time, std::int64_t code)
     {
         m_times.add(time);
         m_codes.add(code);
         m_lowest = std::min(m_lowest, static_cast<std::uint32_t>(m_open.size()));
-        if (++m_position % (std::size_t{1} << Stack::depthShift) == 0)
+        if (++m_position % (std::size_t{1} << Stack::depthShift) == 0) [[unlikely]]
             m_lowestDepths.push_back(std::exchange(m_lowest, std::numeric_limits<std::uint32_t>::max()));
     }
 
