@@ -86,9 +86,9 @@ NameClass classifyCollectiveLibrary(std::string_view name)
         kind = CollectiveKind::AllToAll;
     else if (has("barrier"))
         kind = CollectiveKind::Barrier;
-    else if (has("broadcast"))
+    else if (has("broadcast") || has("scatter"))
         kind = CollectiveKind::OneToAll;
-    else if (has("reduce"))
+    else if (has("reduce") || has("gather"))
         kind = CollectiveKind::AllToOne;
     return {Category::Communication, kind};
 }

@@ -298,7 +298,7 @@ EventDecoder::KnownName EventDecoder::nameOf(const EventFields &event)
         known.traits = isOfStream(cat) ? holdsWork | holdsGpuWork : holdsWork;
         if (hint.category == Category::Gpu && name.starts_with("nccl"))
             known.kernelCollective =
-                classifyName(name).value_or(NameClass()).collective.value_or(CollectiveKind::AllToAll);
+                classifyName(name).value_or(NameClass()).collective.value_or(CollectiveKind::Other);
     }
     return known;
 }

@@ -113,9 +113,11 @@ std::optional<CollectiveCall> collectiveOf(const EventFields &kernel, Collective
     if (!description.empty() && description != "undefined")
         label += fmt::format(" ({})", description);
     const std::string key = fmt::format("nccl {} {}", group, kernel.member("Process Group Ranks"));
+    // Some kernels serve several operations, so the operation's own name is the better guide.
+    const NameClass known = classifyName(fmt::format("ncclKernel_{}", operation)).value_or(NameClass());
     const std::string_view dtype = kernel.member("dtype");
     return CollectiveCall{.communicator = builder.communicator(key, label),
-                          .kind = kind,
+                          .kind = known.collective.value_or(kind),
                           .bytesSent = bytesOf(kernel.member("In msg nelems"), dtype),
                           .bytesReceived = bytesOf(kernel.member("Out msg nelems"), dtype)};
 }

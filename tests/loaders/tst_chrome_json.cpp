@@ -70,6 +70,7 @@ private Q_SLOTS:
     void takesHintsFromCategories();
     void tellsKindsOfLanes();
     void matchesKernelsByProcessGroup();
+    void operationsSayWhatAKernelDoes();
 
 private:
     std::shared_ptr<const Trace> open(const std::string &content) const
@@ -356,6 +357,23 @@ void TestChromeJson::matchesKernelsByProcessGroup()
     QCOMPARE(text(trace->communicators[collective.communicator.value()]), "process group 1");
     QCOMPARE(part.bytesSent, 20);
     QCOMPARE(part.bytesReceived, 60);
+}
+
+void TestChromeJson::operationsSayWhatAKernelDoes()
+{
+    using enum CollectiveKind;
+    for (const auto &[operation, kind] : {std::pair("broadcast", OneToAll),
+                                          {"scatter", OneToAll},
+                                          {"gather", AllToOne},
+                                          {"_reduce_scatter_base", AllToAll},
+                                          {"unheard_of", Other}}) {
+        const QString file =
+            "{'distributedInfo':{'rank':%1},'traceEvents':[{'ph':'X','cat':'kernel','ts':%1e2,'dur':9,"
+            "'name':'ncclDevKernel_Generic','args':{'Collective name':'%2','Process Group Name':'0'}}]}";
+        const auto trace = openFolder({file.arg("1", operation), file.arg("2", operation)});
+        QCOMPARE(trace->collectives.at(0).kind, kind);
+        QCOMPARE(trace->problems.size(), kind == AllToAll ? 1 : 0); // a clock violation
+    }
 }
 
 QTEST_APPLESS_MAIN(TestChromeJson)
