@@ -2,6 +2,7 @@
 
 #include "loaders/alog/alog_format.h"
 #include "loaders/chrome_json/chrome_json_format.h"
+#include "loaders/chrome_json/syntax.h"
 #include "loaders/otf2/otf2_format.h"
 #include "model/text.h"
 
@@ -42,13 +43,6 @@ struct Candidate
     std::string cause; // why it has no format
 };
 
-bool startsLikeJson(std::string_view text)
-{
-    const std::size_t inside = text.find_first_not_of(" \t\r\n", 1);
-    return (text.starts_with('{') || text.starts_with('[')) && inside != std::string_view::npos &&
-           std::string_view("\"{[]}").find(text[inside]) != std::string_view::npos;
-}
-
 // `text` is a file's head from its first visible byte on.
 std::string whyUnknown(std::string_view text)
 {
@@ -70,7 +64,7 @@ std::string whyUnknown(std::string_view text)
     }
     if (text.size() > tarMagicAt && text.substr(tarMagicAt).starts_with("ustar"))
         return "it is a tar archive, which must be unpacked first";
-    if (startsLikeJson(text))
+    if (chrome::startsLikeJson(text))
         return R"(it is JSON, but has neither "traceEvents" nor events with a "ph")";
     const std::string_view line = text.substr(0, std::min(text.find_first_of("\r\n"), longestQuote));
     if (text.find('\0') != std::string_view::npos)
@@ -223,7 +217,8 @@ std::vector<Candidate> tracesIn(const fs::path &folder, const std::stop_token &s
     const Format *format = certain != found.end() ? certain->format : nullptr;
     Likeness likeness;
     for (Candidate &each : found) {
-        if (format != nullptr && each.format != format)
+        // Notes or a script may quote a trace, so in a folder only JSON gets the benefit of the doubt.
+        if ((format != nullptr && each.format != format) || !(each.isCertain || each.isOtherJson))
             each.format = nullptr;
         if (each.format != nullptr)
             likeness.add(each.path);

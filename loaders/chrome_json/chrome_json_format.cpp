@@ -56,7 +56,7 @@ ObjectKind kindOfFirstObject(std::string_view head)
     return probe.kind;
 }
 
-bool recognises(std::string_view head, const std::filesystem::path & /*path*/)
+bool isTrace(std::string_view head)
 {
     const ObjectKind kind = kindOfFirstObject(head);
     if (kind == ObjectKind::Damaged)
@@ -64,9 +64,16 @@ bool recognises(std::string_view head, const std::filesystem::path & /*path*/)
     return kind == ObjectKind::Event || kind == ObjectKind::Document;
 }
 
+bool recognises(std::string_view head, const std::filesystem::path &path)
+{
+    const bool isNamedJson = path.filename().native().find(".json") != std::string::npos;
+    return isTrace(head.substr(isNamedJson ? bannerSize(head) : 0));
+}
+
 bool mightBe(std::string_view head)
 {
-    return kindOfFirstObject(head) == ObjectKind::Undecided;
+    head.remove_prefix(bannerSize(head));
+    return isTrace(head) || kindOfFirstObject(head) == ObjectKind::Undecided;
 }
 
 // Other JSON is passed over, unless it ends before that is certain.

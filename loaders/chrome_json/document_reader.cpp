@@ -73,7 +73,7 @@ std::optional<std::size_t> ValueSkipper::skip(std::string_view text, std::size_t
 void DocumentReader::take(const Chunk &chunk, const std::optional<EventsEnd> &guess, EventReader &events)
 {
     if (m_rest.empty()) {
-        std::size_t position = 0;
+        std::size_t position = chunk.isFirst ? bannerSize(chunk.text()) : 0;
         const bool isGuessRight = guess && m_stage == Stage::Events;
         if (!isGuessRight || acceptEvents(*guess, events, position))
             position = read(chunk, position, events);

@@ -76,4 +76,23 @@ std::string_view keyAt(std::string_view text, std::size_t position)
     return hasColon ? text.substr(position + 1) : std::string_view();
 }
 
+bool startsLikeJson(std::string_view text)
+{
+    const std::size_t inside = skipSpace(text, 1);
+    return (text.starts_with('{') || text.starts_with('[')) &&
+           (inside == text.size() || std::string_view("\"{[]}").find(text[inside]) != std::string_view::npos);
+}
+
+std::size_t bannerSize(std::string_view head)
+{
+    std::size_t size = 0;
+    while (size < head.size() && !startsLikeJson(head.substr(skipSpace(head, size)))) {
+        const std::string_view line = head.substr(size, head.find('\n', skipSpace(head, size)) - size);
+        if (line.find("\":") != std::string_view::npos || line.find('\0') != std::string_view::npos)
+            return 0;
+        size += line.size() + 1;
+    }
+    return size < head.size() ? size : 0;
+}
+
 } // namespace wideshot::chrome

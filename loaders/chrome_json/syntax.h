@@ -117,4 +117,10 @@ enum class Section : std::uint8_t { Events, BaseNanoseconds, BaseMicroseconds, S
 // If a key and its colon stand at `position`, white space apart, the text from its first letter on; else empty.
 [[nodiscard]] std::string_view keyAt(std::string_view text, std::size_t position);
 
+// Whether it opens an object or a list of objects, as "[rank 0] started" does not.
+[[nodiscard]] bool startsLikeJson(std::string_view text);
+
+// The length of the lines above the JSON, such as a job's banner; 0 if there are none, or if they may hold events.
+[[nodiscard]] std::size_t bannerSize(std::string_view head);
+
 } // namespace wideshot::chrome

@@ -246,12 +246,15 @@ void TestOpenRun::folders_data()
         {{"r0.json", oneState(0)},
          {"._r0.json", "junk"},
          {"README", "[x]"},
+         {"notes.md", "A trace looks like this:\n" + oneState(1)},
          {"config.json", R"({"ph":7})"},
          {"list.json", "[1]"},
          {"empty.txt", ""},
          {"graph.json", longSection + "}"},
          {"old/r1.json", oneState(1)}},
         "rank 0", "");
+    row("below banners", {{"a.json", "Job 7\r\n\r\n" + oneState(0)}, {"b.json", "[rank 1] up\n" + oneState(1)}},
+        "rank 0; rank 1", "");
     row("events after a long section", {{"late.json", longSection + "," + oneState(2).mid(1)}}, "rank 2", "");
     row("only in subfolders", {{"n1/t.json", oneState()}, {"n2/x/t.json", oneState()}, {"notes", "hi"}}, "n1/t; n2/x/t",
         "");
@@ -287,7 +290,7 @@ void TestOpenRun::refusals_data()
     row("missing", {}, "f", "f: No such file");
     row("empty", {{"f", ""}}, "f", "f: it is empty");
     row("blank", {{"f", "\xEF\xBB\xBF\r\n"}}, "f", "f: it is empty");
-    row("banner", {{"f", "Warning:\x1b late\n" + oneState()}}, "f", R"(begins with "Warning:\x1b late")");
+    row("only a banner", {{"f", "Warning:\x1b late\n"}}, "f", R"(begins with "Warning:\x1b late")");
     row("other JSON", {{"f", R"({"a":1})"}}, "f", "it is JSON, but");
     row("UTF-16", {{"f", "\xff\xfe["}}, "f", "UTF-16");
     row("zip", {{"f", "PK\3\4"}}, "f", "zip archive");
