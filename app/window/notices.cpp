@@ -20,7 +20,6 @@ constexpr int noticeWidth = 560;
 Notice::Notice(QWidget *parent)
     : QFrame(parent), m_text(plainLabel({})), m_bar(new QProgressBar), m_button(new QPushButton)
 {
-    setFixedWidth(noticeWidth);
     m_text->setWordWrap(true);
     m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_bar->setTextVisible(false);
@@ -30,7 +29,6 @@ Notice::Notice(QWidget *parent)
     column->addWidget(m_text);
     column->addWidget(m_bar);
     auto *layout = new QHBoxLayout(this);
-    layout->setContentsMargins(16, 10, 10, 10);
     layout->setSpacing(16);
     layout->addLayout(column, 1);
     layout->addWidget(m_button);
@@ -45,7 +43,7 @@ void Notice::showProgress(std::function<Status()> status)
     m_status = std::move(status);
     m_button->setText(tr("Cancel"));
     m_bar->show();
-    setRole(*this, "notice");
+    takeShape("notice", true);
     m_timer.start(100ms);
 }
 
@@ -61,24 +59,37 @@ void Notice::poll()
 
 void Notice::showResult(const QString &text)
 {
-    showText(text, "notice");
+    showText(text);
+    takeShape("result", false);
+    show();
     m_timer.start(3s);
 }
 
 void Notice::showError(const QString &text)
 {
-    showText(text, "failure");
+    showText(text);
+    m_button->setText(tr("Close"));
+    takeShape("failure", true);
+    show();
     m_timer.stop();
 }
 
-void Notice::showText(const QString &text, const char *role)
+void Notice::showText(const QString &text)
 {
     m_status = nullptr;
     m_text->setText(text);
-    setRole(*this, role);
     m_bar->hide();
-    m_button->setText(tr("Close"));
-    show();
+}
+
+// Without a button, it is no larger than its text.
+void Notice::takeShape(const char *role, bool hasButton)
+{
+    setRole(*this, role);
+    setRole(*m_text, role);
+    m_button->setVisible(hasButton);
+    layout()->setContentsMargins(hasButton ? QMargins(16, 10, 10, 10) : QMargins(14, 7, 12, 7));
+    const int textWidth = m_text->fontMetrics().horizontalAdvance(m_text->text());
+    setFixedWidth(hasButton ? noticeWidth : std::min(textWidth + 30, noticeWidth));
 }
 
 QString Notice::text() const
@@ -99,15 +110,19 @@ Notice *NoticeStack::add()
 {
     auto *notice = new Notice(this);
     layout()->addWidget(notice);
+    layout()->setAlignment(notice, Qt::AlignHCenter);
     connect(notice, &Notice::dismissed, notice, &QObject::deleteLater);
     return notice;
 }
 
 void NoticeStack::place()
 {
-    const int height = layout()->isEmpty() ? 0 : layout()->heightForWidth(noticeWidth);
+    int width = 0;
+    for (const Notice *notice : findChildren<Notice *>())
+        width = std::max(width, notice->isHidden() ? 0 : notice->maximumWidth());
+    const int height = layout()->isEmpty() ? 0 : layout()->heightForWidth(width);
     const QSize room = parentWidget()->size();
-    setGeometry((room.width() - noticeWidth) / 2, room.height() - height - 20, noticeWidth, height);
+    setGeometry((room.width() - width) / 2, room.height() - height - 20, width, height);
     raise();
 }
 

@@ -39,7 +39,8 @@ Q_SIGNALS:
 
 private:
     void poll();
-    void showText(const QString &text, const char *role);
+    void showText(const QString &text);
+    void takeShape(const char *role, bool hasButton);
 
     QLabel *m_text;
     QProgressBar *m_bar;

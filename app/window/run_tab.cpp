@@ -13,7 +13,6 @@
 #include "views/find/find_box.h"
 #include "views/panel/discard.h"
 #include "views/panel/pattern_edit.h"
-#include "views/timeline/timeline_picture.h"
 
 #include <QVBoxLayout>
 
@@ -36,13 +35,6 @@ void showScope(ViewState &state, const Scope &scope)
         if (!std::ranges::binary_search(scope.lanes, lane))
             state.lanes.hidden.insert(lane);
     }
-}
-
-// To see what every rank does comes before seeing its depths.
-void fitLanes(ViewState &state, int height)
-{
-    if (state.lanes.expanded.size() > 2 && preferredTimelineHeight(state) > height)
-        state.lanes.expanded.clear();
 }
 
 Notice::Status statusOf(const QString &title, const Progress &progress)
@@ -153,8 +145,6 @@ void RunTab::present(Loaded loaded)
     loaded.state.title = m_title;
     if (m_viewport)
         keepPlace(loaded.state, m_viewport->state());
-    else
-        fitLanes(loaded.state, window()->height() / 2);
     auto viewport = std::make_unique<Viewport>(std::move(loaded.state));
     viewport->setTheme(m_services.appearance.theme());
     auto view = std::make_unique<RunView>(*viewport, m_services.exporter);

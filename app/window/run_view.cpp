@@ -20,6 +20,7 @@
 #include "views/problems/problems_panel.h"
 #include "views/profile/profile_panel.h"
 #include "views/timeline/lane_canvas.h"
+#include "views/timeline/lane_edits.h"
 #include "views/timeline/timeline_actions.h"
 #include "views/timeline/timeline_picture.h"
 #include "views/timeline/timeline_view.h"
@@ -174,7 +175,7 @@ void RunView::takeLayout()
         action->setChecked(setting(action->objectName()).toBool());
     resetLayout();
     restoreState(setting(layoutKey).toByteArray());
-    QMetaObject::invokeMethod(this, &RunView::fitGraphs, Qt::QueuedConnection);
+    QMetaObject::invokeMethod(this, &RunView::fitPictures, Qt::QueuedConnection);
 }
 
 void RunView::leaveLayout()
@@ -217,6 +218,7 @@ void RunView::togglePanels()
 
 void RunView::takeSettings(const RunView &other)
 {
+    m_areLanesArranged = other.m_areLanesArranged;
     for (std::size_t table = 0; table < m_tables.size(); ++table)
         m_tables[table]->takeSettings(*other.m_tables[table]);
     m_findBox->argumentsAction()->setChecked(other.m_findBox->argumentsAction()->isChecked());
@@ -235,10 +237,22 @@ void RunView::fitGraphs()
 {
     const int room = m_splitter->height();
     const int wanted = m_graphs->sizeHint().height();
-    const int spare = std::min(room - preferredTimelineHeight(m_viewport.state()) - room / 10, wanted * 3 / 2);
-    const int height = std::min(std::max(std::min(wanted, room * 2 / 5), spare), m_graphs->maximumHeight());
+    const int lanes = preferredTimelineHeight(m_viewport.state());
+    const int spare = std::min(room - lanes - room / 10, wanted * 3 / 2);
+    const int share = lanes > room ? room / 3 : room * 2 / 5;
+    const int height = std::min(std::max(std::min(wanted, share), spare), m_graphs->maximumHeight());
     if (!m_areGraphsSized || m_graphs->height() < height)
         m_splitter->setSizes({room - height - m_splitter->handleWidth(), height});
+}
+
+// How much room the lanes have is known only once the panels are in their places.
+void RunView::fitPictures()
+{
+    fitGraphs();
+    if (std::exchange(m_areLanesArranged, true))
+        return;
+    m_viewport.setLanes(withRanksInSight(m_viewport.state(), m_timeline->height()));
+    fitGraphs();
 }
 
 void RunView::resizeEvent(QResizeEvent *event)

@@ -59,6 +59,7 @@ private:
     void addTools();
     void rememberPreferences();
     void fitGraphs();
+    void fitPictures();
     [[nodiscard]] QSize pictureSize() const;
 
     Viewport &m_viewport;
@@ -72,6 +73,7 @@ private:
     PanelDock *m_problems = nullptr;
     std::vector<TablePanel *> m_tables;
     bool m_areGraphsSized = false; // by the user
+    bool m_areLanesArranged = false;
 };
 
 } // namespace wideshot

@@ -38,6 +38,7 @@ QToolButton:focus { border-color: @accent; }
 QToolButton::menu-indicator { image: none; }
 QToolButton[role="choice"] { padding: 2px 5px; }
 QToolButton[role="badge"] { color: @warning; padding: 2px 4px; }
+QToolButton[role="link"] { color: @accent; padding: 0 2px; }
 QToolButton[role="small"] { padding: 0; }
 QPushButton { background: @background; border: 1px solid @border; border-radius: 5px; padding: 5px 14px;
               outline: none; }
@@ -75,8 +76,10 @@ QLabel[role="heading"] { font-weight: 600; }
 QLabel[role="link"] { color: @accent; }
 QLabel[role="name"] { font-size: 24pt; font-weight: 600; }
 QFrame[role="header"] { border: none; border-bottom: 1px solid @border; }
-QFrame[role="notice"] { background: @background; border: 1px solid @muted; border-radius: 8px; }
-QFrame[role="failure"] { background: @background; border: 2px solid @error; border-radius: 8px; }
+wideshot--Notice[role="notice"] { background: @background; border: 1px solid @muted; border-radius: 8px; }
+wideshot--Notice[role="result"] { background: @text; border: none; border-radius: 6px; }
+QLabel[role="result"] { color: @background; }
+wideshot--Notice[role="failure"] { background: @background; border: 2px solid @error; border-radius: 8px; }
 QFrame[role="drop"] { background: @background; border: 1px solid @border; border-radius: 10px; }
 QFrame[role="dropping"] { border: 1px solid @accent; border-radius: 10px; background: @chosen; }
 )";

@@ -114,6 +114,49 @@ private Q_SLOTS:
         QVERIFY(m_user->cells(m_user->visible<ProfilePanel>(), {"name"}).contains("MPI_"));
     }
 
+    void opensWithEveryRankInSight()
+    {
+        QByteArray ranks;
+        for (int rank = 3; rank <= 64; ++rank)
+            ranks += R"({"ph":"X","tid":1,"name":"main","ts":0,"dur":1000,"pid":)" + QByteArray::number(rank) + "},";
+        m_user->window.open({{pathOf(writeRun("run.json", ranks))}});
+        m_user->settle();
+        const auto &canvas = m_user->visible<LaneCanvas>();
+        const auto scrolls = [&] { return canvas.frame().layout->maxScroll() > 0; };
+        QVERIFY(!scrolls());
+        m_user->clickButton("Taller Rows");
+        QVERIFY(scrolls());
+        m_user->clickButton("Fit All Lanes");
+        QVERIFY(!scrolls());
+
+        m_user->view().viewport().revealTime(0, 63);
+        m_user->press("E");
+        QVERIFY(scrolls());
+        QVERIFY(canvas.frame().layout->rowOf(63)->top < canvas.frame().scroll + canvas.frame().layout->height());
+        m_user->press("H");
+        m_user->clickButton("Show All Lanes");
+        QCOMPARE(m_user->state().shownLanes().size(), 64U);
+    }
+
+    void softensOnlyTheFilesPureColours()
+    {
+        m_user->open(write("run.alog", "-3 0 0 1 0 0\n-13 0 1 2 0 0 blue:gray3 work\n1 0 0 0 0 10\n2 0 0 0 0 90\n"));
+        const QColor shown(m_user->state().palette->colour(nameOf("work")));
+        QCOMPARE(shown.hsvHue(), 240);
+        QVERIFY(shown.hsvSaturation() > 150 && shown.hsvSaturation() < 220);
+        const Palette chosen(m_user->state().trace, false, {{nameOf("work"), {.colour = 0x0000ff}}});
+        QCOMPARE(chosen.colour(nameOf("work")), 0xff0000ff);
+    }
+
+    void confirmsWithoutAButton()
+    {
+        m_user->open(writeRun());
+        m_user->press("Ctrl+Shift+C");
+        const Notice &notice = m_user->notice("Copied");
+        QVERIFY(notice.findChild<QAbstractButton *>()->isHidden());
+        QVERIFY(notice.width() < 300);
+    }
+
     void opensDroppedFilesAsOneRun()
     {
         QMimeData data;
@@ -273,6 +316,9 @@ private Q_SLOTS:
         QCOMPARE(selected(), "unclosed 700");
         QVERIFY(m_user->state().visible.contains(700 * us));
         QVERIFY(m_user->details().toPlainText().contains("Repaired"));
+        const QString message = QString::fromStdString(m_user->state().trace->problems.front().message);
+        QVERIFY(
+            m_user->visible<QLabel>([&](const QLabel &label) { return label.text().startsWith(message); }).wordWrap());
     }
 
     void findsAndSteps()

@@ -121,7 +121,7 @@ private Q_SLOTS:
         ViewState state = smallRun();
         state.lanes.hidden = {1, 3, 4};
         QCOMPARE(titles(state), "rank 0 / thread 0, rank 1");
-        QCOMPARE(LaneLayout(flatRun(64), 600, 1, false).maxScroll(), 0);
+        QCOMPARE(LaneLayout(flatRun(40), 600, 1, false).maxScroll(), 0);
     }
 
     void rowsUseTheHeight()
@@ -315,6 +315,7 @@ private Q_SLOTS:
         overview.kind = LaneKind::Overview;
         run.state(overview, "MPI_Wait", 0, 1000 * us);
         ViewState state = run.finish();
+        state.lanes.hidden.clear();
         state.lanes.foldedProcesses = {0};
         QVERIFY(distance(layerOf(state, 100).image.pixel(500, 2), groupColourOf(state, "work")) < 32);
     }

@@ -259,6 +259,36 @@ private Q_SLOTS:
         QCOMPARE(many.shownLanes().size(), 64);
     }
 
+    void opensWithoutLanesThatShowNoWork()
+    {
+        for (const bool hasWork : {false, true}) {
+            RunWriter run;
+            if (hasWork)
+                run.state(run.addLane(0), "work", 0, 10);
+            LaneWriter &overview = run.addLane(1);
+            overview.kind = LaneKind::Overview;
+            run.state(overview, "recording", 0, 10);
+            QCOMPARE(run.finish().scope().lanes, std::vector<LaneId>{0});
+        }
+    }
+
+    void theTwoLargestNamesLookUnlike()
+    {
+        for (int pair = 0; pair < 30; ++pair) {
+            RunWriter run;
+            LaneWriter &lane = run.addLane(0);
+            const std::string other = "f" + std::to_string(pair);
+            run.state(lane, "solve", 0, 500 * us);
+            run.state(lane, other, 500 * us, 900 * us);
+            run.state(lane, "MPI_Wait", 900 * us, 1000 * us);
+            const ViewState state = run.finish();
+            const auto grey = [&](const std::string &name) {
+                return qGray(state.palette->colour(nameId(state, name)));
+            };
+            QVERIFY(std::abs(grey("solve") - grey(other)) > 20);
+        }
+    }
+
     void onlyCommunicationIsRed()
     {
         const auto isRed = [](QColor colour) {

@@ -1,5 +1,6 @@
 #include "views/common/palette.h"
 
+#include "model/states.h"
 #include "views/common/qt_text.h"
 
 #include <array>
@@ -7,6 +8,7 @@
 #include <cmath>
 #include <mutex>
 #include <numbers>
+#include <set>
 
 namespace wideshot {
 
@@ -72,17 +74,88 @@ Tone toneOf(const Group &group, bool isDark)
     return tone;
 }
 
-constexpr std::size_t shadeCount = 15;
+constexpr std::size_t lightnessCount = 5;
+constexpr std::size_t shadeCount = 3 * lightnessCount;
 using Shades = std::array<QRgb, shadeCount>;
 
-// Five steps of lightness at three nearly equal hues, so that neighbouring names seldom look the same.
-Shades shadesOf(Tone tone)
+// Five steps of lightness at three nearly equal hues, so that neighbouring names seldom look the same. Computation has
+// most of the names, and so the widest steps.
+Shades shadesOf(const Group &group, bool isDark)
 {
+    const Tone tone = toneOf(group, isDark);
+    const bool isWide = !group.hue && group.category == Category::Computation;
     Shades shades{};
     std::size_t next = 0;
-    for (const double turn : {-7.0, 0.0, 7.0}) {
-        for (const double lighter : {-0.07, -0.035, 0.0, 0.035, 0.07})
-            shades.at(next++) = toRgb({tone.lightness + lighter, tone.chroma, tone.degrees + turn});
+    for (const double turn : {-1.0, 0.0, 1.0}) {
+        for (const double step : {-2.0, -1.0, 0.0, 1.0, 2.0}) {
+            shades.at(next++) = toRgb(
+                isWide ? Tone{tone.lightness + (0.052 * step), tone.chroma - (0.012 * step), tone.degrees + (13 * turn)}
+                       : Tone{tone.lightness + (0.035 * step), tone.chroma, tone.degrees + (7 * turn)});
+        }
+    }
+    return shades;
+}
+
+// The names that cover much of the timeline, the most first, from a grid of samples over lanes and time.
+std::vector<NameId> prominentNames(const Trace &trace)
+{
+    constexpr std::size_t mostStacks = 16;
+    constexpr Time samplesPerStack = 127;
+    constexpr std::size_t rarest = 50; // one sample in so many
+
+    std::map<NameId, std::size_t> counts;
+    std::size_t total = 0;
+    for (std::size_t index = 0; index < trace.stacks.size(); index += (trace.stacks.size() / mostStacks) + 1) {
+        for (Time sample = 0; sample < samplesPerStack; ++sample) {
+            if (const auto state =
+                    stateAt(trace, static_cast<StackId>(index), trace.duration / samplesPerStack * sample)) {
+                ++counts[state->name];
+                ++total;
+            }
+        }
+    }
+    std::vector<NameId> names;
+    for (const auto &[name, count] : counts) {
+        if (count * rarest >= total)
+            names.push_back(name);
+    }
+    std::ranges::stable_sort(names, std::greater(), [&](NameId name) { return counts[name]; });
+    return names;
+}
+
+// How unlike the nearest of the taken shades it looks, up to what is plain to see.
+int contrast(std::size_t shade, std::span<const std::size_t> taken)
+{
+    const auto apart = [](std::size_t one, std::size_t other) {
+        return static_cast<int>(std::max(one, other) - std::min(one, other));
+    };
+    int least = 6;
+    for (const std::size_t other : taken) {
+        least = std::min(least, (2 * apart(shade % lightnessCount, other % lightnessCount)) +
+                                    apart(shade / lightnessCount, other / lightnessCount));
+    }
+    return least;
+}
+
+// By a hash of the name, so that runs agree. Within a category, a prominent name gives way to a more prominent one
+// that it would be mistaken for.
+std::vector<std::size_t> shadesOfNames(const Trace &trace)
+{
+    std::vector<std::size_t> shades;
+    shades.reserve(trace.names.size());
+    for (const Name &name : trace.names)
+        shades.push_back(nameHash(name.text) % shadeCount);
+    std::map<GroupId, std::vector<std::size_t>> takenInGroup;
+    for (const NameId name : prominentNames(trace)) {
+        const GroupId group = trace.grouping.ofName[name];
+        if (trace.grouping.groups[group].hue)
+            continue;
+        std::vector<std::size_t> &taken = takenInGroup[group];
+        for (std::size_t shade = 0; shade < shadeCount; ++shade) {
+            if (contrast(shade, taken) > contrast(shades[name], taken))
+                shades[name] = shade;
+        }
+        taken.push_back(shades[name]);
     }
     return shades;
 }
@@ -90,6 +163,17 @@ Shades shadesOf(Tone tone)
 QRgb opaque(Rgb colour)
 {
     return 0xff000000U | colour;
+}
+
+// Files name pure colours, which glare as large areas. The hue stays.
+QRgb softened(Rgb colour)
+{
+    constexpr int mostSaturated = 190;
+    constexpr int brightest = 228;
+    const QColor given(colour);
+    if (given.hsvSaturation() <= mostSaturated)
+        return opaque(colour);
+    return QColor::fromHsv(given.hsvHue(), mostSaturated, std::min(given.value(), brightest)).rgb();
 }
 
 std::vector<PathId> nearestVisiblePaths(const Trace &trace, const std::vector<bool> &isHidden)
@@ -124,31 +208,34 @@ Palette::Palette(std::shared_ptr<const Trace> trace, bool isDark, std::map<NameI
         const auto style = m_styles.find(name);
         return style != m_styles.end() && style->second.colour ? style->second.colour : m_trace->names[name].colour;
     };
-    bool recolours = false;
+    std::set<Rgb> usersColours;
     bool hides = false;
     for (const auto &[name, style] : m_styles) {
-        recolours = recolours || style.colour;
+        if (style.colour)
+            usersColours.insert(*style.colour);
         hides = hides || style.isHidden;
         m_isHidden[name] = style.isHidden;
     }
+    const bool recolours = !usersColours.empty();
     m_grouping = recolours ? groupNames(*m_trace, chosenColour) : m_trace->grouping;
     if (hides)
         m_visiblePaths = nearestVisiblePaths(*m_trace, m_isHidden);
     if (recolours || hides)
         m_shares = std::make_shared<LazyShares>(m_trace->stacks.size());
 
+    const auto shown = [&](Rgb colour) { return usersColours.contains(colour) ? opaque(colour) : softened(colour); };
     std::vector<Shades> shades;
     for (const Group &group : m_grouping.groups) {
-        m_groupColours.push_back(group.colour ? opaque(*group.colour) : toRgb(toneOf(group, isDark)));
-        shades.push_back(shadesOf(toneOf(group, isDark)));
+        m_groupColours.push_back(group.colour ? shown(*group.colour) : toRgb(toneOf(group, isDark)));
+        shades.push_back(shadesOf(group, isDark));
     }
     m_groupColours.at(noGroup) = (isDark ? Theme::dark() : Theme::light()).background.rgb();
 
+    const std::vector<std::size_t> shadeOfName = shadesOfNames(*m_trace);
     m_colours.reserve(m_trace->names.size());
     for (NameId name = 0; name < m_trace->names.size(); ++name) {
         const std::optional<Rgb> chosen = chosenColour(name);
-        const std::size_t shade = nameHash(m_trace->names[name].text) % shadeCount;
-        m_colours.push_back(chosen ? opaque(*chosen) : shades[m_grouping.ofName[name]].at(shade));
+        m_colours.push_back(chosen ? shown(*chosen) : shades[m_grouping.ofName[name]].at(shadeOfName[name]));
     }
 }
 

@@ -8,8 +8,20 @@ namespace {
 
 constexpr std::size_t openingGraphCount = 3;
 
+// Marks and sums would crowd out the work and swell its totals, unless they are all there is.
+std::set<LaneId> lanesToHide(const Trace &trace)
+{
+    std::set<LaneId> lanes;
+    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
+        if (trace.lanes[lane].kind == LaneKind::Overview)
+            lanes.insert(lane);
+    }
+    const auto isWork = [&](const Stack &stack) { return stack.height > 0 && !lanes.contains(stack.lane); };
+    return std::ranges::any_of(trace.stacks, isWork) ? lanes : std::set<LaneId>{};
+}
+
 // With many ranks, the innermost state of each says most; with few lanes, there is room for their depths.
-std::set<LaneId> lanesToExpand(const Trace &trace)
+std::set<LaneId> lanesToExpand(const Trace &trace, const std::set<LaneId> &hidden)
 {
     constexpr std::size_t alwaysExpanded = 3;
     constexpr std::size_t mostExpanded = 8;
@@ -18,6 +30,8 @@ std::set<LaneId> lanesToExpand(const Trace &trace)
     std::set<LaneId> lanes;
     std::size_t rows = 0;
     for (const Stack &stack : trace.stacks) {
+        if (hidden.contains(stack.lane))
+            continue;
         if (stack.height > 0)
             lanes.insert(stack.lane);
         rows += stack.height;
@@ -104,7 +118,8 @@ ViewState::ViewState(std::shared_ptr<const Trace> run, Theme look)
       visible(trace->range()), graphs(openingGraphs(*trace))
 {
     lanes.order = lanesByHost(*trace);
-    lanes.expanded = lanesToExpand(*trace);
+    lanes.hidden = lanesToHide(*trace);
+    lanes.expanded = lanesToExpand(*trace, lanes.hidden);
 }
 
 std::vector<LaneId> ViewState::shownLanes() const

@@ -60,13 +60,15 @@ Picture timelinePicture(ViewState state, QSize size, qreal pixelRatio)
     const int spare = body.height() - preferredTimelineHeight(state);
     const RecordedGraphs graphs(state, body, leftMargin, std::min(spare, body.height() * 3 / 4),
                                 std::max(spare, body.height() * 2 / 5), pixelRatio);
-    return {size, [state = std::move(state), frame, leftMargin, graphs](QPainter &painter) {
-                frame.paintTitle(painter, state, plainText(formatRange(state.visible)), graphs.note());
-                paintTimeline(painter, state, frame.body().adjusted(0, 0, 0, -graphs.height()), leftMargin,
-                              rightMargin);
-                graphs.paint(painter);
-                frame.paintLegend(painter, state, topNames(state, {state.visible, state.workLanes()}));
-            }};
+    return {
+        size, [state = std::move(state), frame, leftMargin, graphs](QPainter &painter) {
+            QStringList notes{shownNote(state.shownLanes().size(), state.trace->lanes.size(), "lane"), graphs.note()};
+            notes.removeAll(QString());
+            frame.paintTitle(painter, state, plainText(formatRange(state.visible)), notes.join(u"; "));
+            paintTimeline(painter, state, frame.body().adjusted(0, 0, 0, -graphs.height()), leftMargin, rightMargin);
+            graphs.paint(painter);
+            frame.paintLegend(painter, state, topNames(state, {state.visible, state.workLanes()}));
+        }};
 }
 
 Picture countersPicture(ViewState state, QSize size, qreal pixelRatio)

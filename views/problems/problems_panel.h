@@ -10,7 +10,7 @@ class ProblemsPanel : public TablePanel
     Q_OBJECT
 
 public:
-    explicit ProblemsPanel(Viewport &viewport) : TablePanel(viewport, tr("Problems")) {}
+    explicit ProblemsPanel(Viewport &viewport);
 
 protected:
     [[nodiscard]] Query query(const Scope &scope) override;

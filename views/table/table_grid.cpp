@@ -19,6 +19,7 @@ constexpr int indentWidth = 14;
 constexpr int markWidth = 18; // of an arrow or a swatch, with the gap after it
 constexpr int narrowestName = 110;
 constexpr int mostSlack = 48;
+constexpr int widestGap = 600;
 constexpr int longestText = 400; // characters; no column is wider
 
 struct CellParts
@@ -150,7 +151,8 @@ int TableGrid::neededWidth(int column) const
     for (int row = 0; row < m_model.rowCount(); ++row) {
         const QModelIndex index = m_model.index(row, column);
         const int around = probe.width() - partsOf(index, probe).text.width();
-        width = std::max(width, around + fontMetrics().horizontalAdvance(index.data().toString().left(longestText)) + 2);
+        width =
+            std::max(width, around + fontMetrics().horizontalAdvance(index.data().toString().left(longestText)) + 2);
     }
     return width;
 }
@@ -181,7 +183,9 @@ void TableGrid::shareOut(std::vector<int> &widths) const
     const int slack = std::min(mostSlack, spare / (count + 1));
     for (const int column : free)
         widths[column] += slack;
-    widestText() += spare - slack * count;
+    // A few short columns stay together, where the eye can follow a row.
+    if (const int rest = spare - (slack * count); rest <= widestGap)
+        widestText() += rest;
 }
 
 void TableGrid::fitColumns()

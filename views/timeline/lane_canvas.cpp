@@ -72,7 +72,10 @@ void LaneCanvas::followViewport()
     connect(&m_viewport, &Viewport::lanesChanged, this, [this] {
         if (m_filterField->text() != m_viewport.state().lanes.filter)
             m_filterField->setText(m_viewport.state().lanes.filter);
+        const bool showedAll = m_layout->maxScroll() == 0;
         layOut();
+        if (showedAll && m_highlights.current)
+            scrollTo(*m_highlights.current);
     });
     connect(&m_viewport, &Viewport::laneRevealed, this, [this](LaneId lane) {
         setCurrentLane(lane);

@@ -1,9 +1,14 @@
 #include "views/timeline/lane_edits.h"
 
+#include "views/timeline/timeline_frame.h"
+
 #include <algorithm>
 
 namespace wideshot {
 namespace {
+
+constexpr double thinnestNamedRow = 7.5;
+constexpr std::size_t manyRanks = 8; // their pattern says more than the names of their lanes
 
 template <typename Value>
 void toggle(std::set<Value> &set, const Value &value)
@@ -13,6 +18,21 @@ void toggle(std::set<Value> &set, const Value &value)
 }
 
 } // namespace
+
+LaneArrangement withRanksInSight(ViewState state, int height)
+{
+    const Trace &trace = *state.trace;
+    const int room = height - TimelineFrame::rulerHeight;
+    const bool hasRoom = LaneLayout::comfortableHeight(state) * 3 / 4 <= room;
+    std::set<LaneId> &expanded = state.lanes.expanded;
+    // The depths of a program with a thread or two are worth scrolling for.
+    if (!hasRoom && (expanded.size() > 2 || (expanded.size() == 2 && trace.lanes[*expanded.begin()].process !=
+                                                                         trace.lanes[*expanded.rbegin()].process)))
+        expanded.clear();
+    const bool keepsNames = static_cast<double>(state.shownLanes().size()) * thinnestNamedRow <= room;
+    state.lanes.fitsAll = hasRoom || (expanded.empty() && (keepsNames || trace.processes.size() >= manyRanks));
+    return std::move(state.lanes);
+}
 
 LaneArrangement withRowToggled(const ViewState &state, const Row &row)
 {
@@ -25,6 +45,8 @@ LaneArrangement withRowToggled(const ViewState &state, const Row &row)
         toggle(lanes.foldedProcesses, process);
     else if (row.kind == Row::Kind::Lane)
         toggle(lanes.expanded, first);
+    if (lanes.expanded.size() > state.lanes.expanded.size())
+        lanes.fitsAll = false;
     return lanes;
 }
 
@@ -55,6 +77,7 @@ LaneArrangement withAllExpanded(const ViewState &state)
     lanes.expanded.insert(lanes.order.begin(), lanes.order.end());
     lanes.foldedProcesses.clear();
     lanes.foldedHosts.clear();
+    lanes.fitsAll = false;
     return lanes;
 }
 

@@ -6,7 +6,10 @@
 // What the user can do to the arrangement of the lanes. Each gives the new arrangement.
 namespace wideshot {
 
-// Expands or collapses a lane; folds or unfolds a process or a host.
+// For a first look in a timeline of this height: every rank in sight, and depths only where there is room for them.
+[[nodiscard]] LaneArrangement withRanksInSight(ViewState state, int height);
+// Expands or collapses a lane; folds or unfolds a process or a host. Expanding ends fitting, so that the depths can be
+// read.
 [[nodiscard]] LaneArrangement withRowToggled(const ViewState &state, const Row &row);
 [[nodiscard]] LaneArrangement withPinToggled(LaneArrangement lanes, LaneId lane);
 [[nodiscard]] LaneArrangement withHidden(LaneArrangement lanes, std::span<const LaneId> hidden);

@@ -14,6 +14,7 @@ constexpr double minorHeight = 18;
 constexpr double comfortableRow = 19;
 constexpr double tallestRow = 72;
 constexpr double tallestDepth = 32;
+constexpr double thinnestLabelledRow = 14;
 constexpr double thinnestNamedRow = 9;
 constexpr double thinnestDepth = 2;
 
@@ -129,12 +130,12 @@ struct RowHeights
     }
 };
 
-// Rows grow to use the height, and shrink only if that saves scrolling.
+// Rows grow to use the height, and shrink only if that saves scrolling and leaves room for labels.
 RowHeights naturalHeights(const RowCounts &counts, double height, double ratio)
 {
     const double comfortable = std::round(comfortableRow * ratio);
     const double even = height / std::max(1.0, counts.minors + counts.collapsed + counts.expanded);
-    const double least = even >= thinnestNamedRow * ratio ? std::min(even, comfortable) : comfortable;
+    const double least = even >= thinnestLabelledRow * ratio ? std::min(even, comfortable) : comfortable;
 
     RowHeights heights;
     heights.minor = std::floor(std::min(minorHeight * ratio, least + 2 * ratio));
@@ -143,7 +144,7 @@ RowHeights naturalHeights(const RowCounts &counts, double height, double ratio)
     const double perLane = rest / std::max(1.0, counts.collapsed + counts.expanded);
     heights.depth = std::floor(std::clamp(perLine, comfortable - ratio, tallestDepth * ratio));
     const double left = (rest - heights.depth * counts.depths) / std::max(1.0, counts.collapsed);
-    const double lowest = even >= thinnestNamedRow * ratio ? std::min(least, perLane) : least;
+    const double lowest = even >= thinnestLabelledRow * ratio ? std::min(least, perLane) : least;
     heights.collapsed = std::floor(std::clamp(left, lowest, tallestRow * ratio));
     return heights;
 }

@@ -19,6 +19,7 @@ constexpr int pinWidth = 18;
 constexpr double thinnestNamedRow = 7.5;
 constexpr double roomyLine = 15;
 constexpr double sparseNameSpacing = 18;
+constexpr double widestProcessSpacing = 100;
 
 bool isGroup(const Row &row)
 {
@@ -119,15 +120,27 @@ void paintName(QPainter &painter, const ViewState &state, const TimelineFrame &f
 }
 
 // Of rows too thin for a name each, some get one, with a tick that points at them.
-void paintSparseName(QPainter &painter, const ViewState &state, const TimelineFrame &frame, const PlacedRow &placed)
+void paintSparseName(QPainter &painter, const ViewState &state, const TimelineFrame &frame, const PlacedRow &placed,
+                     const std::string &name)
 {
     const QRectF names = frame.namesRect();
     const double y = frame.y(placed.top);
     painter.fillRect(QRectF(names.right() - 6, y, 6, 1), state.theme.mutedText);
     painter.setFont(fontOfSize(state.theme.font, 10));
     painter.setPen(state.theme.text);
-    const QString title = plainText(state.trace->lanes[placed.row->lanes.front()].label);
-    paintTitle(painter, {names.left() + leftPadding + 4, y, names.width() - leftPadding - 12, 11}, title);
+    paintTitle(painter, {names.left() + leftPadding + 4, y, names.width() - leftPadding - 12, 11}, plainText(name));
+}
+
+// How often another process begins, from row to row.
+int processCount(const Trace &trace, std::span<const PlacedRow> rows)
+{
+    std::optional<ProcessId> above;
+    int count = 0;
+    for (const PlacedRow &placed : rows) {
+        const ProcessId process = trace.lanes[placed.row->lanes.front()].process;
+        count += std::exchange(above, process) != process ? 1 : 0;
+    }
+    return count;
 }
 
 } // namespace
@@ -171,7 +184,13 @@ void paintLaneNames(QPainter &painter, const ViewState &state, const TimelineFra
     painter.save();
     painter.fillRect(names, theme.gutter);
     double freeY = names.top();
-    for (const PlacedRow &placed : frame.layout->visibleRows(frame.scroll)) {
+    const std::vector<PlacedRow> rows = frame.layout->visibleRows(frame.scroll);
+    const Trace &trace = *state.trace;
+    const bool namesProcesses = processCount(trace, rows) * widestProcessSpacing >= names.height();
+    std::optional<ProcessId> above;
+    for (const PlacedRow &placed : rows) {
+        const Lane &lane = trace.lanes[placed.row->lanes.front()];
+        const bool startsProcess = std::exchange(above, lane.process) != lane.process;
         const double top = frame.y(placed.visibleTop);
         const bool isCut = placed.visibleBottom - placed.visibleTop < placed.row->height;
         if (isCut) {
@@ -183,8 +202,9 @@ void paintLaneNames(QPainter &painter, const ViewState &state, const TimelineFra
         if (placed.row->height >= thinnestNamedRow * frame.pixelRatio()) {
             paintName(painter, state, frame, placed, highlights.hovered == placed.row);
             freeY = frame.y(placed.visibleBottom);
-        } else if (top >= freeY && top + 11 <= names.bottom()) {
-            paintSparseName(painter, state, frame, placed);
+        } else if (top >= freeY && top + 11 <= names.bottom() && (startsProcess || !namesProcesses)) {
+            paintSparseName(painter, state, frame, placed,
+                            namesProcesses ? trace.processes[lane.process].name : lane.label);
             freeY = top + sparseNameSpacing;
         }
         if (isCut)

@@ -255,8 +255,10 @@ void TimelineActions::addArrangingActions()
         }));
     add(group, SortByRank, tr("Sort by Ran&k"), "",
         edit([](LaneArrangement &lanes) { std::ranges::sort(lanes.order); }));
-    add(group, ResetLanes, tr("&Reset Lanes"), "",
-        [this] { m_viewport.setLanes(ViewState(m_viewport.state().trace, m_viewport.state().theme).lanes); });
+    add(group, ResetLanes, tr("&Reset Lanes"), "", [this] {
+        const ViewState &state = m_viewport.state();
+        m_viewport.setLanes(withRanksInSight({state.trace, state.theme}, m_canvas.height()));
+    });
 }
 
 void TimelineActions::addSwitches()

@@ -3,6 +3,7 @@
 #include "views/common/viewport.h"
 #include "views/timeline/lane_canvas.h"
 #include "views/timeline/lane_edits.h"
+#include "views/timeline/lane_footer.h"
 #include "views/timeline/overlays.h"
 #include "views/timeline/timeline_actions.h"
 #include "views/timeline/timeline_keys.h"
@@ -21,7 +22,9 @@ TimelineView::TimelineView(Viewport &viewport, QWidget *parent)
 {
     auto *layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->addWidget(m_canvas);
+    layout->setSpacing(0);
+    layout->addWidget(m_canvas, 1);
+    layout->addWidget(new LaneFooter(*m_canvas, *m_commands, this));
     setFocusProxy(m_canvas);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     new TimelineKeys(*m_canvas);
