@@ -54,6 +54,7 @@ QLineEdit { background: @background; border: 1px solid @border; border-radius: 4
 QLineEdit:focus { border-color: @accent; }
 QLineEdit[role="error"] { border-color: @error; }
 
+QListView::item:selected { background: @chosen; color: @text; }
 QHeaderView { background: @background; }
 QHeaderView::section { background: @background; color: @muted; border: none; border-top: 1px solid @grid;
                        border-bottom: 1px solid @grid; padding: 3px 8px; }

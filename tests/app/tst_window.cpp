@@ -121,13 +121,17 @@ private Q_SLOTS:
             ranks += R"({"ph":"X","tid":1,"name":"main","ts":0,"dur":1000,"pid":)" + QByteArray::number(rank) + "},";
         m_user->window.open({{pathOf(writeRun("run.json", ranks))}});
         m_user->settle();
-        const auto &canvas = m_user->visible<LaneCanvas>();
+        auto &canvas = m_user->visible<LaneCanvas>();
         const auto scrolls = [&] { return canvas.frame().layout->maxScroll() > 0; };
         QVERIFY(!scrolls());
         m_user->clickButton("Taller Rows");
         QVERIFY(scrolls());
         m_user->clickButton("Fit All Lanes");
         QVERIFY(!scrolls());
+
+        QTest::mouseClick(&canvas, Qt::LeftButton, {}, {30, m_user->pointAt(50, 0).y()});
+        QVERIFY(canvas.frame().scroll > 0);
+        m_user->press("Shift+F");
 
         m_user->view().viewport().revealTime(0, 63);
         m_user->press("E");

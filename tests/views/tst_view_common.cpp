@@ -198,6 +198,17 @@ private Q_SLOTS:
         }
     }
 
+    void revealingDepthsEndsFitting()
+    {
+        ViewState state = smallRun();
+        state.lanes.expanded.clear();
+        state.lanes.fitsAll = true;
+        Viewport viewport(state);
+        viewport.reveal(stateOfEvent(*state.trace, 0, 0));
+        QVERIFY(viewport.state().lanes.expanded.contains(0));
+        QVERIFY(!viewport.state().lanes.fitsAll);
+    }
+
     void scopeIsTheSelectedAreaOrWhatIsInSight()
     {
         Viewport viewport(smallRun());

@@ -212,8 +212,8 @@ void Viewport::showLane(LaneId lane, bool needsDepths)
     lanes.hidden.erase(lane);
     lanes.foldedProcesses.erase(process);
     lanes.foldedHosts.erase(trace().processes[process].host);
-    if (needsDepths)
-        lanes.expanded.insert(lane);
+    if (needsDepths && lanes.expanded.insert(lane).second)
+        lanes.fitsAll = false; // or the depths may be too thin to see
     if (!LaneFilter(trace(), lanes.filter).passes(lane))
         lanes.filter.clear();
     setLanes(std::move(lanes));

@@ -65,6 +65,8 @@ void ProblemsPanel::lead(const TableRow &row, Lead)
     if (const auto state = problem.time && problem.lane ? stateAround(trace, *problem.lane, time) : std::nullopt)
         viewport().reveal(*state);
     viewport().revealTime(time, problem.lane);
+    if (!problem.time)
+        viewport().setHover({});
 }
 
 } // namespace wideshot

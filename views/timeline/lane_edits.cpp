@@ -50,6 +50,12 @@ LaneArrangement withRowToggled(const ViewState &state, const Row &row)
     return lanes;
 }
 
+LaneArrangement withTallerRows(LaneArrangement lanes)
+{
+    lanes.fitsAll = false;
+    return lanes;
+}
+
 LaneArrangement withPinToggled(LaneArrangement lanes, LaneId lane)
 {
     if (std::erase(lanes.pinned, lane) == 0)

@@ -11,6 +11,7 @@ namespace wideshot {
 // Expands or collapses a lane; folds or unfolds a process or a host. Expanding ends fitting, so that the depths can be
 // read.
 [[nodiscard]] LaneArrangement withRowToggled(const ViewState &state, const Row &row);
+[[nodiscard]] LaneArrangement withTallerRows(LaneArrangement lanes);
 [[nodiscard]] LaneArrangement withPinToggled(LaneArrangement lanes, LaneId lane);
 [[nodiscard]] LaneArrangement withHidden(LaneArrangement lanes, std::span<const LaneId> hidden);
 [[nodiscard]] LaneArrangement withOnly(LaneArrangement lanes, std::span<const LaneId> kept);

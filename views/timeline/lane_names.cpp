@@ -161,6 +161,11 @@ QString rowTitle(const Trace &trace, const Row &row)
     return plainText(row.isUnderProcess && !lane.name.empty() ? lane.name : lane.label);
 }
 
+bool hasName(const TimelineFrame &frame, const Row &row)
+{
+    return row.height >= thinnestNamedRow * frame.pixelRatio();
+}
+
 bool canToggle(const Trace &trace, const Row &row)
 {
     return isGroup(row) || (row.kind == Row::Kind::Lane && depthCount(trace, row.lanes.front()) > 1);
@@ -199,7 +204,7 @@ void paintLaneNames(QPainter &painter, const ViewState &state, const TimelineFra
             painter.setClipRect(inSight, Qt::IntersectClip);
         }
         paintRowGround(painter, theme, frame, placed, highlights);
-        if (placed.row->height >= thinnestNamedRow * frame.pixelRatio()) {
+        if (hasName(frame, *placed.row)) {
             paintName(painter, state, frame, placed, highlights.hovered == placed.row);
             freeY = frame.y(placed.visibleBottom);
         } else if (top >= freeY && top + 11 <= names.bottom() && (startsProcess || !namesProcesses)) {

@@ -22,6 +22,8 @@ struct NameHighlights
 
 // Plain text. Under its process's header, a lane has its short name.
 [[nodiscard]] QString rowTitle(const Trace &trace, const Row &row);
+// Whether the row is tall enough to show its own name.
+[[nodiscard]] bool hasName(const TimelineFrame &frame, const Row &row);
 // Whether a click on the name expands, collapses, folds or unfolds anything.
 [[nodiscard]] bool canToggle(const Trace &trace, const Row &row);
 // Empty for a row that has no pin.

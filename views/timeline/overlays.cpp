@@ -104,6 +104,26 @@ QRectF durationRect(const Theme &theme, const TimelineFrame &frame, TimeRange ra
     return chipRect(frame, band.center().x() - width / 2, width).adjusted(0, 0, -extraWidth, 0);
 }
 
+QRectF flagRect(const Theme &theme, const TimelineFrame &frame, const Mark &mark)
+{
+    const QRectF band = rangeRect(frame, mark.range);
+    return band.isNull() ? band : chipRect(frame, band.left(), chipWidth(theme, markText(mark)));
+}
+
+// That of a selected area gives way to the flag of its own mark.
+QRectF areaDurationRect(const ViewState &state, const TimelineFrame &frame, TimeRange range, double extraWidth)
+{
+    QRectF rect = durationRect(state.theme, frame, range, extraWidth);
+    const auto mark = std::ranges::find(state.marks, range, &Mark::range);
+    if (rect.isNull() || mark == state.marks.end())
+        return rect;
+    const QRectF flag = flagRect(state.theme, frame, *mark);
+    rect.moveLeft(std::max(rect.left(), flag.right() + 2));
+    if (rect.right() + extraWidth > frame.rulerRect().right())
+        rect.moveRight(flag.left() - 2 - extraWidth);
+    return rect;
+}
+
 double zoomButtonRoom(const Theme &theme)
 {
     return chipWidth(theme, zoomButtonText()) + 2;
@@ -135,7 +155,7 @@ void paintArea(QPainter &painter, const ViewState &state, const TimelineFrame &f
     }
     painter.fillRect(QRectF(band.left(), frame.lanesTop() - 3, band.width(), 3), theme.accent);
     paintRangeEdges(painter, frame, area.range, theme.accent);
-    paintChip(painter, theme, durationRect(theme, frame, area.range, hasButton ? zoomButtonRoom(theme) : 0),
+    paintChip(painter, theme, areaDurationRect(state, frame, area.range, hasButton ? zoomButtonRoom(theme) : 0),
               durationText(area.range), theme.accent);
     if (hasButton)
         paintChip(painter, theme, zoomButtonRect(state, frame), zoomButtonText(), theme.border);
@@ -197,23 +217,16 @@ void paintRuler(QPainter &painter, const ViewState &state, const TimelineFrame &
     painter.restore();
 }
 
-QRectF markFlagRect(const ViewState &state, const TimelineFrame &frame, std::size_t mark)
-{
-    const QRectF band = rangeRect(frame, state.marks[mark].range);
-    return band.isNull() ? band : chipRect(frame, band.left(), chipWidth(state.theme, markText(state.marks[mark])));
-}
-
 void paintMarks(QPainter &painter, const ViewState &state, const TimelineFrame &frame)
 {
-    for (std::size_t index = 0; index < state.marks.size(); ++index) {
-        const Mark &mark = state.marks[index];
+    for (const Mark &mark : state.marks) {
         const QRectF band = rangeRect(frame, mark.range);
         if (band.isNull())
             continue;
         const QColor colour = mark.isKept ? state.theme.mark : state.theme.mutedText;
         painter.fillRect(QRectF(band.left(), frame.area.top() + 2, band.width(), chipHeight), withAlpha(colour, 0.2F));
         paintRangeEdges(painter, frame, mark.range, colour);
-        paintChip(painter, state.theme, markFlagRect(state, frame, index), markText(mark), colour);
+        paintChip(painter, state.theme, flagRect(state.theme, frame, mark), markText(mark), colour);
     }
 }
 
@@ -274,7 +287,7 @@ void paintAroundLayer(QPainter &painter, const ViewState &state, const TimelineF
 std::optional<std::size_t> markAt(const ViewState &state, const TimelineFrame &frame, QPointF point)
 {
     for (std::size_t mark = state.marks.size(); mark-- > 0;) {
-        if (markFlagRect(state, frame, mark).contains(point))
+        if (flagRect(state.theme, frame, state.marks[mark]).contains(point))
             return mark;
     }
     return std::nullopt;
@@ -286,7 +299,7 @@ QRectF zoomButtonRect(const ViewState &state, const TimelineFrame &frame)
     if (area == nullptr)
         return {};
     const double room = zoomButtonRoom(state.theme);
-    const QRectF duration = durationRect(state.theme, frame, area->range, room);
+    const QRectF duration = areaDurationRect(state, frame, area->range, room);
     return duration.isNull() ? duration : QRectF(duration.right() + 2, duration.top(), room - 2, chipHeight);
 }
 
