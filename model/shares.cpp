@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t maxGroups = 128;
 // Shorter stacks are read whole.
-constexpr std::size_t fewestEventsIndexed = 256;
+constexpr std::size_t fewestEventsIndexed = 1024;
 constexpr std::size_t prefetchedColumns = 8;
 
 // The last one from `first` on that is before `time`, or else `first`. It is probably less than `reach` ahead.

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <new>
 #include <utility>
@@ -13,6 +14,10 @@ namespace {
 
 constexpr std::size_t slabSize = std::size_t{2} * 1024 * 1024;
 constexpr std::size_t loadSize = sizeof(std::uint64_t);
+
+// At the start of a page that is cut into pieces, on a cache line of its own.
+using PieceCount = std::atomic<std::size_t>;
+constexpr std::size_t pieceHeaderSize = 64;
 
 // Four at a time, so that each comparison need not wait for the one before.
 Block boundsOf(std::span<const std::int64_t> values)
@@ -66,6 +71,28 @@ void PagePool::giveBack(std::byte *page)
 {
     const std::scoped_lock lock(m_mutex);
     m_free.push_back(page);
+}
+
+std::byte *PagePool::takePiece(std::size_t size)
+{
+    const std::scoped_lock lock(m_pieceMutex);
+    if (m_pieceOffset + size > pageSize) {
+        std::byte *page = take();
+        // The pool holds one share itself, for as long as it cuts from the page.
+        new (page) PieceCount(1);
+        if (std::byte *full = std::exchange(m_piecePage, page))
+            giveBackPiece(full);
+        m_pieceOffset = pieceHeaderSize;
+    }
+    ++*reinterpret_cast<PieceCount *>(m_piecePage);
+    return m_piecePage + std::exchange(m_pieceOffset, m_pieceOffset + size);
+}
+
+void PagePool::giveBackPiece(std::byte *piece)
+{
+    std::byte *page = piece - reinterpret_cast<std::uintptr_t>(piece) % pageSize;
+    if (--*reinterpret_cast<PieceCount *>(page) == 0)
+        giveBack(page);
 }
 
 std::byte *Arena::allocate(std::size_t size)

@@ -27,7 +27,15 @@ public:
     [[nodiscard]] std::byte *take();
     void giveBack(std::byte *page);
 
+    // Small parts of pages, side by side. A page is free again once all of its pieces are.
+    [[nodiscard]] std::byte *takePiece(std::size_t size);
+    void giveBackPiece(std::byte *piece);
+
 private:
+    std::mutex m_pieceMutex;
+    std::byte *m_piecePage = nullptr;
+    std::size_t m_pieceOffset = pageSize;
+
     std::mutex m_mutex;
     std::vector<std::byte *> m_slabs;
     std::vector<std::byte *> m_free;

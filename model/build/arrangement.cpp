@@ -183,24 +183,30 @@ private:
             CounterWriter *writer = nullptr;
             const SourceWriter *source = nullptr;
         };
-        std::vector<Entry> order;
+        std::deque<Entry> entries;
+        std::vector<Entry *> order;
         for (SourceWriter &source : m_run.sources) {
             for (CounterWriter &writer : source.m_counters) {
                 if (!writer.isEmpty())
-                    order.push_back({describe(writer), &writer, &source});
+                    order.push_back(&entries.emplace_back(Entry{describe(writer), &writer, &source}));
             }
         }
-        std::ranges::stable_sort(order, {},
-                                 [](const Entry &each) { return std::pair(each.source->id(), each.writer->order); });
-        sortByKeyAndName(
-            order, [](const Entry &each) { return std::tuple(each.counter.process, each.counter.lane); },
-            [](const Entry &each) { return std::string_view(each.counter.owner); });
-        std::ranges::stable_sort(order, naturalLess,
-                                 [](const Entry &each) { return std::string_view(each.counter.name); });
-        for (Entry &entry : order) {
-            m_trace.counters.push_back(std::move(entry.counter));
-            m_result.counters.push_back(entry.writer);
-            m_result.counterSources.push_back(entry.source);
+        std::ranges::stable_sort(order, [](const Entry *a, const Entry *b) {
+            const Counter &first = a->counter;
+            const Counter &second = b->counter;
+            if (first.name != second.name)
+                return naturalLess(first.name, second.name);
+            if (first.process != second.process || first.lane != second.lane)
+                return std::tie(first.process, first.lane) < std::tie(second.process, second.lane);
+            if (first.owner != second.owner)
+                return naturalLess(first.owner, second.owner);
+            return std::pair(a->source->id(), a->writer->order) < std::pair(b->source->id(), b->writer->order);
+        });
+        m_trace.counters.reserve(order.size());
+        for (Entry *entry : order) {
+            m_trace.counters.push_back(std::move(entry->counter));
+            m_result.counters.push_back(entry->writer);
+            m_result.counterSources.push_back(entry->source);
         }
     }
 

@@ -9,6 +9,7 @@
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_invoke.h>
 
 namespace wideshot {
 
@@ -48,8 +49,8 @@ public:
         m_arrangement = arrange(m_run, m_trace);
         // Before the lanes, whose summaries then reuse the memory that matching needs.
         packMessages(matchMessages(m_run, m_arrangement, m_trace, m_stop), m_arrangement, *m_run.storage, m_trace);
-        sealLanes();
-        sealCounters();
+        std::vector<std::vector<SealedStack>> stacks = sealLanes();
+        tbb::parallel_invoke([&] { mergePaths(std::move(stacks), m_trace); }, [&] { sealCounters(); });
 
         const RawCollectives collectives = matchCollectives(m_run, m_arrangement, m_trace);
         throwIfStopped(m_stop);
@@ -93,7 +94,7 @@ private:
         }
     }
 
-    void sealLanes()
+    std::vector<std::vector<SealedStack>> sealLanes()
     {
         std::vector<std::vector<SealedStack>> stacks(m_trace.lanes.size());
         m_recordCounts.resize(stacks.size());
@@ -105,9 +106,9 @@ private:
             stacks[id] = sealers.local().seal(id, m_sourceExtents[lane.source().id()].last);
             m_progress.advance(m_recordCounts[id] * sealingWeight);
         });
-        mergePaths(std::move(stacks), m_trace);
         for (const Lane &lane : m_trace.lanes)
             m_trace.instantCount += lane.instants.times.size();
+        return stacks;
     }
 
     void sealCounters()

@@ -35,7 +35,7 @@ void RecordLog::grow()
         page.size = PagePool::pageSize;
     } else {
         const std::uint32_t size = std::min(firstPageSize << (m_pages.size() - 1), largestSmallPage);
-        page.begin = new std::byte[size];
+        page.begin = m_pool->takePiece(size);
         page.size = size;
     }
     m_cursor = page.begin;
@@ -52,8 +52,8 @@ void RecordLog::release(Page &page)
 {
     if (page.size == PagePool::pageSize)
         m_pool->giveBack(page.begin);
-    else
-        delete[] page.begin;
+    else if (page.begin != nullptr)
+        m_pool->giveBackPiece(page.begin);
     page = {};
 }
 
