@@ -219,10 +219,10 @@ void TimelinePointer::clickName(QPointF point)
     m_canvas.setCurrentLane(row.lanes.front());
     if (pinRect(frame, *placed).contains(point))
         m_viewport.setLanes(withPinToggled(m_viewport.state().lanes, row.lanes.front()));
-    else if (!hasName(frame, row) && !row.isPinned)
-        m_viewport.setLanes(withTallerRows(m_viewport.state().lanes));
     else if (canToggle(m_viewport.trace(), row))
         m_viewport.setLanes(withRowToggled(m_viewport.state(), row));
+    else if (!hasName(frame, row) && !row.isPinned)
+        m_viewport.setLanes(withTallerRows(m_viewport.state().lanes));
 }
 
 void TimelinePointer::doubleClick(const QMouseEvent &event)
