@@ -65,11 +65,13 @@ public:
             largestOffset = std::max(largestOffset, std::abs(process.clockOffset));
         if (largestOffset > 0)
             add("Clocks", "moved by up to " + formatDuration(largestOffset));
+        // The files of ranks have long names that differ in one number.
+        constexpr std::size_t mostFiles = 2;
         section("Read from");
-        for (const Source &source : std::span(m_trace.sources).first(std::min(listLimit, m_trace.sources.size())))
+        for (const Source &source : std::span(m_trace.sources).first(std::min(mostFiles, m_trace.sources.size())))
             add("", validUtf8(std::filesystem::path(source.path).filename().string()));
-        if (m_trace.sources.size() > listLimit)
-            add("", "and " + formatCountOf(m_trace.sources.size() - listLimit, "other"));
+        if (m_trace.sources.size() > mostFiles)
+            add("", "and " + formatCountOf(m_trace.sources.size() - mostFiles, "other"));
     }
 
     void operator()(const Scope &area)
@@ -88,8 +90,8 @@ public:
     {
         startNamed("State", state.name);
         add("Duration", formatDuration(state.duration()));
-        add("Exclusive", timeAndShare(static_cast<double>(exclusiveTime(m_trace, state)),
-                                      static_cast<double>(state.duration())));
+        add("Exclusive",
+            timeAndShare(static_cast<double>(exclusiveTime(m_trace, state)), static_cast<double>(state.duration())));
         add("Begin", exactMoment(state.begin));
         add("End", exactMoment(state.end));
         if (isRepaired(m_trace, state))
@@ -211,7 +213,8 @@ private:
         addCount("Processes", collective.participants);
         if (collective.root)
             add("Root", m_trace.processes[*collective.root].name);
-        const std::optional<State> last = stateAt(m_trace, m_trace.lanes[collective.lastLane].firstStack, collective.lastBegin);
+        const std::optional<State> last =
+            stateAt(m_trace, m_trace.lanes[collective.lastLane].firstStack, collective.lastBegin);
         const std::string delay = collective.lastBegin > part->begin
                                       ? ", " + formatDuration(collective.lastBegin - part->begin) + " later"
                                       : "";
@@ -256,7 +259,8 @@ private:
         double total = 0;
         std::uint64_t calls = 0;
         for (const NameProfile &name : names) {
-            times[static_cast<std::size_t>(m_trace.names[name.name].category)] += static_cast<double>(name.totals.exclusive);
+            times[static_cast<std::size_t>(m_trace.names[name.name].category)] +=
+                static_cast<double>(name.totals.exclusive);
             total += static_cast<double>(name.totals.exclusive);
             calls += name.totals.whole.calls;
         }

@@ -29,7 +29,8 @@ QString factHtml(const Details::Fact &fact, int keyWidth, std::vector<Selection>
     }
     if (fact.key.isEmpty())
         return QStringLiteral("<tr><td colspan='2'>%1</td></tr>").arg(value);
-    return QStringLiteral("<tr><td class='key' width='%1%'>").arg(keyWidth) + htmlText(fact.key) + "</td><td>" + value + "</td></tr>";
+    return QStringLiteral("<tr><td class='key' width='%1%'>").arg(keyWidth) + htmlText(fact.key) + "</td><td>" + value +
+           "</td></tr>";
 }
 
 QString detailsHtml(const Details &details, std::vector<Selection> &links)
@@ -46,7 +47,8 @@ QString detailsHtml(const Details &details, std::vector<Selection> &links)
         for (const Details::Fact &fact : std::span(section.facts).first(std::min(factLimit, section.facts.size())))
             html += factHtml(fact, keyWidth, links);
         if (section.facts.size() > factLimit)
-            html += factHtml({.value = DetailsPanel::tr("Copy All, in this panel's menu, gives the rest.")}, keyWidth, links);
+            html += factHtml({.value = DetailsPanel::tr("Copy All, in this panel's menu, gives the rest.")}, keyWidth,
+                             links);
         html += "</table>";
     }
     return html;

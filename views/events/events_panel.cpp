@@ -88,8 +88,9 @@ void EventsPanel::lead(const TableRow &row, Lead how)
     const Event event = *row.subject.event;
     m_current = event;
     if (event.kind != EventKind::Sample)
-        leadTo([trace = viewport().state().trace, event](const std::stop_token &) { return selectionOf(*trace, event); },
-               how);
+        leadTo(
+            [trace = viewport().state().trace, event](const std::stop_token &) { return selectionOf(*trace, event); },
+            how);
     else if (how == Lead::Reveal)
         viewport().reveal(event);
     viewport().setHover(event.time);

@@ -30,7 +30,8 @@ std::optional<Hit> hitAfter(const EventIndex &hits, const std::optional<Event> &
     const bool isOnHit = selected && hits.contains(*selected);
     if (hits.size() == 0 || (steps == 0 && !isOnHit))
         return std::nullopt;
-    const std::uint64_t from = selected ? hits.numberOf(*selected) : hits.firstAt(steps > 0 ? visible.begin : visible.end);
+    const std::uint64_t from =
+        selected ? hits.numberOf(*selected) : hits.firstAt(steps > 0 ? visible.begin : visible.end);
     const auto count = static_cast<std::int64_t>(hits.size());
     const std::int64_t place = static_cast<std::int64_t>(from) + (steps > 0 && !isOnHit ? steps - 1 : steps);
     const std::uint64_t number = (place % count + count) % count;
@@ -158,7 +159,8 @@ void FindBox::showCount(std::optional<std::uint64_t> place)
     if (!hits)
         m_count->setFullText(m_edit->fault());
     else if (place)
-        m_count->setFullText(plainText(formatCount(static_cast<std::int64_t>(*place) + 1) + " of " + formatCount(count)));
+        m_count->setFullText(
+            plainText(formatCount(static_cast<std::int64_t>(*place) + 1) + " of " + formatCount(count)));
     else
         m_count->setFullText(count == 0 ? tr("No hits") : plainText(formatCountOf(count, "hit")));
 }

@@ -118,7 +118,8 @@ void LegendPanel::applyEdits()
 {
     const ViewState &state = viewport().state();
     m_restyling.start(
-        [trace = state.trace, before = state.palette, isDark = state.theme.isDark, edits = m_edits](const std::stop_token &) {
+        [trace = state.trace, before = state.palette, isDark = state.theme.isDark,
+         edits = m_edits](const std::stop_token &) {
             Styles styles = before->styles();
             for (const Edit &edit : edits)
                 edit(styles);
@@ -177,14 +178,17 @@ void LegendPanel::rename()
     dialog->resize(420, 0);
     connect(dialog, &QInputDialog::textValueSelected, this, [this, name, original](const QString &text) {
         const bool isOwn = text.trimmed().isEmpty() || text == original;
-        restyle([name, label = isOwn ? std::nullopt : std::optional(text.trimmed())](Styles &styles) { styles[name].label = label; });
+        restyle([name, label = isOwn ? std::nullopt : std::optional(text.trimmed())](Styles &styles) {
+            styles[name].label = label;
+        });
     });
     dialog->open();
 }
 
 void LegendPanel::reset()
 {
-    restyle([rows = selectedRows()](Styles &styles) { forEachStyle(*rows, styles, [](NameStyle &style) { style = {}; }); });
+    restyle(
+        [rows = selectedRows()](Styles &styles) { forEachStyle(*rows, styles, [](NameStyle &style) { style = {}; }); });
 }
 
 void LegendPanel::resetAll()

@@ -80,8 +80,10 @@ std::shared_ptr<const Table> legendTable(std::shared_ptr<const Trace> trace, con
 {
     NameSet instants = namesOfInstants(*trace, scope, stop);
     std::vector<std::vector<Entry>> groups; // each starts with its heading
+    groups.reserve(categoryCount + 1);
     for (std::size_t category = 0; category < categoryCount; ++category)
-        groups.push_back({{.time = 0, .heading = std::string(categoryName(static_cast<Category>(category))), .level = 0}});
+        groups.push_back(
+            {{.time = 0, .heading = std::string(categoryName(static_cast<Category>(category))), .level = 0}});
     double total = 0;
     for (const NameProfile &profile : profileByName(*trace, profileByPath(*trace, scope, stop))) {
         std::vector<Entry> &group = groups[static_cast<std::size_t>(trace->names[profile.name].category)];
@@ -93,7 +95,8 @@ std::shared_ptr<const Table> legendTable(std::shared_ptr<const Trace> trace, con
     }
     for (std::vector<Entry> &group : groups)
         std::ranges::stable_sort(group, std::greater(), &Entry::time);
-    std::ranges::stable_sort(groups, std::greater(), [](const std::vector<Entry> &group) { return group.front().time; });
+    std::ranges::stable_sort(groups, std::greater(),
+                             [](const std::vector<Entry> &group) { return group.front().time; });
 
     groups.push_back({{.heading = "instants", .level = 0}});
     for (NameId name = 0; name < instants.size(); ++name) {

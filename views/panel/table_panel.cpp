@@ -84,8 +84,10 @@ void TablePanel::addActions()
     m_copy = new QAction(icon("copy"), tr("Copy T&able"), this);
     m_export = new QAction(icon("export"), tr("E&xport Table…"), this);
     connect(reveal, &QAction::triggered, m_view, &TableView::activate);
-    connect(&m_view->pager(), &TablePager::changed, reveal,
-            [this, reveal] { const TableRow *row = m_view->pager().currentRow(); reveal->setEnabled(row && canLead(*row)); });
+    connect(&m_view->pager(), &TablePager::changed, reveal, [this, reveal] {
+        const TableRow *row = m_view->pager().currentRow();
+        reveal->setEnabled(row && canLead(*row));
+    });
     connect(m_copy, &QAction::triggered, this, [this] { Q_EMIT copyRequested(tableMaker()); });
     connect(m_export, &QAction::triggered, this, [this] { Q_EMIT exportRequested(tableMaker()); });
 

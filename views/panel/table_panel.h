@@ -88,7 +88,7 @@ private:
     Scope m_shownScope;
     QString m_scopeText;
     LatestJob m_leading;
-    bool m_isLeading = false;    // the selection is changing on this panel's behalf
+    bool m_isLeading = false; // the selection is changing on this panel's behalf
     bool m_mustFollow = true; // the selection changed while there was no table to follow it in
 };
 

@@ -16,11 +16,11 @@ Search longestSearch(std::shared_ptr<const Trace> trace, Scope scope, const RowS
     if (subject.lane)
         scope.lanes = {*subject.lane};
     return [trace = std::move(trace), scope = std::move(scope), subject](const std::stop_token &) {
-    const std::optional<State> longest = longestState(*trace, scope, [&](PathId path) {
-        return subject.path ? path == *subject.path : trace->paths[path].name == subject.name;
-    });
-    return longest ? Selection(*longest) : Selection();
-};
+        const std::optional<State> longest = longestState(*trace, scope, [&](PathId path) {
+            return subject.path ? path == *subject.path : trace->paths[path].name == subject.name;
+        });
+        return longest ? Selection(*longest) : Selection();
+    };
 }
 
 ProfilePanel::ProfilePanel(Viewport &viewport) : TablePanel(viewport, tr("Profile")), m_shapes(new QButtonGroup(this))

@@ -49,7 +49,7 @@ struct TableArrangement
 
 // Visits each row with its number, a page at a time. Throws Cancelled.
 void forEveryRow(const Table &table, const std::stop_token &stop,
- absl::FunctionRef<void(std::uint64_t, const TableRow &)> visit);
+                 absl::FunctionRef<void(std::uint64_t, const TableRow &)> visit);
 
 using RowTest = std::function<bool(const RowSubject &)>;
 // The first row that passes. Throws Cancelled.

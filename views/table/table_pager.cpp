@@ -153,8 +153,8 @@ void TablePager::show()
     } else if (!m_reading.isRunning()) {
         // A read is never overtaken, or nothing would be shown while the scroll bar is dragged.
         const std::uint64_t first = less(m_top, readAhead);
-        m_reading.start([lines = m_lines, first,
-                         count = m_height + 2 * readAhead](const std::stop_token &) { return lines->read(first, count); },
+        m_reading.start([lines = m_lines, first, count = m_height + 2 * readAhead](
+                            const std::stop_token &) { return lines->read(first, count); },
                         [this, first, top = m_top](std::vector<TableLine> read) {
                             m_read = std::move(read);
                             m_firstRead = first;

@@ -52,7 +52,10 @@ public:
     // Null without a current line, and until it has been read.
     [[nodiscard]] const TableRow *currentRow() const { return m_currentRow ? &*m_currentRow : nullptr; }
     // The first and the last line. Needs a current line.
-    [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> selection() const { return std::minmax(m_anchor, *m_current); }
+    [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> selection() const
+    {
+        return std::minmax(m_anchor, *m_current);
+    }
 
     void setOpen(std::uint64_t line, bool isOpen);
     void setOpenLevels(std::uint32_t levels);

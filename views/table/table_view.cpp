@@ -286,7 +286,8 @@ bool TableView::eventFilter(QObject *watched, QEvent *event)
 
 void TableView::addTableActions(QMenu &menu, const QModelIndex &cell)
 {
-    menu.addAction(tr("Copy &Cell"), this, [text = cell.data().toString()] { QApplication::clipboard()->setText(text); })
+    menu.addAction(tr("Copy &Cell"), this,
+                   [text = cell.data().toString()] { QApplication::clipboard()->setText(text); })
         ->setEnabled(cell.isValid());
     menu.addAction(tr("Copy &Rows"), QKeySequence::Copy, this, &TableView::copySelection)
         ->setEnabled(m_pager->current().has_value());

@@ -63,7 +63,7 @@ private:
     TableModel *m_model;
     TableGrid *m_grid;
     QScrollBar *m_scrollBar;
-    double m_wheelLines = 0;    // turned, but less than a line
+    double m_wheelLines = 0;   // turned, but less than a line
     bool m_isChoosing = false; // rowChosen() is due once the current row is read
 };
 
