@@ -88,6 +88,7 @@ class TestWindow : public QObject
 private Q_SLOTS:
     void init()
     {
+        QApplication::clipboard()->clear();
         m_folder = std::make_unique<QTemporaryDir>();
         QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, m_folder->filePath("settings"));
         m_user = std::make_unique<WindowDriver>();
