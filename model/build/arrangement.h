@@ -17,6 +17,7 @@ struct Arrangement
     std::vector<std::optional<ProcessId>> processesByNumber; // RawProcess::id + 1, as the logs have it
     std::vector<NameId> names;
     std::vector<CommunicatorId> communicators;
+    std::vector<RawDetail> details; // of each of Trace::messageDetails
 
     [[nodiscard]] std::optional<LaneId> laneOf(const LaneWriter &lane) const { return lanesByNumber[lane.number()]; }
     [[nodiscard]] std::optional<ProcessId> processOf(const RawProcess *process) const

@@ -107,7 +107,9 @@ void ClockEvidence::forEachCrossing(Visit &&visit) const
         sends.peers.forEach(0, sends.peers.size(), [&](std::size_t position, std::int64_t peer) {
             const auto receiver = static_cast<LaneId>(peer);
             const ProcessId to = m_trace.lanes[receiver].process;
-            if (to != from && (isDropped.empty() || !isDropped[position]))
+            const bool hasOneClock =
+                to == from || m_arrangement.details[static_cast<std::size_t>(sends.details[position])].isTransfer();
+            if (!hasOneClock && (isDropped.empty() || !isDropped[position]))
                 visit(Crossing{from, to, receiver, sends.times[position], sends.peerTimes[position]});
         });
     }

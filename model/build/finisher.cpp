@@ -58,7 +58,7 @@ public:
         alignClocks(clocks, collectives, extents, m_arrangement, m_run.problems, m_trace);
         const std::vector<Time> shifts = moveToRunTime(extents);
         throwIfStopped(m_stop);
-        shiftMessages(shifts, *m_run.storage, m_trace);
+        shiftMessages(shifts, m_arrangement, *m_run.storage, m_trace);
         packCollectives(collectives, shifts, *m_run.storage, m_trace);
 
         indexShares();

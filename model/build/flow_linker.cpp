@@ -34,10 +34,11 @@ public:
         for (LaneWriter *lane : m_run.lanes) {
             for (const LaneWriter::Transfer &transfer : std::exchange(lane->m_transfers, {})) {
                 LaneWriter &other = *m_run.lanes[transfer.other->number()];
+                const RawDetail detail = RawDetail::ofTransfer(transfer.isOutgoing);
                 if (transfer.isOutgoing)
-                    lane->link(transfer.here, other, transfer.there, transfer.bytes, {});
+                    lane->link(transfer.here, other, transfer.there, transfer.bytes, detail);
                 else
-                    other.link(transfer.there, *lane, transfer.here, transfer.bytes, {});
+                    other.link(transfer.there, *lane, transfer.here, transfer.bytes, detail);
             }
         }
     }

@@ -83,15 +83,18 @@ void LaneWriter::transfer(const LaneWriter &other, bool isOutgoing, Time here, T
     // The other lane may be being written, so it is linked when all writing has ended.
     m_transfers.push_back({&other, here, there, bytes, isOutgoing});
     m_extent.add(here);
+    m_extent.add(there);
 }
 
 void LaneWriter::link(Time time, LaneWriter &to, Time receiveTime, std::optional<std::int64_t> bytes, RawDetail detail)
 {
     m_links.append(zigzag(time, m_linkTime), to.m_number, zigzag(receiveTime, time), orUnknown(bytes), detail.bits);
     m_linkTime = time;
-    m_extent.add(time);
-    to.m_extent.add(receiveTime);
     to.m_isLinkedTo = true;
+    if (!detail.isTransfer()) {
+        m_extent.add(time);
+        to.m_extent.add(receiveTime);
+    }
 }
 
 void LaneWriter::collective(const CollectiveCall &call)

@@ -25,6 +25,11 @@ struct RawDetail
     [[nodiscard]] static RawDetail of(Kind kind, std::uint32_t id) { return {(id << 2) | kind}; }
     [[nodiscard]] Kind kind() const { return static_cast<Kind>(bits & 3); }
     [[nodiscard]] std::uint32_t id() const { return bits >> 2; }
+
+    // Both times of a one-sided transfer are from the clock of the lane that recorded it.
+    [[nodiscard]] static RawDetail ofTransfer(bool isOutgoing) { return of(None, isOutgoing ? 1 : 2); }
+    [[nodiscard]] bool isTransfer() const { return kind() == None && id() != 0; }
+    [[nodiscard]] bool isTimedBySender() const { return id() == 1; }
 };
 
 struct TimeExtent

@@ -181,7 +181,7 @@ private:
     tieBreaker(const RawMessage &link) const
     {
         const RawDetail::Kind kind = link.detail.kind();
-        const NameId name = kind == RawDetail::None ? 0 : m_arrangement.names[link.detail.id()];
+        const NameId name = kind == RawDetail::None ? link.detail.id() : m_arrangement.names[link.detail.id()];
         return {link.receiveTime, link.to, link.bytes, kind, name};
     }
 

@@ -1,5 +1,7 @@
 #include "model/build/message_packer.h"
 
+#include "model/build/sorting.h"
+
 #include <oneapi/tbb/parallel_for.h>
 
 namespace wideshot {
@@ -23,14 +25,16 @@ MessageDetail resolve(RawDetail detail, const Arrangement &arrangement)
 }
 
 // Gives each message's detail its place in the trace's list, in place of its bits.
-void numberDetails(RawMessages &messages, const Arrangement &arrangement, Trace &trace)
+void numberDetails(RawMessages &messages, Arrangement &arrangement, Trace &trace)
 {
     absl::flat_hash_map<std::uint32_t, std::uint32_t> places;
     for (std::vector<RawMessage> &ofLane : messages) {
         for (RawMessage &message : ofLane) {
             const auto [found, isNew] = places.try_emplace(message.detail.bits, trace.messageDetails.size());
-            if (isNew)
+            if (isNew) {
                 trace.messageDetails.push_back(resolve(message.detail, arrangement));
+                arrangement.details.push_back(message.detail);
+            }
             message.detail.bits = found->second;
         }
     }
@@ -53,15 +57,9 @@ std::vector<std::vector<Arrival>> listArrivals(const RawMessages &messages)
     return arrivals;
 }
 
-} // namespace
-
-void packMessages(RawMessages messages, const Arrangement &arrangement, Storage &storage, Trace &trace)
+void packColumns(RawMessages messages, Storage &storage, Trace &trace)
 {
-    numberDetails(messages, arrangement, trace);
     std::vector<std::vector<Arrival>> arrivals = listArrivals(messages);
-    for (const std::vector<RawMessage> &ofLane : messages)
-        trace.messageCount += ofLane.size();
-
     tbb::parallel_for(tbb::blocked_range<std::size_t>(0, messages.size()), [&](const auto &lanes) {
         ColumnWriter writer(storage.threadArena());
         for (std::size_t id = lanes.begin(); id < lanes.end(); ++id) {
@@ -83,23 +81,55 @@ void packMessages(RawMessages messages, const Arrangement &arrangement, Storage 
     });
 }
 
-void shiftMessages(std::span<const Time> shifts, Storage &storage, Trace &trace)
+// The lane's sends, with each time shifted as the clock that it was read from.
+std::vector<RawMessage> shiftedSends(LaneId from, std::span<const Time> shifts, const Arrangement &arrangement,
+                                     const Trace &trace)
 {
-    const bool areAllEqual = std::ranges::adjacent_find(shifts, std::not_equal_to()) == shifts.end();
-    ColumnWriter writer(storage.threadArena());
-    for (Lane &lane : trace.lanes) {
-        Sends &sends = lane.sends;
-        lane.receives.times.shift(shifts[lane.process]);
-        sends.times.shift(shifts[lane.process]);
-        if (areAllEqual) {
-            sends.peerTimes.shift(shifts[0]);
-            continue;
+    const Sends &sends = trace.lanes[from].sends;
+    std::vector<RawMessage> messages;
+    messages.reserve(sends.times.size());
+    sends.times.forEach(0, sends.times.size(), [&](std::size_t position, Time time) {
+        const auto to = static_cast<LaneId>(sends.peers[position]);
+        const auto place = static_cast<std::uint32_t>(sends.details[position]);
+        Time sendShift = shifts[trace.lanes[from].process];
+        Time receiveShift = shifts[trace.lanes[to].process];
+        if (const RawDetail detail = arrangement.details[place]; detail.isTransfer())
+            sendShift = receiveShift = detail.isTimedBySender() ? sendShift : receiveShift;
+        messages.push_back({time + sendShift,
+                            sends.peerTimes[position] + receiveShift,
+                            sends.postLeads[position],
+                            sends.bytes[position],
+                            sends.tags[position],
+                            to,
+                            {place}});
+    });
+    sortStably(messages, &RawMessage::sendTime);
+    return messages;
+}
+
+} // namespace
+
+void packMessages(RawMessages messages, Arrangement &arrangement, Storage &storage, Trace &trace)
+{
+    numberDetails(messages, arrangement, trace);
+    for (const std::vector<RawMessage> &ofLane : messages)
+        trace.messageCount += ofLane.size();
+    packColumns(std::move(messages), storage, trace);
+}
+
+void shiftMessages(std::span<const Time> shifts, const Arrangement &arrangement, Storage &storage, Trace &trace)
+{
+    if (std::ranges::adjacent_find(shifts, std::not_equal_to()) == shifts.end()) {
+        for (Lane &lane : trace.lanes) {
+            for (Column *times : {&lane.sends.times, &lane.sends.peerTimes, &lane.receives.times})
+                times->shift(shifts[0]);
         }
-        sends.peerTimes.forEach(0, sends.peerTimes.size(), [&](std::size_t position, Time time) {
-            writer.add(time + shifts[trace.lanes[static_cast<LaneId>(sends.peers[position])].process]);
-        });
-        sends.peerTimes = writer.seal();
+        return;
     }
+    RawMessages messages(trace.lanes.size());
+    tbb::parallel_for(LaneId{0}, static_cast<LaneId>(messages.size()),
+                      [&](LaneId lane) { messages[lane] = shiftedSends(lane, shifts, arrangement, trace); });
+    packColumns(std::move(messages), storage, trace);
 }
 
 } // namespace wideshot

@@ -164,6 +164,7 @@ private Q_SLOTS:
     void clocks_data();
     void clocks();
     void rawClocksAreKept();
+    void transfersKeepTheirOwnClock();
     void randomSkewIsUndone();
     void codesMayBeDefinedLate();
     void arguments();
@@ -370,6 +371,17 @@ void TestBuilder::rawClocksAreKept()
     const auto aligned = Script(byTime).run(script);
     QCOMPARE(messagesOf(*aligned) + ' ' + statesOf(*aligned), "0@100>1@100 a 95-110");
     QCOMPARE(aligned->duration, 15);
+}
+
+// Rank 1's clock is 1,000 ahead. Each get has both its times from the rank that made it, and so proves nothing.
+void TestBuilder::transfersKeepTheirOwnClock()
+{
+    const auto trace =
+        Script(strict).run("0 allreduce 0 10; 1 allreduce 1000 1010; 0 allreduce 90 100; 1 allreduce 1090 1100;"
+                           "0 get 20 1 25; 1 get 1040 0 1045; 0 send 60 1 0; 1 receive 1065 0 0");
+    QCOMPARE(messagesOf(*trace), "0@40>1@45 0@60>1@65 1@20>0@25");
+    QCOMPARE(problemsOf(*trace), "1 clock_shift");
+    QCOMPARE(trace->duration, 100);
 }
 
 void TestBuilder::randomSkewIsUndone()
