@@ -21,12 +21,6 @@ std::uint64_t bytesToRead(const Detected &detected)
     return total;
 }
 
-bool hasEvents(const Trace &trace)
-{
-    return trace.stateCount + trace.instantCount + trace.messageCount + trace.sampleCount + trace.collectives.size() !=
-           0;
-}
-
 [[noreturn]] void refuseEmpty(const std::filesystem::path &path, const Trace &trace)
 {
     const auto fault =
@@ -53,7 +47,7 @@ std::shared_ptr<const Trace> openRun(std::span<const std::filesystem::path> path
     for (const auto &[format, files] : detected.usable)
         format->load(files, context);
     std::shared_ptr<const Trace> trace = builder.finish(clocks, progress, stop);
-    if (!hasEvents(*trace))
+    if (!trace->hasTimeAxis() && !trace->storedProfile && !trace->storedBreakdown)
         refuseEmpty(paths.front(), *trace);
     return trace;
 }

@@ -20,7 +20,9 @@ enum class CellType : std::uint8_t {
     Moment,  // std::int64_t nanoseconds from the run's start, always shown in full
     Bytes,   // std::int64_t
     Share,   // double, 1 being all
-    Number   // double
+    Number,  // double
+    Change,  // std::int64_t nanoseconds, shown with their sign
+    Sentence // std::string that is shown whole, wrapped if need be
 };
 
 // std::monostate is unknown.
@@ -33,6 +35,7 @@ struct TableColumn
     std::string help;  // one sentence
     CellType type = CellType::Name;
     bool isForScripts = false; // only in CSV and JSON: people see the same in another column, or in the indentation
+    bool isDetail = false;     // left out of text, which would be too wide with it
 };
 
 // What a row is about, so that a view can lead to it.
@@ -43,6 +46,9 @@ struct RowSubject
     std::optional<LaneId> lane;
     std::optional<CounterId> counter;
     std::optional<Event> event;
+    std::optional<IntervalId> interval;
+    std::optional<LaneId> peer;     // the other end, where `lane` sends
+    std::optional<TimeRange> range; // of its worst or only instance
 };
 
 struct TableRow
@@ -62,6 +68,8 @@ public:
     [[nodiscard]] virtual std::uint64_t rowCount() const = 0;
     // Up to `count` rows. A long table makes them on demand, so read it in pages of some thousands.
     [[nodiscard]] virtual std::vector<TableRow> rows(std::uint64_t first, std::size_t count) const = 0;
+    // Sentences on what is unknown, partial or assumed, and why. They go with the table wherever it is shown.
+    [[nodiscard]] virtual std::vector<std::string> notes() const { return {}; }
     // The same rows, one at a time. Each is valid only during its visit, which lets a long table reuse its memory.
     virtual void forEachRow(std::uint64_t first, std::size_t count,
                             absl::FunctionRef<void(const TableRow &)> visit) const
@@ -75,8 +83,8 @@ public:
 class StoredTable final : public Table
 {
 public:
-    StoredTable(std::vector<TableColumn> columns, std::vector<TableRow> rows)
-        : m_columns(std::move(columns)), m_rows(std::move(rows))
+    StoredTable(std::vector<TableColumn> columns, std::vector<TableRow> rows, std::vector<std::string> notes = {})
+        : m_columns(std::move(columns)), m_rows(std::move(rows)), m_notes(std::move(notes))
     {
     }
 
@@ -88,10 +96,12 @@ public:
         const auto page = rest.first(std::min(count, rest.size()));
         return {page.begin(), page.end()};
     }
+    [[nodiscard]] std::vector<std::string> notes() const override { return m_notes; }
 
 private:
     std::vector<TableColumn> m_columns;
     std::vector<TableRow> m_rows;
+    std::vector<std::string> m_notes;
 };
 
 } // namespace wideshot

@@ -17,7 +17,10 @@
 
 namespace wideshot {
 
+class Breakdown;
+class Memo;
 class Storage;
+struct StoredProfile;
 
 // One input file, or one archive.
 struct Source
@@ -90,6 +93,13 @@ struct CollectiveParts
     Column begins, ends, collectives, bytesSent, bytesReceived;
 };
 
+// A lane's non-blocking operations whose start and completion were both recorded: columns of equal length, by begin.
+struct Requests
+{
+    Column begins, ends;
+    Column areSends; // 1 or 0
+};
+
 struct Lane
 {
     std::string name;  // within its process, such as "thread 2"; may be empty
@@ -103,6 +113,7 @@ struct Lane
     Sends sends;
     Receives receives;
     CollectiveParts collectives;
+    Requests requests;
 
     [[nodiscard]] auto stacks() const { return std::views::iota(firstStack, firstStack + stackCount); }
 };
@@ -131,6 +142,14 @@ struct Collective
     LaneId lastLane = 0; // the one that began last
 };
 
+// Something that a file says about the run, or about one lane: the command line, a version, a host.
+struct Fact
+{
+    std::string name;
+    std::string value;
+    std::optional<LaneId> lane;
+};
+
 // A loaded run. Immutable once built, so any thread may query it.
 struct Trace
 {
@@ -146,6 +165,11 @@ struct Trace
     std::vector<Collective> collectives;
     ArgumentStore arguments;
     std::vector<Problem> problems;
+    std::vector<Fact> facts;
+
+    // What files hold as sums, with no time axis. Null where it is derived from the states.
+    std::shared_ptr<const StoredProfile> storedProfile;
+    std::shared_ptr<const Breakdown> storedBreakdown;
 
     Grouping grouping;              // the default one
     std::vector<ShareIndex> shares; // of each stack, under that grouping
@@ -158,7 +182,13 @@ struct Trace
     std::uint64_t sampleCount = 0;
 
     std::shared_ptr<const Storage> storage;
+    std::shared_ptr<Memo> memo; // of analyses of the whole run
 
+    // Whether anything in it happens at a time.
+    [[nodiscard]] bool hasTimeAxis() const
+    {
+        return stateCount + instantCount + messageCount + sampleCount + collectives.size() != 0;
+    }
     // Holds every event, the last one too.
     [[nodiscard]] TimeRange range() const { return {0, duration + 1}; }
     [[nodiscard]] Scope wholeScope() const;

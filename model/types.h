@@ -23,6 +23,11 @@ using PathId = std::uint32_t;
 using CounterId = std::uint32_t;
 using CommunicatorId = std::uint32_t;
 
+// A position in a Breakdown's intervals.
+using IntervalId = std::uint32_t;
+// A position in a run's metrics. The first is the one that is shown unasked: time, where the run has it.
+using MetricId = std::uint32_t;
+
 using ArgumentsId = std::uint64_t;
 constexpr ArgumentsId noArguments = 0;
 

@@ -215,7 +215,7 @@ void EventDecoder::startSend(std::uint32_t rank, OTF2_CommRef communicator, std:
 
 void EventDecoder::completeSend(std::uint64_t request)
 {
-    m_lane.completeSend(request);
+    m_lane.completeRequest(m_time, request);
 }
 
 void EventDecoder::receive(std::uint32_t rank, OTF2_CommRef communicator, std::uint32_t tag, std::uint64_t bytes)

@@ -6,6 +6,7 @@
 #include "model/build/lane_sealer.h"
 #include "model/build/message_packer.h"
 #include "model/build/path_merger.h"
+#include "model/memo.h"
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/parallel_for.h>
@@ -61,10 +62,15 @@ public:
         shiftMessages(shifts, m_arrangement, *m_run.storage, m_trace);
         packCollectives(collectives, shifts, *m_run.storage, m_trace);
 
+        packRequests(shifts);
+        for (const auto &addition : m_run.additions)
+            addition(m_trace, {m_arrangement.names, m_arrangement.lanesByNumber});
+
         indexShares();
         m_trace.problems = m_run.problems.seal(m_trace, m_arrangement);
         m_trace.arguments = std::move(m_run.arguments);
         m_trace.storage = m_run.storage;
+        m_trace.memo = std::make_shared<Memo>();
         return std::move(m_trace);
     }
 
@@ -183,6 +189,16 @@ private:
                                 (counter.process ? shifts[*counter.process] : -m_trace.origin));
         }
         return shifts;
+    }
+
+    void packRequests(std::span<const Time> shifts)
+    {
+        forEachInParallel(m_trace.lanes.size(), m_stop, [&](LaneId id) {
+            LaneWriter &lane = *m_arrangement.lanes[id];
+            ColumnWriter writer(m_run.storage->threadArena());
+            m_trace.lanes[id].requests =
+                lane.sealRequests(writer, saturatingAdd(lane.source().base, shifts[m_trace.lanes[id].process]));
+        });
     }
 
     void indexShares()

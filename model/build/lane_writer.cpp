@@ -1,6 +1,7 @@
 #include "model/build/lane_writer.h"
 
 #include "model/build/source_writer.h"
+#include "model/storage.h"
 
 namespace wideshot {
 
@@ -21,7 +22,7 @@ std::uint64_t numberOf(const RawProcess *process)
 
 LaneWriter::LaneWriter(PagePool &pages, SourceWriter &source, const RawProcess &owner, std::uint32_t number)
     : process(&owner), m_events(pages), m_sends(pages), m_receives(pages), m_links(pages), m_collectives(pages),
-      m_source(&source), m_number(number)
+      m_completions(pages), m_source(&source), m_number(number)
 {
 }
 
@@ -53,6 +54,7 @@ void LaneWriter::receive(Time time, const MessageEnd &end)
         found != m_requests.end() && !found->second.isSend) {
         post = found->second;
         m_requests.erase(found);
+        logCompletion(post, time);
     }
     m_receives.append(zigzag(time, m_receiveTime), numberOf(end.peer), detailOf(end).bits, orUnknown(end.tag),
                       orUnknown(end.bytes), zigzag(post.posted, time), post.sequence);
@@ -66,9 +68,42 @@ void LaneWriter::postReceive(Time time, std::uint64_t request)
     m_extent.add(time);
 }
 
-void LaneWriter::completeSend(std::uint64_t request)
+void LaneWriter::startRequest(Time time, std::uint64_t request)
 {
-    m_requests.erase(request);
+    m_requests[request] = {time, 0, false};
+    m_extent.add(time);
+}
+
+void LaneWriter::completeRequest(Time time, std::uint64_t request)
+{
+    if (const auto node = m_requests.extract(request))
+        logCompletion(node.mapped(), time);
+    m_extent.add(time);
+}
+
+void LaneWriter::logCompletion(const Request &request, Time time)
+{
+    m_completions.append(zigzag(time, m_completionTime), zigzag(request.posted, time), request.sequence,
+                         request.isSend ? 1U : 0U);
+    m_completionTime = time;
+}
+
+Requests LaneWriter::sealRequests(ColumnWriter &writer, Time shift)
+{
+    std::vector<std::pair<Request, Time>> all;
+    all.reserve(m_completions.size());
+    Time end = 0;
+    m_completions.drain([&](RecordLog::Reader &reader) {
+        end = unzigzag(reader.next(), end);
+        const Request request{unzigzag(reader.next(), end), reader.next(), reader.next() != 0};
+        all.emplace_back(request, std::max(end, request.posted));
+    });
+    std::ranges::sort(all, {}, [](const auto &each) {
+        return std::tuple(each.first.posted, each.first.isSend, each.first.sequence, each.second);
+    });
+    return {packColumn(writer, all, [&](const auto &each) { return each.first.posted + shift; }),
+            packColumn(writer, all, [&](const auto &each) { return each.second + shift; }),
+            packColumn(writer, all, [](const auto &each) { return each.first.isSend; })};
 }
 
 void LaneWriter::cancelRequest(std::uint64_t request)

@@ -13,6 +13,7 @@
 namespace wideshot {
 
 struct RawProcess;
+class ColumnWriter;
 class SourceWriter;
 
 // A MessageDetail in one number: an id, above two bits that say of what.
@@ -109,7 +110,10 @@ public:
     // At its completion.
     void receive(Time time, const MessageEnd &end);
     void postReceive(Time time, std::uint64_t request);
-    void completeSend(std::uint64_t request);
+    // Of any other non-blocking operation, such as a collective.
+    void startRequest(Time time, std::uint64_t request);
+    // Of that, or of a send.
+    void completeRequest(Time time, std::uint64_t request);
     void cancelRequest(std::uint64_t request);
     // A message that only this lane recorded, such as a put or a get. `here` and `there` are the times of its end on
     // this lane and on `other`.
@@ -143,6 +147,9 @@ public:
     [[nodiscard]] const SourceWriter &source() const { return *m_source; }
     [[nodiscard]] TimeExtent extent() const { return m_extent; }
 
+    // For the builder.
+    [[nodiscard]] Requests sealRequests(ColumnWriter &writer, Time shift);
+
 private:
     friend class Arranger;
     friend class CollectiveMatcher;
@@ -174,6 +181,7 @@ private:
     // A message from this lane whose both ends are known.
     void link(Time time, LaneWriter &to, Time receiveTime, std::optional<std::int64_t> bytes, RawDetail detail);
     [[nodiscard]] bool holdsAnything() const;
+    void logCompletion(const Request &request, Time time);
 
     template <typename... More>
     void write(Record record, Time time, std::uint64_t payload, ArgumentsId arguments, More... more)
@@ -210,10 +218,12 @@ private:
     RecordLog m_receives;
     RecordLog m_links;
     RecordLog m_collectives;
+    RecordLog m_completions;
     Time m_sendTime = 0;
     Time m_receiveTime = 0;
     Time m_linkTime = 0;
     Time m_collectiveTime = 0;
+    Time m_completionTime = 0;
     std::uint64_t m_posts = 0;
     absl::flat_hash_map<std::uint64_t, Request> m_requests;
     std::vector<std::uint64_t> m_cancelledSends;

@@ -7,11 +7,14 @@
 
 #include <atomic>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 
 namespace wideshot {
+
+struct FinalIds;
 
 // All that the loaders have written.
 struct RawRun
@@ -32,6 +35,7 @@ struct RawRun
     std::vector<LaneWriter *> lanes; // by number
     std::map<std::string, Communicator, std::less<>> communicators;
     ArgumentStore arguments;
+    std::vector<std::function<void(Trace &, const FinalIds &)>> additions;
 };
 
 } // namespace wideshot

@@ -53,6 +53,12 @@ void TraceBuilder::addArguments(ArgumentsId first, ArgumentBlock block)
     m_run->arguments.add(first, std::move(block));
 }
 
+void TraceBuilder::addWhenArranged(std::function<void(Trace &, const FinalIds &)> addition)
+{
+    const std::scoped_lock lock(m_run->mutex);
+    m_run->additions.push_back(std::move(addition));
+}
+
 void TraceBuilder::report(const ProblemKind &kind, Place place, std::uint64_t count)
 {
     m_run->problems.report(kind, std::move(place), count);

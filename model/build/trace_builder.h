@@ -4,8 +4,10 @@
 #include "model/progress.h"
 #include "model/trace.h"
 
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -40,6 +42,13 @@ struct Place
 
 enum class Clocks : std::uint8_t { Aligned, Raw };
 
+// What the ids that loaders were given became in the trace.
+struct FinalIds
+{
+    std::span<const NameId> names;
+    std::span<const std::optional<LaneId>> lanes; // by LaneWriter::number(); nothing for one that was dropped
+};
+
 // Takes what loaders decode, and does the pairing, nesting, matching and clock alignment for all formats.
 // Its own functions are safe from any thread; each writer is for one thread at a time.
 // Sources must be added in a fixed order, and so must the processes, lanes and counters of each source: then no
@@ -64,6 +73,10 @@ public:
     // For a loader that needs ids before it has filled the block.
     ArgumentsId reserveArguments(std::uint32_t count);
     void addArguments(ArgumentsId first, ArgumentBlock block);
+
+    // For what a file holds beside events: sums and facts. Additions run in turn, once the trace has its lanes, names
+    // and call paths.
+    void addWhenArranged(std::function<void(Trace &, const FinalIds &)> addition);
 
     // Of all the places reported for a kind, the earliest is kept.
     void report(const ProblemKind &kind, Place place, std::uint64_t count = 1);

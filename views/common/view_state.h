@@ -96,6 +96,9 @@ struct ViewState
     std::shared_ptr<const EventIndex> hits; // of find; null while there is none
     bool showsMessages = true;
     bool showsInstants = true;
+    bool showsWaits = false;
+    bool showsCriticalPath = false;
+    MetricId metric = 0; // of the profile and the flame graph
 
     // Neither hidden nor filtered out, in their order. O(lanes).
     [[nodiscard]] std::vector<LaneId> shownLanes() const;

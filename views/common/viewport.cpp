@@ -265,6 +265,24 @@ void Viewport::revealTime(Time time, std::optional<LaneId> lane)
     }
 }
 
+void Viewport::revealRange(TimeRange range, std::optional<LaneId> lane)
+{
+    setVisible(centredOn(range, std::max(scaled(range.length(), 3), shortestVisible)));
+    if (!lane)
+        return;
+    showLane(*lane, false);
+    std::optional<State> state = stateAround(trace(), *lane, range.begin + range.length() / 2);
+    // Of the states around its middle, the outermost that is no longer than it; or else the innermost.
+    while (const auto parent = state ? parentState(trace(), *state) : std::nullopt) {
+        if (parent->duration() > range.length())
+            break;
+        state = parent;
+    }
+    if (state)
+        setSelection(*state);
+    Q_EMIT laneRevealed(*lane);
+}
+
 void Viewport::showGraphOf(CounterId counter)
 {
     const CounterGraph graph = graphOf(trace().counters[counter]);
@@ -312,6 +330,24 @@ void Viewport::setShowsInstants(bool shows)
 {
     if (assign(m_state.showsInstants, shows))
         Q_EMIT looksChanged();
+}
+
+void Viewport::setShowsWaits(bool shows)
+{
+    if (assign(m_state.showsWaits, shows))
+        Q_EMIT looksChanged();
+}
+
+void Viewport::setShowsCriticalPath(bool shows)
+{
+    if (assign(m_state.showsCriticalPath, shows))
+        Q_EMIT looksChanged();
+}
+
+void Viewport::setMetric(MetricId metric)
+{
+    if (assign(m_state.metric, metric))
+        Q_EMIT metricChanged();
 }
 
 void Viewport::setTheme(Theme theme)

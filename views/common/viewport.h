@@ -57,6 +57,8 @@ public:
     // The same for the state, instant or message of an event; for a sample, its time.
     void reveal(const Event &event);
     void revealTime(Time time, std::optional<LaneId> lane);
+    // Zooms to a stretch of time with some of what led to it, and selects the lane's state that best covers it.
+    void revealRange(TimeRange range, std::optional<LaneId> lane);
 
     void setMarks(std::vector<Mark> marks);
     void setLanes(LaneArrangement lanes);
@@ -66,6 +68,9 @@ public:
     void setHits(std::shared_ptr<const EventIndex> hits);
     void setShowsMessages(bool shows);
     void setShowsInstants(bool shows);
+    void setShowsWaits(bool shows);
+    void setShowsCriticalPath(bool shows);
+    void setMetric(MetricId metric);
     void setTheme(Theme theme);
     void setNameStyles(std::map<NameId, NameStyle> styles);
     // One that was made on a worker, for this trace and theme.
@@ -96,6 +101,7 @@ Q_SIGNALS:
     void lanesChanged();
     void graphsChanged();
     void hitsChanged();
+    void metricChanged();
     // The theme, the palette, or what kinds of things are shown.
     void looksChanged();
     void hoverChanged();

@@ -9,7 +9,15 @@ namespace wideshot {
 enum class PictureView : std::uint8_t {
     Timeline, // the lanes, the state's graphs below them, and a legend
     Counters, // as many of the state's graphs as fit; allGraphs() gives those of the whole run
-    Profile   // the names with the most exclusive time in the state's scope
+    Profile,  // the names with the most exclusive time in the state's scope
+    Breakdown,
+    Flame,
+    Matrix,
+    Histogram,
+    Mountain,
+    Kernel,
+    Steps,
+    Summary
 };
 
 // Of each side, in device pixels.

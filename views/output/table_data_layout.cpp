@@ -23,7 +23,7 @@ void appendNumber(std::string &text, Number number)
 bool appendNumberOf(std::string &text, const Cell &cell, CellType type)
 {
     if (const auto *integer = std::get_if<std::int64_t>(&cell)) {
-        if (type == CellType::Seconds || type == CellType::Moment)
+        if (type == CellType::Seconds || type == CellType::Moment || type == CellType::Change)
             text += formatSeconds(*integer);
         else
             appendNumber(text, *integer);

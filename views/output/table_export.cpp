@@ -42,6 +42,8 @@ std::string integerText(std::int64_t value, CellType type)
         return std::to_string(value);
     case CellType::Seconds:
         return formatDuration(value);
+    case CellType::Change:
+        return (value > 0 ? "+" : "") + formatDuration(value);
     case CellType::Moment:
         return formatSeconds(value) + " s";
     case CellType::Bytes:

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "model/trace.h"
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+// The part that each call path and each lane plays in the analyses of lost time.
+namespace wideshot {
+
+// The first three are productive.
+enum class TimeClass : std::uint8_t { Computation, Runtime, Io, Communication };
+
+enum class OperationKind : std::uint8_t { Io, Reduction, Shadow, RemoteAccess, Redistribution, StartUp, Other };
+constexpr std::size_t operationKindCount = 7;
+
+// "I/O", "remote access", "start-up" and so on.
+[[nodiscard]] std::string_view operationKindName(OperationKind kind);
+
+struct Role
+{
+    TimeClass timeClass = TimeClass::Computation;
+    std::optional<OperationKind> kind; // of I/O and communication
+    bool isMpi = false;
+    bool isInit = false;           // MPI_Init and MPI_Init_thread
+    bool startsRequest = false;    // MPI_I… and MPI_Start…
+    bool completesRequest = false; // MPI_Wait… and MPI_Test…
+    bool isTest = false;           // which never blocks
+    bool canSend = false;          // a point-to-point message
+    bool canReceive = false;
+    bool isParallelRegion = false; // of OpenMP
+    bool isWork = true;            // not a mark that a profiler lays over a GPU's work
+};
+
+// By the name; the file's own category counts only where the name says nothing.
+[[nodiscard]] Role roleOf(const Name &name);
+
+// A *call* is an outermost MPI or I/O state. The paths inside one have its role.
+struct PathRole : Role
+{
+    PathId call = rootPath; // itself, an ancestor, or rootPath outside calls
+};
+
+enum class LaneRole : std::uint8_t {
+    None,   // it has no states, or they are not work
+    Thread, // a member of the program
+    Worker, // of OpenMP: not its process's first thread, and all its top-level states are parallel regions
+    Stream  // of a GPU
+};
+
+struct Roles
+{
+    std::vector<PathRole> paths;
+    std::vector<LaneRole> lanes;
+};
+
+// Made once, in O(paths + the stacks' paths). Only a lane's first stack takes part in these analyses.
+[[nodiscard]] const Roles &rolesOf(const Trace &trace);
+
+} // namespace wideshot
