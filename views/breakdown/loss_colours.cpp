@@ -1,0 +1,74 @@
+#include "views/breakdown/loss_colours.h"
+
+#include "model/analysis/breakdown/breakdown.h"
+#include "views/common/palette.h"
+
+#include <QCoreApplication>
+#include <QPainter>
+
+#include <algorithm>
+#include <cmath>
+
+namespace wideshot {
+
+QRgb timePartColour(TimePart part, bool isDark)
+{
+    switch (part) {
+    case TimePart::Productive:
+        return Palette::categoryColour(Category::Computation, isDark);
+    case TimePart::Communication:
+        return Palette::categoryColour(Category::Communication, isDark);
+    case TimePart::Waiting:
+        return Palette::categoryColour(Category::Synchronization, isDark);
+    case TimePart::Insufficient:
+        return isDark ? 0xffc9c2f0 : 0xff433a78;
+    case TimePart::Idle: // further from the background than on the timeline, or a bar would seem to end early
+        return isDark ? 0xff4d545f : 0xffc9ced6;
+    }
+    return 0;
+}
+
+QString timePartName(TimePart part)
+{
+    constexpr std::array<const char *, timePartCount> names{"Productive", "Communication", "Waiting",
+                                                            "Insufficient parallelism", "Idle"};
+    return QCoreApplication::translate("TimePart", names.at(static_cast<std::size_t>(part)));
+}
+
+PartTimes partTimesOf(const Figures &figures)
+{
+    const auto known = [&](Characteristic which) { return std::max<Time>(0, figures[which].value_or(0)); };
+    const Time communication = known(Characteristic::Communication);
+    const Time waiting = std::min(communication, known(Characteristic::RealSynchronization));
+    return {known(Characteristic::Productive), communication - waiting, waiting,
+            saturatingAdd(known(Characteristic::InsufficientUser), known(Characteristic::InsufficientSystem)),
+            known(Characteristic::Idle)};
+}
+
+void paintStackedBar(QPainter &painter, const QRectF &area, std::span<const BarSegment> segments, double whole)
+{
+    double sum = 0;
+    for (const BarSegment &segment : segments)
+        sum += std::max(0.0, segment.amount);
+    if (sum <= 0)
+        return;
+    const double scale = area.width() / std::max(sum, whole);
+    double done = 0;
+    for (const BarSegment &segment : segments) {
+        const double left = std::round(area.left() + (done * scale));
+        done += std::max(0.0, segment.amount);
+        const double right = std::round(area.left() + (done * scale));
+        if (right > left)
+            painter.fillRect(QRectF(left, area.top(), right - left, area.height()), QColor(segment.colour));
+    }
+}
+
+void paintStackedBar(QPainter &painter, const QRectF &area, const PartTimes &times, bool isDark, double whole)
+{
+    std::array<BarSegment, timePartCount> segments;
+    for (std::size_t part = 0; part < timePartCount; ++part)
+        segments.at(part) = {static_cast<double>(times.at(part)), timePartColour(timeParts.at(part), isDark)};
+    paintStackedBar(painter, area, segments, whole);
+}
+
+} // namespace wideshot
