@@ -83,6 +83,12 @@ IntervalDetails Breakdown::details(IntervalId interval, const std::stop_token &s
     return details;
 }
 
+std::optional<Visit> Breakdown::worstVisit(IntervalId /*interval*/, std::optional<std::uint32_t> /*processor*/,
+                                           const std::stop_token & /*stop*/) const
+{
+    return std::nullopt;
+}
+
 std::shared_ptr<const Breakdown> Breakdown::restrictedTo(std::span<const std::uint32_t> /*processors*/) const
 {
     return nullptr;

@@ -154,6 +154,15 @@ struct IntervalDetails
     std::vector<GroupFigures> groups;
 };
 
+// One stay of a member in an interval.
+struct Visit
+{
+    LaneId lane = 0;
+    TimeRange range;
+
+    bool operator==(const Visit &) const = default;
+};
+
 // Immutable; any thread may read it.
 class Breakdown
 {
@@ -171,7 +180,11 @@ public:
     [[nodiscard]] virtual std::vector<Member> members(IntervalId interval, const std::stop_token &stop) const = 0;
     // From the members, unless the file gives more than they do.
     [[nodiscard]] virtual IntervalDetails details(IntervalId interval, const std::stop_token &stop) const;
-    // The same for those processors alone; they ascend. Null where a breakdown is derived, and takes a Scope instead.
+    // Where on the timeline to look: the visit that lost most, of that processor or else of the member that lost
+    // most. Nothing without a time axis. Call it on a worker; throws Cancelled.
+    [[nodiscard]] virtual std::optional<Visit> worstVisit(IntervalId interval, std::optional<std::uint32_t> processor,
+                                                          const std::stop_token &stop) const;
+    // The breakdown of those processors alone; they ascend. Null where it is derived, and takes a Scope instead.
     [[nodiscard]] virtual std::shared_ptr<const Breakdown>
     restrictedTo(std::span<const std::uint32_t> processors) const;
 };

@@ -1,0 +1,41 @@
+#include "model/analysis/breakdown/efficiencies.h"
+
+namespace wideshot {
+namespace {
+
+std::optional<double> knownRatio(std::optional<Time> part, std::optional<Time> whole)
+{
+    if (!part || !whole || *whole <= 0)
+        return std::nullopt;
+    return static_cast<double>(*part) / static_cast<double>(*whole);
+}
+
+} // namespace
+
+std::optional<Time> totalOf(const Interval &interval)
+{
+    const std::optional<Time> execution = interval.figures[Characteristic::Execution];
+    if (!execution)
+        return std::nullopt;
+    Time total = 0;
+    return __builtin_mul_overflow(*execution, Time{interval.memberCount}, &total) ? std::numeric_limits<Time>::max()
+                                                                                  : total;
+}
+
+Efficiencies efficienciesOf(const Interval &interval, std::optional<Time> idealTime)
+{
+    const std::optional<Time> execution = interval.figures[Characteristic::Execution];
+    const std::optional<Time> productive = interval.figures[Characteristic::Productive];
+    const std::optional<Time> total = totalOf(interval);
+    Efficiencies result{.parallel = interval.efficiency};
+    if (!result.parallel && productive && total)
+        result.parallel = knownRatio(productive, total).value_or(0);
+    if (const auto busiest = knownRatio(productive, interval.mostProductive); busiest && interval.memberCount > 0)
+        result.loadBalance = *busiest / interval.memberCount;
+    result.communication = knownRatio(interval.mostProductive, execution);
+    result.serialisation = knownRatio(interval.mostProductive, idealTime);
+    result.transfer = knownRatio(idealTime, execution);
+    return result;
+}
+
+} // namespace wideshot
