@@ -29,6 +29,8 @@ public:
     Palette(std::shared_ptr<const Trace> trace, bool isDark, std::map<NameId, NameStyle> styles = {});
 
     [[nodiscard]] QRgb colour(NameId name) const { return m_colours[name]; }
+    // Before the palette is shared: makes a name look as it does in another run. Its group stays.
+    void setShade(NameId name, QRgb shade) { m_colours[name] = shade; }
     // Printable plain text: the user's label or the name itself.
     [[nodiscard]] QString label(NameId name) const;
     [[nodiscard]] bool isHidden(NameId name) const { return m_isHidden[name]; }

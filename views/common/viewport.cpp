@@ -59,9 +59,15 @@ Viewport::Viewport(ViewState state, QObject *parent) : QObject(parent), m_state(
     m_state.visible = withinRun(m_state.visible);
 }
 
+void Viewport::extendTo(Time end)
+{
+    m_sharedEnd = end;
+    show(withinRun(m_state.visible));
+}
+
 TimeRange Viewport::withinRun(TimeRange range) const
 {
-    const Time whole = trace().range().end;
+    const Time whole = extent().end;
     const Time length = std::min(std::max(saturatingAdd(range.end, -range.begin), shortestVisible), whole);
     const Time begin = std::clamp<Time>(range.begin, 0, whole - length);
     return {begin, begin + length};
@@ -112,7 +118,7 @@ void Viewport::zoom(double factor, Time about)
 void Viewport::pan(Time amount)
 {
     const TimeRange old = m_state.visible;
-    amount = std::clamp(amount, -old.begin, trace().range().end - old.end);
+    amount = std::clamp(amount, -old.begin, extent().end - old.end);
     setVisible({old.begin + amount, old.end + amount});
 }
 
@@ -164,7 +170,7 @@ void Viewport::travel(std::vector<TimeRange> &from, std::vector<TimeRange> &to)
     from.pop_back();
     to.push_back(m_state.visible);
     m_scrollEnd = {};
-    show(range);
+    show(withinRun(range));
     Q_EMIT historyChanged();
 }
 

@@ -30,7 +30,11 @@ public:
     [[nodiscard]] const ViewState &state() const { return m_state; }
     [[nodiscard]] const Trace &trace() const { return *m_state.trace; }
 
-    // The visible range stays within the run, and never gets shorter than a few nanoseconds.
+    // The run's range, or a longer one while the time axis is shared with a longer run.
+    [[nodiscard]] TimeRange extent() const { return {0, std::max(m_sharedEnd, trace().range().end)}; }
+    void extendTo(Time end);
+
+    // The visible range stays within the extent, and never gets shorter than a few nanoseconds.
     // Each change is one step of the history, but all between beginGesture() and endGesture() are one together.
     void setVisible(TimeRange range);
     // A factor below 1 zooms in; `about` stays where it is on the screen.
@@ -118,6 +122,7 @@ private:
     void showLane(LaneId lane, bool needsDepths);
 
     ViewState m_state;
+    Time m_sharedEnd = 0;
     std::vector<TimeRange> m_undo;
     std::vector<TimeRange> m_redo;
     std::optional<TimeRange> m_gestureStart;

@@ -159,7 +159,7 @@ void TimelineActions::addZoomActions()
     add(group, PanRight, tr("Pan &Right"), "Right", pan(1));
     addSeparator(group);
     add(group, ZoomToSelection, tr("Zoom to &Selection"), "F", [this] { zoomToSelection(m_viewport); });
-    add(group, WholeRun, tr("&Whole Run"), "Home", [this] { m_viewport.setVisible(m_viewport.trace().range()); });
+    add(group, WholeRun, tr("&Whole Run"), "Home", [this] { m_viewport.setVisible(m_viewport.extent()); });
     addSeparator(group);
     add(group, UndoZoom, tr("&Undo Zoom"), "Ctrl+Z", [this] { m_viewport.undoZoom(); });
     add(group, RedoZoom, tr("Re&do Zoom"), "Ctrl+Shift+Z", [this] { m_viewport.redoZoom(); });
