@@ -1,9 +1,12 @@
 #include "model/messages.h"
 
+#include "model/message_scope.h"
 #include "model/progress.h"
 
-#include <absl/container/flat_hash_map.h>
+#include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/parallel_for.h>
+
+#include <numeric>
 
 namespace wideshot {
 
@@ -19,12 +22,58 @@ bool holds(const State &outer, const std::optional<State> &inner)
     return inner && inner->stack == outer.stack && inner->enter >= outer.enter && inner->leave <= outer.leave;
 }
 
-bool involves(const Trace &trace, const Message &sent, const NameSet &names)
+// Sums one sender's messages after another. Reuse one object, to keep its memory.
+class ReceiverSums
 {
-    const auto isNamed = [&](const std::optional<State> &state) { return state && names[state->name]; };
-    return (sent.detail.name && names[*sent.detail.name]) || isNamed(sendingState(trace, sent)) ||
-           isNamed(receivingState(trace, sent));
-}
+public:
+    explicit ReceiverSums(std::size_t laneCount) : m_sums(laneCount) {}
+
+    void add(const MessageScope::Send &send)
+    {
+        Sum &sum = m_sums[send.to];
+        if (sum.count++ == 0)
+            m_receivers.push_back(send.to);
+        sum.hasUnknownSize |= send.bytes == unknownInColumn;
+        sum.bytes = saturatingAdd(sum.bytes, send.bytes);
+        sum.backwardCount += send.flight < 0 ? 1 : 0;
+        sum.time = saturatingAdd(sum.time, std::max<Time>(0, send.flight));
+        sum.longest = std::max(sum.longest, send.flight);
+    }
+
+    [[nodiscard]] std::vector<Traffic> take(LaneId from)
+    {
+        std::ranges::sort(m_receivers);
+        std::vector<Traffic> rows;
+        rows.reserve(m_receivers.size());
+        for (const LaneId to : m_receivers) {
+            const Sum sum = std::exchange(m_sums[to], {});
+            Traffic &row = rows.emplace_back(Traffic{from, to, sum.count});
+            row.backwardCount = sum.backwardCount;
+            if (!sum.hasUnknownSize)
+                row.bytes = sum.bytes;
+            if (sum.backwardCount < sum.count) {
+                row.time = sum.time;
+                row.longest = sum.longest;
+            }
+        }
+        m_receivers.clear();
+        return rows;
+    }
+
+private:
+    struct Sum
+    {
+        std::uint64_t count = 0;
+        std::uint64_t backwardCount = 0;
+        std::int64_t bytes = 0;
+        Time time = 0;
+        Time longest = 0;
+        bool hasUnknownSize = false;
+    };
+
+    std::vector<Sum> m_sums; // by receiver
+    std::vector<LaneId> m_receivers;
+};
 
 } // namespace
 
@@ -119,30 +168,18 @@ std::vector<Message> messagesReceivedIn(const Trace &trace, const State &state, 
 
 std::vector<Traffic> traffic(const Trace &trace, const Scope &scope, const NameSet *names, const std::stop_token &stop)
 {
-    std::vector<bool> isInScope(trace.lanes.size());
-    for (const LaneId lane : scope.lanes)
-        isInScope[lane] = true;
+    const MessageScope messages(trace, scope, names);
     std::vector<std::vector<Traffic>> bySender(trace.lanes.size());
+    tbb::enumerable_thread_specific<ReceiverSums> threads(trace.lanes.size());
     tbb::parallel_for(LaneId{0}, static_cast<LaneId>(trace.lanes.size()), [&](LaneId from) {
         throwIfStopped(stop);
-        const Sends &sends = trace.lanes[from].sends;
-        absl::flat_hash_map<LaneId, Traffic> byReceiver;
-        const auto add = [&](std::size_t position, std::int64_t peer) {
-            const auto to = static_cast<LaneId>(peer);
-            if (!(isInScope[from] || isInScope[to]) ||
-                (names != nullptr && !involves(trace, message(trace, from, position), *names)))
-                return;
-            Traffic &sum = byReceiver.try_emplace(to, Traffic{from, to, 0, 0}).first->second;
-            const std::optional<std::int64_t> bytes = known(sends.bytes[position]);
-            ++sum.count;
-            sum.bytes = sum.bytes && bytes ? std::optional(saturatingAdd(*sum.bytes, *bytes)) : std::nullopt;
-        };
-        sends.peers.forEach(sends.times.lowerBound(scope.range.begin), sends.times.lowerBound(scope.range.end), add);
-        for (const auto &[to, sum] : byReceiver)
-            bySender[from].push_back(sum);
-        std::ranges::sort(bySender[from], {}, &Traffic::to);
+        ReceiverSums &sums = threads.local();
+        messages.forEachSend(from, [&](const MessageScope::Send &send) { sums.add(send); });
+        bySender[from] = sums.take(from);
     });
     std::vector<Traffic> rows;
+    rows.reserve(
+        std::transform_reduce(bySender.begin(), bySender.end(), std::size_t{0}, std::plus(), std::ranges::size));
     for (const std::vector<Traffic> &ofSender : bySender)
         rows.insert(rows.end(), ofSender.begin(), ofSender.end());
     return rows;

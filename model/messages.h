@@ -50,6 +50,10 @@ struct Traffic
     LaneId to = 0;
     std::uint64_t count = 0;
     std::optional<std::int64_t> bytes; // unknown if any message's size is
+    // From send to receive, of those that do not arrive before they are sent; unknown if there are none.
+    std::optional<Time> time;
+    std::optional<Time> longest;
+    std::uint64_t backwardCount = 0; // of those that do
 
     bool operator==(const Traffic &) const = default;
 };

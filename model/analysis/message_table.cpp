@@ -21,7 +21,10 @@ std::shared_ptr<const Table> messageTable(std::shared_ptr<const Trace> trace, co
         {"to", "To", "The lane that received them.", CellType::Name},
         {"to_rank", "To rank", "The rank of the receiver.", CellType::Id, labelsHaveRanks},
         {"count", "Messages", "The messages that were sent in the range.", CellType::Count},
-        {"bytes", "Size", "Their sizes together; unknown if that of any is.", CellType::Bytes}};
+        {"bytes", "Size", "Their sizes together; unknown if that of any is.", CellType::Bytes},
+        {"time_s", "Time", "From send to receive, together. Messages that arrive before they are sent are left out.",
+         CellType::Seconds},
+        {"longest_s", "Slowest", "The longest that one took from send to receive.", CellType::Seconds}};
     const std::size_t rowCount = pairs.size();
     return lazyTable(std::move(columns), rowCount,
                      [trace = std::move(trace), pairs = std::move(pairs)](auto first, auto last, RowWriter &writer) {
@@ -30,7 +33,9 @@ std::shared_ptr<const Table> messageTable(std::shared_ptr<const Trace> trace, co
                              writer.lane(*trace, pair.to);
                              writer.count(pair.count);
                              writer.integer(pair.bytes);
-                             writer.finish({.lane = pair.from});
+                             writer.integer(pair.time);
+                             writer.integer(pair.longest);
+                             writer.finish({.lane = pair.from, .peer = pair.to});
                          }
                      });
 }

@@ -347,7 +347,13 @@ void TestQueries::messages()
             if (!scope.range.contains(each.sendTime) || (each.from != 0 && each.to != 0))
                 continue;
             Traffic &sum = sums[{each.from, each.to}];
-            sum = {each.from, each.to, sum.count + 1, sum.bytes.value_or(0) + each.bytes};
+            const Time flight = each.receiveTime - each.sendTime;
+            sum = {each.from,
+                   each.to,
+                   sum.count + 1,
+                   sum.bytes.value_or(0) + each.bytes,
+                   sum.time.value_or(0) + flight,
+                   std::max(sum.longest.value_or(0), flight)};
         }
         QVERIFY(std::ranges::equal(traffic(trace(), scope), sums | std::views::values));
         std::vector<Time> found;
