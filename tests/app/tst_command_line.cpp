@@ -173,7 +173,7 @@ private Q_SLOTS:
         row("wideshot events many.json --limit all | wc -l", "^80001\n$");
         row("wideshot events many.json --format csv | wc -l", "^80001\n$");
         row("wideshot messages many.json", "^No messages in the run.\n$");
-        row("wideshot messages t.json -o m.CSV && cat m.CSV", "^from,from_rank,to,to_rank,count,bytes\n");
+        row("wideshot messages t.json -o m.CSV && cat m.CSV", "^from,from_rank,to,to_rank,count,bytes,time_s,longest_s\n");
         row("wideshot messages t.json -o m.tsv && cat m.tsv", "^from\tfrom_rank");
         row("wideshot messages t.json -o m.out && cat m.out", "^From ");
         row("wideshot messages t.json -o m.txt --format json && cat m.txt", R"(^\[\n\{"from")");
