@@ -2,6 +2,7 @@
 
 #include "model/call_totals.h"
 #include "model/progress.h"
+#include "model/stored_profile.h"
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/parallel_for.h>
@@ -36,22 +37,58 @@ void sumStacks(const Trace &trace, const Stacks &stacks, TimeRange range, CallSc
     }
 }
 
-// Takes ascending paths with all their ancestors. Fills in the exclusive times, and drops what holds nothing.
+// Takes ascending paths with all their ancestors. Fills in the exclusive times.
 void subtractChildren(const Trace &trace, std::vector<PathProfile> &rows)
 {
-    std::vector<bool> isKept(rows.size());
     for (std::size_t index = rows.size(); index-- > 0;) {
         ProfileTotals &totals = rows[index].totals;
         totals.exclusive = std::max<Time>(0, totals.exclusive + totals.inclusive);
-        isKept[index] = isKept[index] || totals.whole.calls > 0 || totals.inclusive > 0;
         const PathId parent = trace.paths[rows[index].path].parent;
-        if (parent == rootPath || !isKept[index])
+        if (parent == rootPath || totals.inclusive == 0)
             continue;
         const auto row = std::ranges::lower_bound(rows, parent, {}, &PathProfile::path);
         row->totals.exclusive = saturatingAdd(row->totals.exclusive, -totals.inclusive);
-        isKept[static_cast<std::size_t>(row - rows.begin())] = true;
+    }
+}
+
+// By node of the lane's tree.
+void readStoredLane(const StoredLane &lane, MetricId metric, std::vector<PathProfile> &rows)
+{
+    const std::size_t count = lane.calls.size();
+    rows.assign(lane.amounts.size() > metric * count ? count : 0, {});
+    for (std::size_t node = rows.size(); node-- > 0;) {
+        PathProfile &row = rows[node];
+        row.path = lane.tree->paths[node];
+        if (const NodeAmounts &amounts = lane.amounts[(metric * count) + node]; amounts.exclusive != unknownAmount) {
+            row.totals.whole.calls = static_cast<std::uint64_t>(lane.calls[node]);
+            row.totals.whole.sum = amounts.recorded;
+            row.totals.exclusive = amounts.exclusive;
+            row.totals.inclusive = saturatingAdd(row.totals.inclusive, amounts.exclusive);
+            row.inclusiveOfName = amounts.ofName;
+        }
+        if (const std::uint32_t parent = lane.tree->parents[node]; parent != StoredTree::noParent)
+            rows[parent].totals.inclusive = saturatingAdd(rows[parent].totals.inclusive, row.totals.inclusive);
+    }
+}
+
+// Takes ascending paths with all their ancestors.
+void dropEmptyPaths(const Trace &trace, std::vector<PathProfile> &rows)
+{
+    std::vector<bool> isKept(rows.size());
+    for (std::size_t index = rows.size(); index-- > 0;) {
+        const PathProfile &row = rows[index];
+        isKept[index] = isKept[index] || row.totals.whole.calls > 0 || row.totals.inclusive > 0;
+        if (const PathId parent = trace.paths[row.path].parent; isKept[index] && parent != rootPath)
+            isKept[static_cast<std::size_t>(std::ranges::lower_bound(rows, parent, {}, &PathProfile::path) -
+                                            rows.begin())] = true;
     }
     std::erase_if(rows, [&](const PathProfile &row) { return !isKept[static_cast<std::size_t>(&row - rows.data())]; });
+}
+
+void mergePath(PathProfile &sum, const PathProfile &row)
+{
+    sum.totals.merge(row.totals);
+    sum.inclusiveOfName = saturatingAdd(sum.inclusiveOfName, row.inclusiveOfName);
 }
 
 // Sorts by `key`, and merges the rows of equal keys.
@@ -131,12 +168,14 @@ void ProfileTotals::merge(const ProfileTotals &other)
     exclusive = saturatingAdd(exclusive, other.exclusive);
 }
 
-std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope, const std::stop_token &stop)
+std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope, const std::stop_token &stop,
+                                       MetricId metric)
 {
     struct Sums
     {
         CallScanner scanner;
-        std::vector<ProfileTotals> byPath;
+        std::vector<PathProfile> ofLane;
+        std::vector<PathProfile> byPath;
     };
     tbb::enumerable_thread_specific<Sums> threads;
     tbb::parallel_for(tbb::blocked_range<std::size_t>(0, scope.lanes.size()), [&](const auto &part) {
@@ -144,8 +183,13 @@ std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope, c
         sums.byPath.resize(trace.paths.size());
         for (std::size_t index = part.begin(); index < part.end(); ++index) {
             throwIfStopped(stop);
-            sumStacks(trace, trace.lanes[scope.lanes[index]].stacks(), scope.range, sums.scanner,
-                      [&](PathId path, const ProfileTotals &totals) { sums.byPath[path].merge(totals); });
+            const LaneId lane = scope.lanes[index];
+            if (trace.storedProfile)
+                readStoredLane(trace.storedProfile->lanes[lane], metric, sums.ofLane);
+            for (const PathProfile &row : sums.ofLane)
+                mergePath(sums.byPath[row.path], row);
+            sumStacks(trace, trace.lanes[lane].stacks(), scope.range, sums.scanner,
+                      [&](PathId path, const ProfileTotals &totals) { sums.byPath[path].totals.merge(totals); });
         }
     });
     std::vector<PathProfile> rows;
@@ -153,9 +197,11 @@ std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope, c
     for (PathId path = rootPath + 1; path < trace.paths.size(); ++path) {
         rows.push_back({path});
         for (const Sums &sums : threads)
-            rows.back().totals.merge(sums.byPath[path]);
+            mergePath(rows.back(), sums.byPath[path]);
     }
-    subtractChildren(trace, rows);
+    if (!trace.storedProfile)
+        subtractChildren(trace, rows);
+    dropEmptyPaths(trace, rows);
     return rows;
 }
 
@@ -167,13 +213,29 @@ std::vector<PathProfile> profileOfStacks(const Trace &trace, std::span<const Sta
               [&](PathId path, const ProfileTotals &totals) { rows.push_back({path, totals}); });
     mergeEqual(rows, &PathProfile::path);
     subtractChildren(trace, rows);
+    dropEmptyPaths(trace, rows);
     return rows;
 }
 
-std::vector<PathProfile> profileOfLane(const Trace &trace, LaneId lane, TimeRange range)
+std::vector<PathProfile> profileOfLane(const Trace &trace, LaneId lane, TimeRange range, MetricId metric)
 {
+    if (trace.storedProfile) {
+        const StoredLane &stored = trace.storedProfile->lanes[lane];
+        std::vector<PathProfile> byNode;
+        readStoredLane(stored, metric, byNode);
+        std::vector<PathProfile> rows(byNode.size());
+        for (std::size_t index = 0; index < rows.size(); ++index)
+            rows[index] = byNode[stored.tree->ascending[index]];
+        dropEmptyPaths(trace, rows);
+        return rows;
+    }
     const auto stacks = trace.lanes[lane].stacks();
     return profileOfStacks(trace, std::vector<StackId>(stacks.begin(), stacks.end()), range);
+}
+
+bool isGap(const Trace &trace, PathId path)
+{
+    return trace.storedProfile && path != rootPath && trace.paths[path].name == trace.storedProfile->gap;
 }
 
 std::vector<NameProfile> profileByName(const Trace &trace, std::span<const PathProfile> paths)
@@ -182,8 +244,12 @@ std::vector<NameProfile> profileByName(const Trace &trace, std::span<const PathP
     rows.reserve(paths.size());
     for (const PathProfile &row : paths) {
         const Path &path = trace.paths[row.path];
+        if (isGap(trace, row.path))
+            continue;
         rows.push_back({path.name, row.totals});
-        if (!path.isOutermost)
+        if (trace.storedProfile)
+            rows.back().totals.inclusive = row.inclusiveOfName;
+        else if (!path.isOutermost)
             rows.back().totals.inclusive = 0;
     }
     mergeEqual(rows, &NameProfile::name);

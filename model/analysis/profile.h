@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/metric.h"
 #include "model/states.h"
 #include "model/trace.h"
 
@@ -10,14 +11,17 @@
 #include <vector>
 
 // Time by call path in any range. Each stack costs O(log n) summaries and its two edges.
+// A stored profile answers too: the range is then ignored, and the "times" are amounts of the chosen metric.
 namespace wideshot {
 
 struct ProfileTotals
 {
-    CallTotals whole;   // of the states that begin in the range, at their full length; min and max need calls > 0
+    CallTotals whole;   // of the states that begin in the range, at their full length; see hasExtremes() for min and max
     Time inclusive = 0; // clipped to the range
     Time exclusive = 0;
 
+    // Not without calls, nor in a stored profile.
+    [[nodiscard]] bool hasExtremes() const { return whole.min <= whole.max; }
     void merge(const ProfileTotals &other);
     bool operator==(const ProfileTotals &) const = default;
 };
@@ -25,7 +29,9 @@ struct ProfileTotals
 struct PathProfile
 {
     PathId path = rootPath;
-    ProfileTotals totals;
+    ProfileTotals totals; // the inclusive time is the exclusive time and the children's inclusive times
+    // In a stored profile, what it adds to its name's inclusive time. With call paths missing, that exceeds its own.
+    Time inclusiveOfName = 0;
 };
 
 struct NameProfile
@@ -36,12 +42,15 @@ struct NameProfile
 
 // By ascending path: those with a call or some time in the scope, and their ancestors. On all cores; throws Cancelled.
 [[nodiscard]] std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope,
-                                                     const std::stop_token &stop = {});
+                                                     const std::stop_token &stop = {}, MetricId metric = 0);
 // The same for one lane or some stacks, on the calling thread.
-[[nodiscard]] std::vector<PathProfile> profileOfLane(const Trace &trace, LaneId lane, TimeRange range);
+[[nodiscard]] std::vector<PathProfile> profileOfLane(const Trace &trace, LaneId lane, TimeRange range,
+                                                     MetricId metric = 0);
 [[nodiscard]] std::vector<PathProfile> profileOfStacks(const Trace &trace, std::span<const StackId> stacks,
                                                        TimeRange range);
-// By ascending name.
+// Whether the path ends in the name that a stored profile puts for callers that it does not know.
+[[nodiscard]] bool isGap(const Trace &trace, PathId path);
+// By ascending name, without that one.
 [[nodiscard]] std::vector<NameProfile> profileByName(const Trace &trace, std::span<const PathProfile> paths);
 
 // Of the states in the scope whose path is wanted, the longest that begins in the range; failing that, the longest

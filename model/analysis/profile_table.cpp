@@ -52,13 +52,13 @@ std::vector<Entry> nameEntries(const Trace &trace, std::span<const PathProfile> 
 }
 
 std::vector<Entry> laneEntries(const Trace &trace, const Scope &scope, const NameSet *names,
-                               const std::stop_token &stop)
+                               const std::stop_token &stop, MetricId metric)
 {
     std::vector<std::vector<Entry>> ofLanes(scope.lanes.size());
     tbb::parallel_for(std::size_t{0}, ofLanes.size(), [&](std::size_t index) {
         throwIfStopped(stop);
         const LaneId lane = scope.lanes[index];
-        ofLanes[index] = nameEntries(trace, profileOfLane(trace, lane, scope.range), names, lane);
+        ofLanes[index] = nameEntries(trace, profileOfLane(trace, lane, scope.range, metric), names, lane);
     });
     std::vector<Entry> entries;
     entries.reserve(std::transform_reduce(ofLanes.begin(), ofLanes.end(), std::size_t{0}, std::plus(),
@@ -119,11 +119,11 @@ std::vector<Entry> asTree(const Trace &trace, const std::vector<Entry> &entries)
 }
 
 std::vector<Entry> profileEntries(const Trace &trace, const Scope &scope, ProfileBy by, const NameSet *names,
-                                  const std::stop_token &stop)
+                                  const std::stop_token &stop, MetricId metric)
 {
     if (by == ProfileBy::Lane)
-        return costliestFirst(laneEntries(trace, scope, names, stop));
-    const std::vector<PathProfile> paths = profileByPath(trace, scope, stop);
+        return costliestFirst(laneEntries(trace, scope, names, stop, metric));
+    const std::vector<PathProfile> paths = profileByPath(trace, scope, stop, metric);
     if (by == ProfileBy::Path)
         return asTree(trace, pathEntries(trace, paths, names));
     return costliestFirst(nameEntries(trace, paths, names));
@@ -204,9 +204,9 @@ void writeRow(const Trace &trace, ProfileBy by, const Entry &entry, RowWriter &w
 } // namespace
 
 std::shared_ptr<const Table> profileTable(std::shared_ptr<const Trace> trace, const Scope &scope, ProfileBy by,
-                                          const NameSet *names, const std::stop_token &stop)
+                                          const NameSet *names, const std::stop_token &stop, MetricId metric)
 {
-    std::vector<Entry> entries = profileEntries(*trace, scope, by, names, stop);
+    std::vector<Entry> entries = profileEntries(*trace, scope, by, names, stop, metric);
     std::vector<TableColumn> columns = profileColumns(*trace, by);
     const std::size_t rowCount = entries.size();
     return lazyTable(

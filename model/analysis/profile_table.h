@@ -19,6 +19,6 @@ enum class ProfileBy : std::uint8_t {
 // On all cores; throws Cancelled.
 [[nodiscard]] std::shared_ptr<const Table> profileTable(std::shared_ptr<const Trace> trace, const Scope &scope,
                                                         ProfileBy by, const NameSet *names = nullptr,
-                                                        const std::stop_token &stop = {});
+                                                        const std::stop_token &stop = {}, MetricId metric = 0);
 
 } // namespace wideshot

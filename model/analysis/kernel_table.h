@@ -1,0 +1,27 @@
+#pragma once
+
+#include "model/table.h"
+
+#include <memory>
+#include <stop_token>
+
+namespace wideshot {
+
+enum class KernelBy : std::uint8_t {
+    Group,    // a row per user function and kernel group
+    Lane,     // the same for each lane
+    Function, // a row per user function: its time in user mode and in each group
+    Symbol,   // a row per user function and kernel routine; without a name where it is known only for whole lanes
+    Process   // a row per lane and process of its host
+};
+
+// Whether the run says anything about the kernel. O(lanes and their asides).
+[[nodiscard]] bool hasKernelData(const Trace &trace);
+
+// Keys: name, group or symbol, calls, inclusive_s, exclusive_s, and those three with _with_children; by lane also lane
+// and rank. The most time comes first. Without kernel data it has no rows, and a note that says why. Throws Cancelled.
+[[nodiscard]] std::shared_ptr<const Table> kernelTable(std::shared_ptr<const Trace> trace, const Scope &scope,
+                                                       KernelBy by, const NameSet *names = nullptr,
+                                                       const std::stop_token &stop = {});
+
+} // namespace wideshot
