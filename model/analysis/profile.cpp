@@ -64,7 +64,7 @@ void readStoredLane(const StoredLane &lane, MetricId metric, std::vector<PathPro
             row.totals.whole.sum = amounts.recorded;
             row.totals.exclusive = amounts.exclusive;
             row.totals.inclusive = saturatingAdd(row.totals.inclusive, amounts.exclusive);
-            row.inclusiveOfName = amounts.ofName;
+            row.totals.inclusiveOfName = amounts.ofName;
         }
         if (const std::uint32_t parent = lane.tree->parents[node]; parent != StoredTree::noParent)
             rows[parent].totals.inclusive = saturatingAdd(rows[parent].totals.inclusive, row.totals.inclusive);
@@ -83,12 +83,6 @@ void dropEmptyPaths(const Trace &trace, std::vector<PathProfile> &rows)
                                             rows.begin())] = true;
     }
     std::erase_if(rows, [&](const PathProfile &row) { return !isKept[static_cast<std::size_t>(&row - rows.data())]; });
-}
-
-void mergePath(PathProfile &sum, const PathProfile &row)
-{
-    sum.totals.merge(row.totals);
-    sum.inclusiveOfName = saturatingAdd(sum.inclusiveOfName, row.inclusiveOfName);
 }
 
 // Sorts by `key`, and merges the rows of equal keys.
@@ -166,6 +160,7 @@ void ProfileTotals::merge(const ProfileTotals &other)
     whole.merge(other.whole);
     inclusive = saturatingAdd(inclusive, other.inclusive);
     exclusive = saturatingAdd(exclusive, other.exclusive);
+    inclusiveOfName = saturatingAdd(inclusiveOfName, other.inclusiveOfName);
 }
 
 std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope, const std::stop_token &stop,
@@ -175,7 +170,7 @@ std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope, c
     {
         CallScanner scanner;
         std::vector<PathProfile> ofLane;
-        std::vector<PathProfile> byPath;
+        std::vector<ProfileTotals> byPath;
     };
     tbb::enumerable_thread_specific<Sums> threads;
     tbb::parallel_for(tbb::blocked_range<std::size_t>(0, scope.lanes.size()), [&](const auto &part) {
@@ -187,9 +182,9 @@ std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope, c
             if (trace.storedProfile)
                 readStoredLane(trace.storedProfile->lanes[lane], metric, sums.ofLane);
             for (const PathProfile &row : sums.ofLane)
-                mergePath(sums.byPath[row.path], row);
+                sums.byPath[row.path].merge(row.totals);
             sumStacks(trace, trace.lanes[lane].stacks(), scope.range, sums.scanner,
-                      [&](PathId path, const ProfileTotals &totals) { sums.byPath[path].totals.merge(totals); });
+                      [&](PathId path, const ProfileTotals &totals) { sums.byPath[path].merge(totals); });
         }
     });
     std::vector<PathProfile> rows;
@@ -197,7 +192,7 @@ std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope, c
     for (PathId path = rootPath + 1; path < trace.paths.size(); ++path) {
         rows.push_back({path});
         for (const Sums &sums : threads)
-            mergePath(rows.back(), sums.byPath[path]);
+            rows.back().totals.merge(sums.byPath[path]);
     }
     if (!trace.storedProfile)
         subtractChildren(trace, rows);
@@ -248,7 +243,7 @@ std::vector<NameProfile> profileByName(const Trace &trace, std::span<const PathP
             continue;
         rows.push_back({path.name, row.totals});
         if (trace.storedProfile)
-            rows.back().totals.inclusive = row.inclusiveOfName;
+            rows.back().totals.inclusive = row.totals.inclusiveOfName;
         else if (!path.isOutermost)
             rows.back().totals.inclusive = 0;
     }

@@ -19,6 +19,8 @@ struct ProfileTotals
     CallTotals whole;   // of the states that begin in the range, at their full length; see hasExtremes() for min and max
     Time inclusive = 0; // clipped to the range
     Time exclusive = 0;
+    // What a path of a stored profile adds to its name's inclusive time. With callees unplaced, that exceeds its own.
+    Time inclusiveOfName = 0;
 
     // Not without calls, nor in a stored profile.
     [[nodiscard]] bool hasExtremes() const { return whole.min <= whole.max; }
@@ -30,8 +32,6 @@ struct PathProfile
 {
     PathId path = rootPath;
     ProfileTotals totals; // the inclusive time is the exclusive time and the children's inclusive times
-    // In a stored profile, what it adds to its name's inclusive time. With call paths missing, that exceeds its own.
-    Time inclusiveOfName = 0;
 };
 
 struct NameProfile
