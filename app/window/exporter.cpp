@@ -7,6 +7,7 @@
 #include "views/common/qt_text.h"
 #include "views/output/output_file.h"
 #include "views/output/table_export.h"
+#include "views/panel/panel.h"
 
 #include <QClipboard>
 #include <QFileDialog>
@@ -29,6 +30,21 @@ void Exporter::protect(const std::shared_ptr<const Trace> &trace)
 {
     std::erase_if(m_protected, [](const std::weak_ptr<const Trace> &run) { return run.expired(); });
     m_protected.push_back(trace);
+}
+
+void Exporter::serve(QWidget &panels, const QString &title)
+{
+    for (Panel *panel : panelsIn(panels)) {
+        const QString name = title + ' ' + panel->windowTitle();
+        const auto size = [panel] { return panel->size().expandedTo({1280, 720}); };
+        connect(panel, &Panel::copyRequested, this, &Exporter::copyTable);
+        connect(panel, &Panel::exportRequested, this,
+                [this, name](const TableMaker &table) { exportTable(table, name); });
+        connect(panel, &Panel::pictureCopyRequested, this,
+                [this, size](const PictureMaker &picture) { copyPicture(picture, size()); });
+        connect(panel, &Panel::pictureExportRequested, this,
+                [this, size, name](const PictureMaker &picture) { exportPicture(picture, size(), name); });
+    }
 }
 
 template <typename Work, typename Finish>
@@ -83,10 +99,10 @@ void Exporter::writeFile(const QString &file, Writer write)
         [](const std::filesystem::path &path) { return tr("Saved %1").arg(pathText(path)); });
 }
 
-void Exporter::exportPicture(PictureView view, const ViewState &state, QSize size, const QString &name)
+void Exporter::exportPicture(const PictureMaker &picture, QSize size, const QString &name)
 {
-    const Picture raster = viewPicture(view, state, size, {rasterRatio});
-    const Picture vector = viewPicture(view, state, size);
+    const Picture raster = picture(size, rasterRatio);
+    const Picture vector = picture(size, 1);
     askForFile(tr("Export Picture"), name, {{tr("PNG image"), "png"}, {tr("SVG drawing"), "svg"}, {tr("PDF"), "pdf"}},
                [raster, vector](const std::filesystem::path &path, const std::stop_token &stop, Progress &) {
                    const std::optional<PictureFormat> format = pictureFormatOf(path);
@@ -113,12 +129,12 @@ void Exporter::exportTable(TableMaker table, const QString &name)
         });
 }
 
-void Exporter::copyPicture(PictureView view, const ViewState &state, QSize size)
+void Exporter::copyPicture(const PictureMaker &picture, QSize size)
 {
     run(
         tr("Copying the picture…"),
-        [picture = viewPicture(view, state, size, {rasterRatio})](const std::stop_token &, Progress &) {
-            return renderPicture(picture, rasterRatio);
+        [raster = picture(size, rasterRatio)](const std::stop_token &, Progress &) {
+            return renderPicture(raster, rasterRatio);
         },
         [](const QImage &image) {
             QGuiApplication::clipboard()->setImage(image);

@@ -21,10 +21,13 @@ public:
     // No export replaces a file of this run for as long as it is open.
     void protect(const std::shared_ptr<const Trace> &trace);
 
+    // Answers the requests of all the panels in the widget. Files are named after the title and the panel.
+    void serve(QWidget &panels, const QString &title);
+
     // These two ask for the file, and suggest the name, which has no suffix.
-    void exportPicture(PictureView view, const ViewState &state, QSize size, const QString &name);
+    void exportPicture(const PictureMaker &picture, QSize size, const QString &name);
     void exportTable(TableMaker table, const QString &name);
-    void copyPicture(PictureView view, const ViewState &state, QSize size);
+    void copyPicture(const PictureMaker &picture, QSize size);
     void copyTable(TableMaker table);
 
 private:

@@ -1,5 +1,6 @@
 #include "app/window/panel_dock.h"
 
+#include "app/window/panel_list.h"
 #include "views/panel/controls.h"
 #include "views/panel/icons.h"
 
@@ -10,10 +11,10 @@
 
 namespace wideshot {
 
-PanelDock::PanelDock(QWidget *panel, QMainWindow *window)
-    : QDockWidget(panel->windowTitle(), window), m_window(window), m_panel(panel)
+PanelDock::PanelDock(const PanelKind &kind, QWidget *panel, QMainWindow *window)
+    : QDockWidget(panel->windowTitle(), window), m_kind(kind), m_window(window), m_panel(panel)
 {
-    setObjectName(panel->metaObject()->className());
+    setObjectName(QStringLiteral("wideshot::%1Panel").arg(kind.key));
     setTitleBarWidget(makeTitleBar());
     auto *holder = new QWidget;
     holder->setMinimumSize(200, 80);

@@ -6,13 +6,18 @@ class QMainWindow;
 
 namespace wideshot {
 
+struct PanelKind;
+
 // Holds a panel, and hides it while another dock's tab is in front, so that it neither computes nor takes the focus.
 class PanelDock : public QDockWidget
 {
     Q_OBJECT
 
 public:
-    PanelDock(QWidget *panel, QMainWindow *window);
+    PanelDock(const PanelKind &kind, QWidget *panel, QMainWindow *window);
+
+    [[nodiscard]] const PanelKind &kind() const { return m_kind; }
+    [[nodiscard]] QWidget &panel() const { return *m_panel; }
 
     // In a group of tabs the title bar only repeats the tab, but it is what a dock is dragged by.
     void setKeepsTitle(bool keeps);
@@ -22,6 +27,7 @@ private:
     [[nodiscard]] QWidget *makeTitleBar();
     void showTitle();
 
+    const PanelKind &m_kind;
     QMainWindow *m_window;
     QWidget *m_panel;
     QWidget *m_title = nullptr;

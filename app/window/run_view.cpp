@@ -2,23 +2,17 @@
 
 #include "app/window/exporter.h"
 #include "app/window/panel_dock.h"
+#include "app/window/panel_list.h"
 #include "app/window/settings.h"
 #include "model/text.h"
 #include "views/common/qt_text.h"
 #include "views/common/viewport.h"
 #include "views/counters/counter_graphs.h"
-#include "views/counters/counters_panel.h"
-#include "views/details/details_panel.h"
-#include "views/events/events_panel.h"
 #include "views/find/find_box.h"
-#include "views/legend/legend_panel.h"
-#include "views/messages/messages_panel.h"
 #include "views/overview/overview_strip.h"
 #include "views/panel/controls.h"
 #include "views/panel/icons.h"
 #include "views/panel/pattern_edit.h"
-#include "views/problems/problems_panel.h"
-#include "views/profile/profile_panel.h"
 #include "views/timeline/lane_canvas.h"
 #include "views/timeline/lane_edits.h"
 #include "views/timeline/timeline_actions.h"
@@ -35,7 +29,6 @@
 namespace wideshot {
 namespace {
 
-constexpr std::size_t sideDocks = 2;
 constexpr auto layoutKey = "panels";
 constexpr auto unhiddenLayoutKey = "panelsBeforeHiding";
 
@@ -82,29 +75,23 @@ void RunView::addPictures()
     connect(m_splitter, &QSplitter::splitterMoved, this, [this] { m_areGraphsSized = true; });
 }
 
-PanelDock *RunView::addTable(TablePanel *panel)
-{
-    m_tables.push_back(panel);
-    connect(panel, &TablePanel::copyRequested, &m_exporter, &Exporter::copyTable);
-    connect(panel, &TablePanel::exportRequested, this, [this, panel](const TableMaker &table) {
-        m_exporter.exportTable(table, m_viewport.state().title + ' ' + panel->windowTitle());
-    });
-    return m_docks.emplace_back(new PanelDock(panel, this));
-}
-
 void RunView::addPanels()
 {
-    connect(m_timeline, &TimelineView::profileRequested, addTable(new ProfilePanel(m_viewport)),
-            &PanelDock::bringToFront);
-    connect(m_timeline, &TimelineView::eventsRequested, addTable(new EventsPanel(m_viewport)),
-            &PanelDock::bringToFront);
-    addTable(new MessagesPanel(m_viewport));
-    addTable(new CountersPanel(m_viewport));
-    m_problems = addTable(new ProblemsPanel(m_viewport));
-    auto *details = new DetailsPanel(m_viewport);
-    connect(details, &DetailsPanel::copyRequested, &m_exporter, &Exporter::copyTable);
-    m_docks.push_back(new PanelDock(details, this));
-    addTable(new LegendPanel(m_viewport));
+    for (const PanelKind &kind : panelKinds()) {
+        if (kind.applies(m_viewport.trace()))
+            m_docks.push_back(new PanelDock(kind, kind.make(m_viewport), this));
+    }
+    m_exporter.serve(*this, m_viewport.state().title);
+    if (PanelDock *profile = dock("Profile"))
+        connect(m_timeline, &TimelineView::profileRequested, profile, &PanelDock::bringToFront);
+    if (PanelDock *events = dock("Events"))
+        connect(m_timeline, &TimelineView::eventsRequested, events, &PanelDock::bringToFront);
+}
+
+PanelDock *RunView::dock(std::string_view key) const
+{
+    const auto found = std::ranges::find(m_docks, key, [](PanelDock *each) { return each->kind().key; });
+    return found == m_docks.end() ? nullptr : *found;
 }
 
 void RunView::addTools()
@@ -128,7 +115,7 @@ void RunView::addTools()
         auto *action =
             new QAction(icon("warning", QPalette::BrightText), plainText(formatCountOf(count, "problem")), this);
         action->setToolTip(tr("Parts of the input were skipped, repaired or inferred. Click to see which."));
-        connect(action, &QAction::triggered, m_problems, &PanelDock::bringToFront);
+        connect(action, &QAction::triggered, dock("Problems"), &PanelDock::bringToFront);
         QToolButton *badge = toolButton(action);
         badge->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
         setRole(*badge, "badge");
@@ -145,13 +132,23 @@ void RunView::rememberPreferences()
         connect(action, &QAction::triggered, this, [action](bool isOn) { setSetting(action->objectName(), isOn); });
 }
 
-TablePanel &RunView::currentTable() const
+QAction *RunView::currentExport(Export what) const
 {
-    auto table = std::ranges::find_if(
-        m_tables, [](TablePanel *panel) { return panel->isAncestorOf(QApplication::focusWidget()); });
-    if (table == m_tables.end())
-        table = std::ranges::find_if(m_tables, &QWidget::isVisible);
-    return table == m_tables.end() ? *m_tables.front() : **table;
+    QAction *current = nullptr;
+    std::tuple<bool, bool, bool> best;
+    const QWidget *focus = QApplication::focusWidget();
+    for (PanelDock *each : m_docks) {
+        for (const Panel *panel : panelsIn(*each)) {
+            const bool hasFocus = panel->isAncestorOf(focus);
+            const std::tuple nearness(hasFocus, panel->isVisible() && each->isAncestorOf(focus), panel->isVisible());
+            // Of nested panels with the focus, the innermost comes last.
+            if (panel->action(what) && (!current || hasFocus || nearness > best)) {
+                current = panel->action(what);
+                best = nearness;
+            }
+        }
+    }
+    return current;
 }
 
 QSize RunView::pictureSize() const
@@ -161,12 +158,13 @@ QSize RunView::pictureSize() const
 
 void RunView::exportPicture(PictureView view, const QString &name)
 {
-    m_exporter.exportPicture(view, m_viewport.state(), pictureSize(), m_viewport.state().title + ' ' + name);
+    m_exporter.exportPicture(viewPictureMaker(view, m_viewport.state()), pictureSize(),
+                             m_viewport.state().title + ' ' + name);
 }
 
 void RunView::copyPicture(PictureView view)
 {
-    m_exporter.copyPicture(view, m_viewport.state(), pictureSize());
+    m_exporter.copyPicture(viewPictureMaker(view, m_viewport.state()), pictureSize());
 }
 
 void RunView::takeLayout()
@@ -190,7 +188,7 @@ void RunView::leaveLayout()
 void RunView::resetLayout()
 {
     for (std::size_t place = 0; PanelDock * dock : m_docks) {
-        const bool isAtSide = place + sideDocks >= m_docks.size();
+        const bool isAtSide = dock->kind().isAtSide;
         dock->setFloating(false);
         addDockWidget(isAtSide ? Qt::RightDockWidgetArea : Qt::BottomDockWidgetArea, dock);
         if (!isAtSide && place > 0)
@@ -200,7 +198,7 @@ void RunView::resetLayout()
     }
     m_docks.front()->raise();
     const QSize room = window()->size();
-    PanelDock *details = m_docks[m_docks.size() - sideDocks];
+    PanelDock *details = dock("Details");
     resizeDocks({m_docks.front(), details, m_docks.back()},
                 {room.height() * 29 / 100, room.height() / 2, room.height() * 2 / 5}, Qt::Vertical);
     resizeDocks({details}, {std::max(290, room.width() * 18 / 100)}, Qt::Horizontal);
@@ -219,8 +217,15 @@ void RunView::togglePanels()
 void RunView::takeSettings(const RunView &other)
 {
     m_areLanesArranged = other.m_areLanesArranged;
-    for (std::size_t table = 0; table < m_tables.size(); ++table)
-        m_tables[table]->takeSettings(*other.m_tables[table]);
+    for (PanelDock *each : m_docks) {
+        PanelDock *before = other.dock(each->kind().key);
+        for (Panel *panel : before ? panelsIn(*each) : QList<Panel *>()) {
+            for (const Panel *old : panelsIn(*before)) {
+                if (typeid(*old) == typeid(*panel) && old->windowTitle() == panel->windowTitle())
+                    panel->takeSettings(*old);
+            }
+        }
+    }
     m_findBox->argumentsAction()->setChecked(other.m_findBox->argumentsAction()->isChecked());
     m_findBox->edit().setText(other.m_findBox->edit().text());
     m_timeline->setNameWidth(other.m_timeline->nameWidth());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/export/view_pictures.h"
+#include "views/panel/panel.h"
 
 #include <QMainWindow>
 #include <QPointer>
@@ -13,7 +13,6 @@ class CounterGraphs;
 class Exporter;
 class FindBox;
 class PanelDock;
-class TablePanel;
 class TimelineView;
 class Viewport;
 
@@ -33,9 +32,10 @@ public:
     // Find, zoom and the count of problems, for the window to put beside its tabs.
     [[nodiscard]] QWidget *tools() const { return m_tools; }
     [[nodiscard]] const std::vector<PanelDock *> &docks() const { return m_docks; }
-    [[nodiscard]] const std::vector<TablePanel *> &tables() const { return m_tables; }
-    // The table that has the focus, or else the first in sight, or else the profile.
-    [[nodiscard]] TablePanel &currentTable() const;
+    // Null if the run has no such panel.
+    [[nodiscard]] PanelDock *dock(std::string_view key) const;
+    // Of the panels that offer it: the one with the focus, or else the first in sight, or else the first. May be null.
+    [[nodiscard]] QAction *currentExport(Export what) const;
 
     void exportPicture(PictureView view, const QString &name);
     void copyPicture(PictureView view);
@@ -55,7 +55,6 @@ protected:
 private:
     void addPictures();
     void addPanels();
-    PanelDock *addTable(TablePanel *panel);
     void addTools();
     void rememberPreferences();
     void fitGraphs();
@@ -70,9 +69,7 @@ private:
     FindBox *m_findBox;
     QPointer<QWidget> m_tools;
     std::vector<PanelDock *> m_docks; // those at the bottom, then those at the side
-    PanelDock *m_problems = nullptr;
-    std::vector<TablePanel *> m_tables;
-    bool m_areGraphsSized = false; // by the user
+    bool m_areGraphsSized = false;    // by the user
     bool m_areLanesArranged = false;
 };
 

@@ -36,6 +36,7 @@ QToolButton:hover { background: @hover; }
 QToolButton:checked, QToolButton:pressed { background: @chosen; }
 QToolButton:focus { border-color: @accent; }
 QToolButton::menu-indicator { image: none; }
+QLabel[role="empty"] { color: @muted; background: @background; }
 QToolButton[role="choice"] { padding: 2px 5px; }
 QToolButton[role="badge"] { color: @warning; padding: 2px 4px; }
 QToolButton[role="link"] { color: @accent; padding: 0 2px; }

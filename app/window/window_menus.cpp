@@ -113,16 +113,24 @@ void WindowMenus::fillExports(RunView &view)
     exports->actions().front()->setShortcut(keys("Ctrl+E"));
     copies->actions().front()->setShortcut(keys("Ctrl+Shift+C"));
 
-    const auto addTables = [&](const QString &title, const char *key, const QString &ending, auto actionOf) {
-        QMenu *menu = m_file->addMenu(title);
-        menu->addAction(tr("Current Table") + ending, keys(key), &view,
-                        [&view, actionOf] { (view.currentTable().*actionOf)()->trigger(); });
-        menu->addSeparator();
-        for (const TablePanel *table : view.tables())
-            menu->addAction(table->windowTitle() + ending, (table->*actionOf)(), &QAction::trigger);
+    const auto addPanels = [&](QMenu &menu, Export what, const QString &current, const char *key) {
+        if (!view.currentExport(what))
+            return;
+        const QString ending = what == Export::TableFile || what == Export::PictureFile ? "…" : "";
+        menu.addAction(current + ending, keys(key), &view, [&view, what] { view.currentExport(what)->trigger(); });
+        menu.addSeparator();
+        for (PanelDock *dock : view.docks()) {
+            for (const Panel *panel : panelsIn(*dock)) {
+                const QString within = panel->windowTitle() == dock->windowTitle() ? "" : dock->windowTitle() + ": ";
+                if (panel->action(what))
+                    menu.addAction(within + panel->windowTitle() + ending, panel->action(what), &QAction::trigger);
+            }
+        }
     };
-    addTables(tr("Export &Table"), "Ctrl+Shift+E", QStringLiteral("…"), &TablePanel::exportAction);
-    addTables(tr("Copy T&able"), "Ctrl+Shift+T", {}, &TablePanel::copyAction);
+    addPanels(*exports, Export::PictureFile, tr("Current Panel"), "Ctrl+Alt+E");
+    addPanels(*copies, Export::PictureCopy, tr("Current Panel"), "Ctrl+Alt+C");
+    addPanels(*m_file->addMenu(tr("Export &Table")), Export::TableFile, tr("Current Table"), "Ctrl+Shift+E");
+    addPanels(*m_file->addMenu(tr("Copy T&able")), Export::TableCopy, tr("Current Table"), "Ctrl+Shift+T");
 }
 
 void WindowMenus::fillEdit(RunView &view)

@@ -85,7 +85,8 @@ std::shared_ptr<const Table> pickedRows(std::shared_ptr<const Table> table, std:
                      RowSource([table = std::move(table), rows = std::move(rows)](auto first, auto last, auto visit) {
                          for (; first < last; ++first)
                              table->forEachRow(rows[first], 1, visit);
-                     }));
+                     }),
+                     source.notes());
 }
 
 std::shared_ptr<const Table> sortedTable(std::shared_ptr<const Table> table, std::size_t column, SortOrder order,
@@ -124,7 +125,8 @@ std::shared_ptr<const Table> slicedTable(std::shared_ptr<const Table> table, std
     return lazyTable(source.columns(), std::min(count, source.rowCount() - offset),
                      RowSource([table = std::move(table), offset](auto from, auto last, auto visit) {
                          table->forEachRow(offset + from, last - from, visit);
-                     }));
+                     }),
+                     source.notes());
 }
 
 } // namespace wideshot

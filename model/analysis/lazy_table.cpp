@@ -6,13 +6,15 @@ namespace {
 class LazyTable final : public Table
 {
 public:
-    LazyTable(std::vector<TableColumn> columns, std::uint64_t rowCount, RowSource source)
-        : m_columns(std::move(columns)), m_rowCount(rowCount), m_source(std::move(source))
+    LazyTable(std::vector<TableColumn> columns, std::uint64_t rowCount, RowSource source,
+              std::vector<std::string> notes)
+        : m_columns(std::move(columns)), m_rowCount(rowCount), m_source(std::move(source)), m_notes(std::move(notes))
     {
     }
 
     [[nodiscard]] const std::vector<TableColumn> &columns() const override { return m_columns; }
     [[nodiscard]] std::uint64_t rowCount() const override { return m_rowCount; }
+    [[nodiscard]] std::vector<std::string> notes() const override { return m_notes; }
 
     [[nodiscard]] std::vector<TableRow> rows(std::uint64_t first, std::size_t count) const override
     {
@@ -32,22 +34,25 @@ private:
     std::vector<TableColumn> m_columns;
     std::uint64_t m_rowCount;
     RowSource m_source;
+    std::vector<std::string> m_notes;
 };
 
 } // namespace
 
-std::shared_ptr<const Table> lazyTable(std::vector<TableColumn> columns, std::uint64_t rowCount, RowSource source)
+std::shared_ptr<const Table> lazyTable(std::vector<TableColumn> columns, std::uint64_t rowCount, RowSource source,
+                                       std::vector<std::string> notes)
 {
-    return std::make_shared<LazyTable>(std::move(columns), rowCount, std::move(source));
+    return std::make_shared<LazyTable>(std::move(columns), rowCount, std::move(source), std::move(notes));
 }
 
-std::shared_ptr<const Table> lazyTable(std::vector<TableColumn> columns, std::uint64_t rowCount, RowMaker maker)
+std::shared_ptr<const Table> lazyTable(std::vector<TableColumn> columns, std::uint64_t rowCount, RowMaker maker,
+                                       std::vector<std::string> notes)
 {
     RowSource source = [width = columns.size(), maker = std::move(maker)](auto first, auto last, auto visit) {
         RowWriter writer(width, visit);
         maker(first, last, writer);
     };
-    return lazyTable(std::move(columns), rowCount, std::move(source));
+    return lazyTable(std::move(columns), rowCount, std::move(source), std::move(notes));
 }
 
 TableColumn laneColumn(std::string help)

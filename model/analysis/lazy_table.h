@@ -80,9 +80,9 @@ using RowMaker = std::function<void(std::uint64_t first, std::uint64_t last, Row
 
 // A table that keeps no rows.
 [[nodiscard]] std::shared_ptr<const Table> lazyTable(std::vector<TableColumn> columns, std::uint64_t rowCount,
-                                                     RowSource source);
+                                                     RowSource source, std::vector<std::string> notes = {});
 [[nodiscard]] std::shared_ptr<const Table> lazyTable(std::vector<TableColumn> columns, std::uint64_t rowCount,
-                                                     RowMaker maker);
+                                                     RowMaker maker, std::vector<std::string> notes = {});
 
 [[nodiscard]] TableColumn laneColumn(std::string help);
 // People are shown it only where the lanes' labels do not give the rank away.

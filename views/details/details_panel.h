@@ -16,9 +16,6 @@ class DetailsPanel : public Panel
 public:
     explicit DetailsPanel(Viewport &viewport);
 
-Q_SIGNALS:
-    void copyRequested(const wideshot::TableMaker &table);
-
 protected:
     void refresh() override;
 

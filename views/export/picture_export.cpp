@@ -6,6 +6,7 @@
 #include <QImageWriter>
 #include <QPainter>
 #include <QPdfWriter>
+#include <QPicture>
 #include <QSvgGenerator>
 
 #include <fmt/format.h>
@@ -59,6 +60,17 @@ void encodePdf(const Picture &picture, QIODevice &out)
 }
 
 } // namespace
+
+std::function<void(QPainter &)> replayOf(const QPicture &recording, QPoint topLeft)
+{
+    return [bytes = QByteArray(recording.data(), recording.size()), topLeft](QPainter &painter) {
+        if (bytes.isEmpty())
+            return;
+        QPicture copy; // playing moves its position, so it cannot be shared between threads
+        copy.setData(bytes.constData(), bytes.size());
+        painter.drawPicture(topLeft, copy);
+    };
+}
 
 QImage renderPicture(const Picture &picture, qreal pixelRatio)
 {

@@ -30,36 +30,27 @@ public:
         m_note = shownNote(layout.plotCount(), all, "counter plot");
         m_area = body.adjusted(0, body.height() - layout.height(), 0, 0);
         const TimeAxis axis(state.visible, leftMargin, body.width() - leftMargin - rightMargin, pixelRatio);
-        const QPicture recording = recordGraphs({state, layout, axis, m_area.size()});
-        m_recording = QByteArray(recording.data(), recording.size());
+        m_replay = replayOf(recordGraphs({state, layout, axis, m_area.size()}), m_area.topLeft());
     }
 
     [[nodiscard]] int height() const { return m_area.height(); }
     [[nodiscard]] const QString &note() const { return m_note; }
-
-    void paint(QPainter &painter) const
-    {
-        if (m_recording.isEmpty())
-            return;
-        QPicture recording; // playing moves its position, so it cannot be shared between threads
-        recording.setData(m_recording.constData(), m_recording.size());
-        painter.drawPicture(m_area.topLeft(), recording);
-    }
+    void paint(QPainter &painter) const { m_replay(painter); }
 
 private:
     QRect m_area;
     QString m_note;
-    QByteArray m_recording;
+    std::function<void(QPainter &)> m_replay;
 };
 
-Picture timelinePicture(ViewState state, QSize size, qreal pixelRatio)
+Picture timelinePicture(ViewState state, QSize size, const PictureOptions &options)
 {
     const PictureFrame frame(state, size, PictureFrame::Legend::CategoriesAndNames);
     const QRect body = frame.body();
     const int leftMargin = std::min(preferredNameWidth(state), size.width() / 3);
     const int spare = body.height() - preferredTimelineHeight(state);
     const RecordedGraphs graphs(state, body, leftMargin, std::min(spare, body.height() * 3 / 4),
-                                std::max(spare, body.height() * 2 / 5), pixelRatio);
+                                std::max(spare, body.height() * 2 / 5), options.pixelRatio);
     return {
         size, [state = std::move(state), frame, leftMargin, graphs](QPainter &painter) {
             QStringList notes{shownNote(state.shownLanes().size(), state.trace->lanes.size(), "lane"), graphs.note()};
@@ -71,7 +62,7 @@ Picture timelinePicture(ViewState state, QSize size, qreal pixelRatio)
         }};
 }
 
-Picture countersPicture(ViewState state, QSize size, qreal pixelRatio)
+Picture countersPicture(ViewState state, QSize size, const PictureOptions &options)
 {
     state.showsMessages = false; // of the timeline, only the ruler is drawn
     const PictureFrame frame(state, size, PictureFrame::Legend::None);
@@ -79,7 +70,7 @@ Picture countersPicture(ViewState state, QSize size, qreal pixelRatio)
     const int leftMargin = std::min(namesSeries ? 180 : 90, size.width() / 3);
     const QRect ruler(frame.body().topLeft(), QSize(size.width(), TimelineFrame::rulerHeight));
     const QRect body = frame.body().adjusted(0, ruler.height(), 0, 0);
-    const RecordedGraphs graphs(state, body, leftMargin, body.height(), body.height(), pixelRatio);
+    const RecordedGraphs graphs(state, body, leftMargin, body.height(), body.height(), options.pixelRatio);
     return {size, [state = std::move(state), frame, leftMargin, ruler, graphs](QPainter &painter) {
                 frame.paintTitle(painter, state, plainText(formatRange(state.visible)),
                                  state.graphs.empty() ? QStringLiteral("No counter is shown") : graphs.note());
@@ -88,17 +79,47 @@ Picture countersPicture(ViewState state, QSize size, qreal pixelRatio)
             }};
 }
 
+Picture profilePicture(ViewState state, QSize size, const PictureOptions &options)
+{
+    return {size, [state = std::move(state), size, names = options.names](QPainter &painter) {
+                paintProfilePicture(painter, state, size, names);
+            }};
+}
+
+struct ViewPainter
+{
+    PictureView view;
+    std::function<Picture(ViewState, QSize, const PictureOptions &)> picture;
+};
+
+// Their names for --view, and the runs that they apply to, are in views/output/view_kinds.cpp.
+std::vector<ViewPainter> viewPainters()
+{
+    return {
+        {PictureView::Timeline, timelinePicture},
+        {PictureView::Counters, countersPicture},
+        {PictureView::Profile, profilePicture},
+    };
+}
+
 } // namespace
 
 Picture viewPicture(PictureView view, ViewState state, QSize size, const PictureOptions &options)
 {
-    if (view == PictureView::Timeline)
-        return timelinePicture(std::move(state), size, options.pixelRatio);
-    if (view == PictureView::Counters)
-        return countersPicture(std::move(state), size, options.pixelRatio);
-    return {size, [state = std::move(state), size, names = options.names](QPainter &painter) {
-                paintProfilePicture(painter, state, size, names);
-            }};
+    const std::vector<ViewPainter> painters = viewPainters();
+    const auto found = std::ranges::find(painters, view, &ViewPainter::view);
+    if (found == painters.end())
+        throw std::invalid_argument("This view has no picture.");
+    return found->picture(std::move(state), size, options);
+}
+
+PictureMaker viewPictureMaker(PictureView view, ViewState state, PictureOptions options)
+{
+    return [view, state = std::move(state), options = std::move(options)](QSize size, qreal pixelRatio) {
+        PictureOptions scaled = options;
+        scaled.pixelRatio = pixelRatio;
+        return viewPicture(view, state, size, scaled);
+    };
 }
 
 } // namespace wideshot

@@ -20,6 +20,16 @@ enum class PictureView : std::uint8_t {
     Summary
 };
 
+// What a user chooses within the views.
+struct ViewChoices
+{
+    enum class Amount : std::uint8_t { Count, Bytes, Time };
+
+    bool isBottomUp = false;       // the flame graph
+    Amount amount = Amount::Bytes; // of the matrix's cells
+    bool isWithChildren = false;   // the kernel's times
+};
+
 // Of each side, in device pixels.
 constexpr int minPictureSide = 100;
 constexpr int maxPictureSide = 16'384;

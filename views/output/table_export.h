@@ -24,6 +24,11 @@ enum class TableFormat : std::uint8_t {
 // By the suffix .txt, .csv, .json or .tsv, in any case.
 [[nodiscard]] std::optional<TableFormat> tableFormatOf(const std::filesystem::path &path);
 
+[[nodiscard]] constexpr bool isText(CellType type)
+{
+    return type == CellType::Name || type == CellType::Sentence;
+}
+
 // A cell as people read it: one line of plain text, with its unit. Empty if it is unknown.
 [[nodiscard]] std::string cellText(const Cell &cell, CellType type);
 

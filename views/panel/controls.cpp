@@ -3,6 +3,8 @@
 #include "views/common/qt_text.h"
 
 #include <QAction>
+#include <QBoxLayout>
+#include <QButtonGroup>
 #include <QStyle>
 #include <QToolButton>
 
@@ -24,13 +26,39 @@ QToolButton *toolButton(QAction *action)
             QStringLiteral("%1 (%2)").arg(action->iconText(), action->shortcut().toString(QKeySequence::NativeText)));
     }
     action->setIconVisibleInMenu(false);
-    auto *button = new QToolButton;
+    QToolButton *button = toolButton();
     button->setDefaultAction(action);
     button->setAccessibleName(action->iconText());
+    return button;
+}
+
+QToolButton *toolButton()
+{
+    auto *button = new QToolButton;
     button->setAutoRaise(true);
     button->setIconSize({16, 16});
     button->setPopupMode(QToolButton::InstantPopup);
     return button;
+}
+
+QWidget *choiceButtons(QButtonGroup &group, const QStringList &texts, const QStringList &toolTips)
+{
+    auto *row = new QWidget;
+    auto *layout = new QHBoxLayout(row);
+    layout->setContentsMargins({});
+    layout->setSpacing(2);
+    for (int id = 0; id < texts.size(); ++id) {
+        auto *button = new QToolButton;
+        button->setText(menuText(texts[id]));
+        if (id < toolTips.size())
+            button->setToolTip(plainToolTip(toolTips[id]));
+        button->setCheckable(true);
+        button->setChecked(id == 0);
+        setRole(*button, "choice");
+        group.addButton(button, id);
+        layout->addWidget(button);
+    }
+    return row;
 }
 
 void setRole(QWidget &widget, const char *role)

@@ -3,6 +3,7 @@
 #include <QLabel>
 
 class QAction;
+class QButtonGroup;
 class QToolButton;
 
 // The small widgets that panels and pages are made of. The style sheet tells them apart by their "role" property.
@@ -12,6 +13,9 @@ namespace wideshot {
 [[nodiscard]] QLabel *plainLabel(const QString &text, const char *role = "");
 // Shows the action's icon, and gives it a tooltip with its name and key.
 [[nodiscard]] QToolButton *toolButton(QAction *action);
+[[nodiscard]] QToolButton *toolButton();
+// A row of buttons that join the group, with ids from 0. The first is checked.
+[[nodiscard]] QWidget *choiceButtons(QButtonGroup &group, const QStringList &texts, const QStringList &toolTips = {});
 void setRole(QWidget &widget, const char *role);
 
 // One muted line that takes the room there is, and has all its text in a tooltip.

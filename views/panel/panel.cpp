@@ -1,5 +1,9 @@
 #include "views/panel/panel.h"
 
+#include "views/panel/icons.h"
+
+#include <QAction>
+
 namespace wideshot {
 
 using namespace std::chrono_literals;
@@ -19,6 +23,29 @@ Panel::Panel(Viewport &viewport, const QString &title) : m_viewport(viewport)
 bool Panel::isBusy() const
 {
     return m_timer.isActive() || m_job.isRunning();
+}
+
+void Panel::offerTable()
+{
+    offer(Export::TableCopy, "copy", tr("Copy T&able"), [this] { Q_EMIT copyRequested(tableMaker()); });
+    offer(Export::TableFile, "export", tr("E&xport Table…"), [this] { Q_EMIT exportRequested(tableMaker()); });
+    Q_EMIT offersChanged();
+}
+
+void Panel::offerPicture()
+{
+    offer(Export::PictureCopy, "copy", tr("Cop&y Picture"), [this] { Q_EMIT pictureCopyRequested(pictureMaker()); });
+    offer(Export::PictureFile, "export", tr("Export &Picture…"),
+          [this] { Q_EMIT pictureExportRequested(pictureMaker()); });
+    Q_EMIT offersChanged();
+}
+
+void Panel::offer(Export what, const char *iconName, const QString &text, const std::function<void()> &request)
+{
+    auto *offered = new QAction(icon(iconName), text, this);
+    offered->setIconVisibleInMenu(false);
+    connect(offered, &QAction::triggered, this, request);
+    m_exports.at(static_cast<std::size_t>(what)) = offered;
 }
 
 void Panel::refreshAtRest()
@@ -43,6 +70,14 @@ void Panel::showEvent(QShowEvent *)
 {
     if (m_isStale)
         refreshSoon();
+}
+
+QList<Panel *> panelsIn(QWidget &widget)
+{
+    QList<Panel *> panels = widget.findChildren<Panel *>();
+    if (auto *panel = qobject_cast<Panel *>(&widget))
+        panels.prepend(panel);
+    return panels;
 }
 
 } // namespace wideshot

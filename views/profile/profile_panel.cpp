@@ -44,7 +44,7 @@ ProfilePanel::ProfilePanel(Viewport &viewport) : TablePanel(viewport, tr("Profil
     });
 }
 
-void ProfilePanel::takeSettings(const TablePanel &other)
+void ProfilePanel::takeSettings(const Panel &other)
 {
     TablePanel::takeSettings(other);
     m_shapes->button(static_cast<const ProfilePanel &>(other).m_shapes->checkedId())->setChecked(true);

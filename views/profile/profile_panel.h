@@ -15,7 +15,7 @@ class ProfilePanel : public TablePanel
 public:
     explicit ProfilePanel(Viewport &viewport);
 
-    void takeSettings(const TablePanel &other) override;
+    void takeSettings(const Panel &other) override;
 
 protected:
     [[nodiscard]] Query query(const Scope &scope) override;

@@ -2,6 +2,7 @@
 
 #include "model/progress.h"
 #include "views/common/palette.h"
+#include "views/output/table_export.h"
 
 #include <absl/hash/hash.h>
 
@@ -18,7 +19,7 @@ std::vector<std::size_t> namingColumns(const Table &table)
 {
     std::vector<std::size_t> found;
     for (std::size_t index = 0; const TableColumn &column : table.columns()) {
-        if (column.type == CellType::Name && !column.isForScripts && column.key != "category")
+        if (isText(column.type) && !column.isForScripts && column.key != "category")
             found.push_back(index);
         ++index;
     }
@@ -35,6 +36,7 @@ public:
 
     [[nodiscard]] const std::vector<TableColumn> &columns() const override { return m_table->columns(); }
     [[nodiscard]] std::uint64_t rowCount() const override { return m_table->rowCount(); }
+    [[nodiscard]] std::vector<std::string> notes() const override { return m_table->notes(); }
     [[nodiscard]] std::vector<TableRow> rows(std::uint64_t first, std::size_t count) const override
     {
         std::vector<TableRow> page = m_table->rows(first, count);
@@ -89,7 +91,7 @@ std::shared_ptr<const Table> filteredTable(std::shared_ptr<const Table> table, c
 std::size_t keyOf(const TableRow &row, const std::vector<std::size_t> &naming)
 {
     const RowSubject &subject = row.subject;
-    std::size_t key = absl::HashOf(subject.name, subject.path, subject.lane, subject.counter);
+    std::size_t key = absl::HashOf(subject.name, subject.path, subject.lane, subject.counter, subject.peer);
     // Text tells apart rows of one subject, but a name's label may change.
     if (subject.name)
         return key;

@@ -1,6 +1,7 @@
 #include "views/table/table_grid.h"
 
 #include "views/common/theme.h"
+#include "views/output/table_export.h"
 #include "views/panel/icons.h"
 #include "views/table/table_model.h"
 
@@ -62,6 +63,19 @@ public:
         painter->fillRect(option.rect, option.palette.base()); // over the style's own, solid selection
         if (option.state.testFlag(QStyle::State_Selected))
             painter->fillRect(option.rect, withAlpha(accent, option.widget->hasFocus() ? 0.26F : 0.15F));
+        const auto &model = static_cast<const TableModel &>(*index.model());
+        if (const CellPainter *own = model.cellPainter(index.column()))
+            own->paint(*painter, option.rect.adjusted(padding, 4, -padding, -4), model.allColumns(),
+                       model.line(index.row()).row);
+        else
+            paintText(painter, option, index, accent);
+        painter->restore();
+    }
+
+private:
+    static void paintText(QPainter *painter, const QStyleOptionViewItem &option, const QModelIndex &index,
+                          const QColor &accent)
+    {
         painter->setRenderHint(QPainter::Antialiasing);
         if (const double bar = index.data(TableModel::BarRole).toDouble(); bar > 0) {
             QRectF area = option.rect.adjusted(4, 3, -4, -3);
@@ -82,10 +96,8 @@ public:
         const QString text = index.data().toString().left(longestText);
         painter->drawText(parts.text, index.data(Qt::TextAlignmentRole).toInt(),
                           option.fontMetrics.elidedText(text, Qt::ElideRight, parts.text.width()));
-        painter->restore();
     }
 
-private:
     static void paintMarks(QPainter &painter, const QModelIndex &index, const CellParts &parts, bool isHidden)
     {
         const auto square = [](const QRect &area, int side) {
@@ -148,6 +160,8 @@ int TableGrid::neededWidth(int column) const
 {
     const QRect probe(0, 0, 10'000, 1);
     int width = horizontalHeader()->sectionSizeHint(column);
+    if (const CellPainter *painter = m_model.cellPainter(column))
+        return std::max(width, painter->width + (2 * padding));
     for (int row = 0; row < m_model.rowCount(); ++row) {
         const QModelIndex index = m_model.index(row, column);
         const int around = probe.width() - partsOf(index, probe).text.width();
@@ -166,7 +180,7 @@ void TableGrid::shareOut(std::vector<int> &widths) const
         if (m_chosenWidths.contains(column))
             continue;
         free.push_back(column);
-        if (m_model.column(column).type == CellType::Name)
+        if (isText(m_model.column(column).type))
             texts.push_back(column);
     }
     if (texts.empty())

@@ -32,7 +32,7 @@ double fullBarOf(const TableColumn &column, double maximum)
 
 QVariant alignmentOf(CellType type)
 {
-    return (Qt::AlignVCenter | (type == CellType::Name ? Qt::AlignLeft : Qt::AlignRight)).toInt();
+    return (Qt::AlignVCenter | (isText(type) ? Qt::AlignLeft : Qt::AlignRight)).toInt();
 }
 
 const char *arrowOf(const TableColumn &column, const Sorting &sorting)
@@ -47,7 +47,7 @@ QString exactText(const Cell &cell, CellType type)
 {
     if (std::holds_alternative<std::monostate>(cell))
         return TableModel::tr("Unknown, or does not apply");
-    if (type == CellType::Seconds)
+    if (type == CellType::Seconds || type == CellType::Change)
         return plainText(formatSeconds(std::get<std::int64_t>(cell)) + " s");
     if (type == CellType::Bytes)
         return plainText(formatCount(std::get<std::int64_t>(cell)) + " B");
@@ -66,9 +66,11 @@ bool TableModel::setColumns(const TableArrangement &arrangement)
             shown.push_back(
                 {column, cell, arrangement.maxima.empty() ? 0 : fullBarOf(column, arrangement.maxima[cell])});
     }
-    const bool areSame = std::ranges::equal(shown, m_columns, [](const ShownColumn &a, const ShownColumn &b) {
+    const auto isSame = [](const ShownColumn &a, const ShownColumn &b) {
         return a.cell == b.cell && a.definition.key == b.definition.key;
-    });
+    };
+    const bool areSame = columns.size() == m_allColumns.size() && std::ranges::equal(shown, m_columns, isSame);
+    m_allColumns = columns;
     if (areSame) {
         m_columns = std::move(shown);
         return false;
@@ -117,6 +119,18 @@ void TableModel::setPalette(std::shared_ptr<const Palette> palette)
     announceChange();
 }
 
+void TableModel::setCellPainter(const std::string &key, CellPainter painter)
+{
+    m_painters[key] = std::move(painter);
+    announceChange();
+}
+
+const CellPainter *TableModel::cellPainter(int index) const
+{
+    const auto found = m_painters.find(column(index).key);
+    return found == m_painters.end() ? nullptr : &found->second;
+}
+
 void TableModel::announceChange()
 {
     if (rowCount() > 0 && columnCount() > 0)
@@ -145,6 +159,8 @@ QVariant TableModel::data(const QModelIndex &index, int role) const
     case Qt::DisplayRole:
         return isUnknown ? QStringLiteral("–") : QString::fromStdString(cellText(cell, type));
     case Qt::ToolTipRole:
+        if (const CellPainter *painter = cellPainter(index.column()); painter && painter->toolTip)
+            return painter->toolTip(m_allColumns, m_lines[index.row()].row);
         return plainToolTip(exactText(cell, type));
     case Qt::TextAlignmentRole:
         return alignmentOf(type);
@@ -178,13 +194,15 @@ QVariant TableModel::headerData(int section, Qt::Orientation orientation, int ro
 {
     if (orientation != Qt::Horizontal || section < 0 || section >= columnCount())
         return {};
+    const CellPainter *painter = cellPainter(section);
     switch (role) {
     case Qt::DisplayRole:
-        return plainText(column(section).title + arrowOf(column(section), m_sorting));
+        return (painter && !painter->title.isEmpty() ? painter->title : plainText(column(section).title)) +
+               arrowOf(column(section), m_sorting);
     case Qt::ToolTipRole:
         return plainToolTip(plainText(column(section).help));
     case Qt::TextAlignmentRole:
-        return alignmentOf(column(section).type);
+        return alignmentOf(painter ? CellType::Name : column(section).type);
     default:
         return {};
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/table/cell_painter.h"
 #include "views/table/table_lines.h"
 
 #include <QAbstractTableModel>
@@ -28,6 +29,11 @@ public:
     void markSorting(Sorting sorting);
     void setLines(std::vector<TableLine> lines);
     void setPalette(std::shared_ptr<const Palette> palette);
+    void setCellPainter(const std::string &key, CellPainter painter);
+    // Null for a column that shows its text.
+    [[nodiscard]] const CellPainter *cellPainter(int index) const;
+    // Those of a row's cells, whether shown or not.
+    [[nodiscard]] const std::vector<TableColumn> &allColumns() const { return m_allColumns; }
 
     [[nodiscard]] const TableColumn &column(int index) const { return m_columns[index].definition; }
     [[nodiscard]] const TableLine &line(int row) const { return m_lines[row]; }
@@ -49,6 +55,8 @@ private:
     void announceChange();
 
     std::vector<ShownColumn> m_columns;
+    std::vector<TableColumn> m_allColumns;
+    std::map<std::string, CellPainter> m_painters;
     Sorting m_sorting;
     std::vector<TableLine> m_lines;
     std::uint32_t m_firstIndentedLevel = 0;

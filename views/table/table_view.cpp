@@ -69,6 +69,11 @@ void TableView::setNamePalette(std::shared_ptr<const Palette> palette)
     m_pager->setOptions(std::move(options));
 }
 
+void TableView::setCellPainter(const std::string &key, CellPainter painter)
+{
+    m_model->setCellPainter(key, std::move(painter));
+}
+
 void TableView::setFilter(std::optional<Pattern> filter)
 {
     TableOptions options = m_pager->options();

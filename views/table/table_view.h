@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/table/cell_painter.h"
 #include "views/table/table_pager.h"
 
 #include <QWidget>
@@ -27,6 +28,8 @@ public:
     [[nodiscard]] TableGrid &grid() const { return *m_grid; }
 
     void setNamePalette(std::shared_ptr<const Palette> palette);
+    // For the column of that key, in every table that has it.
+    void setCellPainter(const std::string &key, CellPainter painter);
     void setFilter(std::optional<Pattern> filter);
     void setSorting(std::optional<Sorting> sorting);
     // Emits rowActivated() for the current row, if there is one.

@@ -1,0 +1,42 @@
+#include "app/window/panel_list.h"
+
+#include "views/counters/counters_panel.h"
+#include "views/details/details_panel.h"
+#include "views/events/events_panel.h"
+#include "views/legend/legend_panel.h"
+#include "views/messages/messages_panel.h"
+#include "views/output/run_contents.h"
+#include "views/problems/problems_panel.h"
+#include "views/profile/profile_panel.h"
+
+namespace wideshot {
+namespace {
+
+template <typename Kind>
+Panel *makePanel(Viewport &viewport)
+{
+    return new Kind(viewport);
+}
+
+// Summary, Profile, Breakdown, Causes, Steps, Flame, Histogram, Mountain, Messages, Kernel, Events, Counters, Problems.
+constexpr auto allPanelKinds = std::to_array<PanelKind>({
+    {"Profile", makePanel<ProfilePanel>, hasProfile},
+
+    {"Messages", makePanel<MessagesPanel>, hasMessages},
+
+    {"Events", makePanel<EventsPanel>, hasTimeline},
+    {"Counters", makePanel<CountersPanel>, hasCounters},
+    {"Problems", makePanel<ProblemsPanel>, anyRun},
+
+    {"Details", makePanel<DetailsPanel>, anyRun, true},
+    {"Legend", makePanel<LegendPanel>, hasProfile, true},
+});
+
+} // namespace
+
+std::span<const PanelKind> panelKinds()
+{
+    return allPanelKinds;
+}
+
+} // namespace wideshot

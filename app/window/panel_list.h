@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+
+namespace wideshot {
+
+class Panel;
+class Viewport;
+struct Trace;
+
+struct PanelKind
+{
+    const char *key; // stored layouts know the panel by it, so it never changes
+    Panel *(*make)(Viewport &);
+    bool (*applies)(const Trace &); // quick; a run for which it fails has no such panel
+    bool isAtSide = false;
+};
+
+// In the order of their tabs.
+[[nodiscard]] std::span<const PanelKind> panelKinds();
+
+} // namespace wideshot

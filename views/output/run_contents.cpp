@@ -1,0 +1,42 @@
+#include "views/output/run_contents.h"
+
+#include "model/trace.h"
+
+namespace wideshot {
+
+bool anyRun(const Trace &)
+{
+    return true;
+}
+
+bool hasTimeline(const Trace &trace)
+{
+    return trace.hasTimeAxis() || (!trace.storedProfile && !trace.storedBreakdown);
+}
+
+bool hasStates(const Trace &trace)
+{
+    return trace.stateCount > 0;
+}
+
+bool hasProfile(const Trace &trace)
+{
+    return hasTimeline(trace) || trace.storedProfile;
+}
+
+bool hasBreakdown(const Trace &trace)
+{
+    return hasStates(trace) || trace.storedProfile || trace.storedBreakdown;
+}
+
+bool hasMessages(const Trace &trace)
+{
+    return hasTimeline(trace);
+}
+
+bool hasCounters(const Trace &trace)
+{
+    return hasProfile(trace);
+}
+
+} // namespace wideshot

@@ -1,0 +1,18 @@
+#pragma once
+
+// What a run can answer. Panels, views and commands are each offered where one of these holds. All are quick.
+namespace wideshot {
+
+struct Trace;
+
+[[nodiscard]] bool anyRun(const Trace &trace);
+// Of a trace that is empty too; only sums have none.
+[[nodiscard]] bool hasTimeline(const Trace &trace);
+[[nodiscard]] bool hasStates(const Trace &trace);
+// Of states, or stored.
+[[nodiscard]] bool hasProfile(const Trace &trace);
+[[nodiscard]] bool hasBreakdown(const Trace &trace);
+[[nodiscard]] bool hasMessages(const Trace &trace);
+[[nodiscard]] bool hasCounters(const Trace &trace);
+
+} // namespace wideshot

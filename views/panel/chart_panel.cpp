@@ -1,0 +1,68 @@
+#include "views/panel/chart_panel.h"
+
+#include "views/panel/controls.h"
+
+#include <QContextMenuEvent>
+#include <QMenu>
+#include <QStackedLayout>
+
+namespace wideshot {
+
+ChartPanel::ChartPanel(Viewport &viewport, const QString &title)
+    : ScopePanel(viewport, title), m_stack(new QStackedLayout), m_empty(plainLabel(tr("Working…"), "empty"))
+{
+    m_empty->setAlignment(Qt::AlignCenter);
+    m_empty->setWordWrap(true);
+    m_empty->setMargin(16);
+    m_empty->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    auto *body = new QWidget;
+    body->setLayout(m_stack);
+    m_stack->addWidget(m_empty);
+    setBody(body);
+    connect(&job(), &LatestJob::failed, this, &ChartPanel::showEmptyText);
+}
+
+void ChartPanel::setCanvas(QWidget *canvas)
+{
+    if (canvas->accessibleName().isEmpty())
+        canvas->setAccessibleName(windowTitle());
+    m_stack->addWidget(canvas);
+    setFocusProxy(canvas);
+}
+
+QString ChartPanel::emptyText() const
+{
+    return m_empty->text();
+}
+
+void ChartPanel::showEmptyText(const QString &text)
+{
+    m_empty->setText(text);
+    m_stack->setCurrentIndex(text.isEmpty() ? 1 : 0);
+}
+
+void ChartPanel::refresh()
+{
+    const Scope wanted = scope();
+    job().start(query(wanted), [this, wanted, text = captionOf(wanted)](const ChartContent &content) {
+        showScope(wanted, text, content.notes);
+        showEmptyText(content.emptyReason);
+        if (content.show)
+            content.show();
+    });
+}
+
+void ChartPanel::contextMenuEvent(QContextMenuEvent *event)
+{
+    auto *menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addActions(actions());
+    menu->addSeparator();
+    for (const Export what : {Export::PictureCopy, Export::PictureFile, Export::TableCopy, Export::TableFile}) {
+        if (action(what))
+            menu->addAction(action(what));
+    }
+    menu->popup(event->globalPos());
+}
+
+} // namespace wideshot
