@@ -20,11 +20,8 @@ void add(std::optional<Number> &sum, const std::optional<Number> &term)
 void add(OperationFigures &sum, const OperationFigures &term)
 {
     add(sum.calls, term.calls);
-    add(sum.communication, term.communication);
-    add(sum.realSynchronization, term.realSynchronization);
-    add(sum.synchronization, term.synchronization);
-    add(sum.variation, term.variation);
-    add(sum.overlap, term.overlap);
+    for (const auto &[which, time] : operationTimes)
+        add(sum.*time, term.*time);
 }
 
 void add(TransferFigures &sum, const TransferFigures &term)
@@ -36,13 +33,14 @@ void add(TransferFigures &sum, const TransferFigures &term)
     sum.longest = std::max(sum.longest, term.longest);
 }
 
-std::optional<Extremes> extremesOf(std::span<const Member> members, Characteristic which)
+template <typename TimeOf>
+std::optional<Extremes> extremesOf(std::span<const Member> members, TimeOf timeOf)
 {
     std::optional<Extremes> extremes;
     Time sum = 0;
     Time count = 0;
     for (const Member &member : members) {
-        const std::optional<Time> time = member.figures[which];
+        const std::optional<Time> time = timeOf(member);
         if (!time)
             continue;
         if (!extremes)
@@ -63,8 +61,16 @@ IntervalDetails Breakdown::details(IntervalId interval, const std::stop_token &s
 {
     const std::vector<Member> all = members(interval, stop);
     IntervalDetails details;
-    for (std::size_t which = 0; which < characteristicCount; ++which)
-        details.extremes[which] = extremesOf(all, static_cast<Characteristic>(which));
+    for (std::size_t which = 0; which < characteristicCount; ++which) {
+        details.extremes[which] =
+            extremesOf(all, [&](const Member &member) { return member.figures[static_cast<Characteristic>(which)]; });
+    }
+    for (std::size_t kind = 0; kind < operationKindCount; ++kind) {
+        for (std::size_t which = 0; which < operationTimes.size(); ++which) {
+            details.operationExtremes[kind][which] = extremesOf(
+                all, [&](const Member &member) { return member.operations[kind].*operationTimes[which].second; });
+        }
+    }
     absl::flat_hash_map<std::string_view, std::size_t> groupPlaces;
     for (const Member &member : all) {
         for (std::size_t kind = 0; kind < operationKindCount; ++kind)

@@ -96,6 +96,14 @@ struct OperationFigures
     std::optional<Time> communication, realSynchronization, synchronization, variation, overlap;
 };
 
+// The times of OperationFigures, each with the characteristic that it is a part of.
+constexpr std::array<std::pair<Characteristic, std::optional<Time> OperationFigures::*>, 5> operationTimes{
+    {{Characteristic::Communication, &OperationFigures::communication},
+     {Characteristic::RealSynchronization, &OperationFigures::realSynchronization},
+     {Characteristic::Synchronization, &OperationFigures::synchronization},
+     {Characteristic::Variation, &OperationFigures::variation},
+     {Characteristic::Overlap, &OperationFigures::overlap}}};
+
 struct GroupFigures
 {
     std::string name; // a group of the run-time system; of a trace, a class of time
@@ -152,6 +160,7 @@ struct IntervalDetails
     std::array<OperationFigures, operationKindCount> operations;
     TransferFigures sends, receives;
     std::vector<GroupFigures> groups;
+    std::array<std::array<std::optional<Extremes>, operationTimes.size()>, operationKindCount> operationExtremes;
 };
 
 // One stay of a member in an interval.

@@ -13,7 +13,7 @@ enum class BreakdownBy : std::uint8_t {
     Process,   // a row per member: lane, rank
     Operation, // per kind of operation that occurs: operation, calls
     Group,     // per group of the run-time system, or class of time: group, calls
-    Extremes,  // per known characteristic: characteristic, min_s, min_lane, mean_s, max_s, max_lane
+    Extremes,  // per known time: characteristic, key, operation, min_s, min_lane, mean_s, max_s, max_lane
     Transfer,  // for sends and for receives: direction, count, seconds, min_s, max_s
     Thread,    // per timed thread of each member: lane, rank, thread, user_s, system_s
     Gpu        // per metric of each member's GPUs: lane, rank, gpu, metric, count, unit, min, mean, max, sum
