@@ -1,6 +1,5 @@
 #include "views/breakdown/loss_colours.h"
 
-#include "model/analysis/breakdown/breakdown.h"
 #include "views/common/palette.h"
 
 #include <QCoreApplication>
@@ -33,16 +32,6 @@ QString timePartName(TimePart part)
     constexpr std::array<const char *, timePartCount> names{"Productive", "Communication", "Waiting",
                                                             "Insufficient parallelism", "Idle"};
     return QCoreApplication::translate("TimePart", names.at(static_cast<std::size_t>(part)));
-}
-
-PartTimes partTimesOf(const Figures &figures)
-{
-    const auto known = [&](Characteristic which) { return std::max<Time>(0, figures[which].value_or(0)); };
-    const Time communication = known(Characteristic::Communication);
-    const Time waiting = std::min(communication, known(Characteristic::RealSynchronization));
-    return {known(Characteristic::Productive), communication - waiting, waiting,
-            saturatingAdd(known(Characteristic::InsufficientUser), known(Characteristic::InsufficientSystem)),
-            known(Characteristic::Idle)};
 }
 
 void paintStackedBar(QPainter &painter, const QRectF &area, std::span<const BarSegment> segments, double whole)

@@ -5,41 +5,49 @@
 #include <array>
 #include <string_view>
 
-// How the time of a run, or of one step, divides.
+// How the time of a run, of an interval or of one step divides.
 namespace wideshot {
 
-// In the order of a stacked bar.
-enum class Portion : std::uint8_t {
+class Figures;
+
+// In the order in which they are stacked. No moment is in two of them.
+enum class TimePart : std::uint8_t {
     Productive,
-    Waiting,
-    Communication, // that no wait explains
-    Insufficient,
+    Communication, // without the waiting in it, where that is known
+    Waiting,       // real synchronization
+    Insufficient,  // parallelism
     Idle
 };
-constexpr std::array allPortions{Portion::Productive, Portion::Waiting, Portion::Communication, Portion::Insufficient,
-                                 Portion::Idle};
+constexpr std::size_t timePartCount = 5;
+constexpr std::array<TimePart, timePartCount> timeParts{TimePart::Productive, TimePart::Communication,
+                                                        TimePart::Waiting, TimePart::Insufficient, TimePart::Idle};
+
+// By TimePart. What is unknown takes no room.
+using PartTimes = std::array<Time, timePartCount>;
+[[nodiscard]] PartTimes partTimesOf(const Figures &figures);
 
 // Sums over lanes, processors or devices.
 struct Division
 {
-    std::array<Time, allPortions.size()> times{};
+    PartTimes times{};
     bool knowsWaiting = true;       // if not, it is all in the communication
     bool knowsInsufficient = false; // if not, it looks productive
 
-    [[nodiscard]] Time &operator[](Portion portion) { return times[static_cast<std::size_t>(portion)]; }
-    [[nodiscard]] Time operator[](Portion portion) const { return times[static_cast<std::size_t>(portion)]; }
-    [[nodiscard]] bool knows(Portion portion) const;
+    [[nodiscard]] Time &operator[](TimePart part) { return times[static_cast<std::size_t>(part)]; }
+    [[nodiscard]] Time operator[](TimePart part) const { return times[static_cast<std::size_t>(part)]; }
+    [[nodiscard]] bool knows(TimePart part) const;
     [[nodiscard]] Time total() const;
-    [[nodiscard]] Time lost() const { return total() - (*this)[Portion::Productive]; }
+    [[nodiscard]] Time lost() const { return total() - (*this)[TimePart::Productive]; }
     // Of the total; 0 if that is.
     [[nodiscard]] double share(Time time) const;
-    [[nodiscard]] double efficiency() const { return share((*this)[Portion::Productive]); }
-    // "productive", "other communication"; and a sentence that explains it.
-    [[nodiscard]] std::string_view nameOf(Portion portion) const;
-    [[nodiscard]] std::string_view helpOf(Portion portion) const;
+    [[nodiscard]] double efficiency() const { return share((*this)[TimePart::Productive]); }
+    // "Productive", "Communication, no wait"; and a sentence that explains it.
+    [[nodiscard]] std::string_view titleOf(TimePart part) const;
+    [[nodiscard]] std::string_view helpOf(TimePart part) const;
 
-    void add(const Division &other);
     bool operator==(const Division &) const = default;
 };
+
+[[nodiscard]] Division divisionOf(const Figures &figures);
 
 } // namespace wideshot
