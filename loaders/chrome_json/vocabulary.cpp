@@ -87,8 +87,6 @@ std::optional<std::int64_t> bytesOf(std::string_view elements, std::string_view 
 
 NameHint hintFor(std::string_view name, std::string_view cat)
 {
-    if (cat == copiedRegion)
-        return {};
     NameHint hint{.category = categoryOf(cat), .group = cat};
     addLocation(hint, name, cat);
     return hint;

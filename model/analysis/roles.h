@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/mpi_names.h"
 #include "model/trace.h"
 
 #include <optional>
@@ -11,9 +12,6 @@ namespace wideshot {
 
 // The first three are productive.
 enum class TimeClass : std::uint8_t { Computation, Runtime, Io, Communication };
-
-enum class OperationKind : std::uint8_t { Io, Reduction, Shadow, RemoteAccess, Redistribution, StartUp, Other };
-constexpr std::size_t operationKindCount = 7;
 
 // "I/O", "remote access", "start-up" and so on.
 [[nodiscard]] std::string_view operationKindName(OperationKind kind);
@@ -30,7 +28,7 @@ struct Role
     bool canSend = false;          // a point-to-point message
     bool canReceive = false;
     bool isParallelRegion = false; // of OpenMP
-    bool isWork = true;            // not a mark that a profiler lays over a GPU's work
+    bool isDeviceWork = true;      // for states on a stream: not a mark that a profiler lays over the GPU's work
 };
 
 // By the name; the file's own category counts only where the name says nothing.

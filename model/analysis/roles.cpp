@@ -1,0 +1,127 @@
+#include "model/analysis/roles.h"
+
+#include "model/memo.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <array>
+
+namespace wideshot {
+namespace {
+
+// MPE's logs leave the prefix out.
+std::optional<MpiCall> mpiCallOfName(const Name &name)
+{
+    if (auto call = mpiCallOf(name.text))
+        return call;
+    const auto bare = name.group == "MPI" ? mpiCallOf("MPI_" + name.text) : std::nullopt;
+    return bare && bare->nameClass.category == name.category ? bare : std::nullopt;
+}
+
+TimeClass timeClassOf(Category category)
+{
+    switch (category) {
+    case Category::Communication:
+    case Category::Synchronization:
+    case Category::Idle:
+        return TimeClass::Communication;
+    case Category::Io:
+        return TimeClass::Io;
+    case Category::Runtime:
+        return TimeClass::Runtime;
+    default:
+        return TimeClass::Computation;
+    }
+}
+
+void describeMpiCall(const MpiCall &call, Role &role)
+{
+    const auto is = [&](std::string_view patterns) { return call.kind && isAmong(call.blockingForm, patterns); };
+    role.isMpi = true;
+    role.kind = call.kind;
+    role.isInit = is("init init_thread");
+    // A probe that does not block starts nothing.
+    role.startsRequest = (call.isNonBlocking && !is("probe mprobe")) || is("start*");
+    role.completesRequest = is("wait* test*");
+    role.isTest = is("test*");
+    role.canSend = is("send* ssend bsend rsend start*");
+    role.canReceive = role.completesRequest || (!call.isNonBlocking && is("recv mrecv sendrecv*"));
+}
+
+std::vector<PathRole> rolesOfPaths(const Trace &trace)
+{
+    absl::flat_hash_map<NameId, Role> ofNames;
+    std::vector<PathRole> roles(trace.paths.size());
+    for (PathId id = rootPath + 1; id < trace.paths.size(); ++id) {
+        const Path &path = trace.paths[id];
+        if (roles[path.parent].call != rootPath) {
+            roles[id] = roles[path.parent];
+            continue;
+        }
+        const auto [entry, isNew] = ofNames.try_emplace(path.name);
+        if (isNew)
+            entry->second = roleOf(trace.names[path.name]);
+        const Role &role = entry->second;
+        roles[id] = {role, role.isMpi || role.timeClass == TimeClass::Io ? id : rootPath};
+    }
+    return roles;
+}
+
+std::vector<LaneRole> rolesOfLanes(const Trace &trace, std::span<const PathRole> paths)
+{
+    const auto isOutsideRegions = [&](PathId path) {
+        return trace.paths[path].length == 1 && !paths[path].isParallelRegion;
+    };
+    std::vector<LaneRole> roles(trace.lanes.size(), LaneRole::None);
+    for (const Process &process : trace.processes) {
+        bool hasMaster = false;
+        for (const LaneId id : process.lanes()) {
+            const Lane &lane = trace.lanes[id];
+            if (lane.stackCount == 0 || trace.stacks[lane.firstStack].eventCount() == 0)
+                continue;
+            if (lane.kind == LaneKind::Stream) {
+                roles[id] = LaneRole::Stream;
+            } else if (lane.kind == LaneKind::Thread) {
+                const bool isWorker =
+                    hasMaster && std::ranges::none_of(trace.stacks[lane.firstStack].paths, isOutsideRegions);
+                roles[id] = isWorker ? LaneRole::Worker : LaneRole::Thread;
+                hasMaster = true;
+            }
+        }
+    }
+    return roles;
+}
+
+} // namespace
+
+std::string_view operationKindName(OperationKind kind)
+{
+    constexpr std::array<std::string_view, operationKindCount> names{
+        "I/O", "reduction", "shadow", "remote access", "redistribution", "start-up", "other"};
+    return names[static_cast<std::size_t>(kind)];
+}
+
+Role roleOf(const Name &name)
+{
+    Role role{.timeClass = timeClassOf(name.category)};
+    if (const std::optional<MpiCall> call = mpiCallOfName(name))
+        describeMpiCall(*call, role);
+    else if (role.timeClass == TimeClass::Io)
+        role.kind = OperationKind::Io;
+    else if (role.timeClass == TimeClass::Communication)
+        role.kind = OperationKind::Other;
+    role.isParallelRegion = name.text.starts_with("!$omp parallel");
+    role.isDeviceWork = name.category != Category::Idle && !isAmong(name.group, "*user_annotation cuda_sync Trace");
+    return role;
+}
+
+const Roles &rolesOf(const Trace &trace)
+{
+    return trace.memo->get<Roles>({}, [&] {
+        Roles roles{rolesOfPaths(trace)};
+        roles.lanes = rolesOfLanes(trace, roles.paths);
+        return roles;
+    });
+}
+
+} // namespace wideshot
