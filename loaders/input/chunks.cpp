@@ -15,9 +15,6 @@
 namespace wideshot {
 namespace {
 
-constexpr ProblemKind unreadableRest{"unreadable_rest",
-                                     "A file could not be read or unpacked to its end. What came before was kept."};
-
 // Beyond this, reading and committing in order are the limit, and more chunks would only take memory.
 constexpr int mostChunksOfAFile = 32;
 

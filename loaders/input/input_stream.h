@@ -1,6 +1,7 @@
 #pragma once
 
 #include "loaders/input/raw_reader.h"
+#include "model/problem.h"
 
 #include <memory>
 #include <optional>
@@ -11,6 +12,9 @@
 namespace wideshot {
 
 class Unpacker;
+
+constexpr ProblemKind unreadableRest{"unreadable_rest",
+                                     "A file could not be read or unpacked to its end. What came before was kept."};
 
 // A file's content, unpacked if its first bytes are those of gzip or zstd.
 class InputStream
