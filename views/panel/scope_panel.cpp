@@ -160,7 +160,8 @@ void ScopePanel::showScope(Scope scope, const QString &caption, const std::vecto
 {
     m_shownScope = std::move(scope);
     m_scopeText = caption;
-    m_notes->setNotes(notes);
+    if (m_showsNotes)
+        m_notes->setNotes(notes);
     showFault(m_fault);
 }
 

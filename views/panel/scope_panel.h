@@ -54,6 +54,9 @@ protected:
     // For a narrow panel: the caption gets a line of its own, and the buttons are left to the body's menu.
     void narrowBar();
 
+    // For a part of a larger panel, where another part shows the same notes.
+    void hideNotes() { m_showsNotes = false; }
+
     // Call it as a result arrives, with the scope that it was asked for and captionOf() that scope at the time.
     void showScope(Scope scope, const QString &caption, const std::vector<std::string> &notes);
     // That of what is on screen.
@@ -82,6 +85,7 @@ private:
     QString m_fault;
     LatestJob m_leading;
     bool m_isLeading = false;
+    bool m_showsNotes = true;
 };
 
 } // namespace wideshot

@@ -15,7 +15,7 @@ namespace wideshot {
 // Both functions get the whole row, with the cells of hidden columns too; columnOf() finds one by its key.
 struct CellPainter
 {
-    // The background is painted already, and `area` lies within the cell's margins.
+    // The background is painted already, and `area` lies within the cell's margins. Without it, the text is shown.
     std::function<void(QPainter &, const QRect &area, const std::vector<TableColumn> &, const TableRow &)> paint;
     // Rich text, so escape names with htmlText(). Optional.
     std::function<QString(const std::vector<TableColumn> &, const TableRow &)> toolTip;

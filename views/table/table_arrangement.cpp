@@ -131,8 +131,12 @@ TableArrangement surveyTable(std::shared_ptr<const Table> table, const std::stop
     TableArrangement result;
     result.maxima.resize(table->columns().size());
     const std::vector<std::size_t> naming = namingColumns(*table);
+    std::vector<std::size_t> keysAbove;
     forEveryRow(*table, stop, [&](std::uint64_t, const TableRow &row) {
-        result.keys.push_back(keyOf(row, naming));
+        // Intervals of one name may lie in several places of a tree, and have no call path to tell them apart.
+        keysAbove.resize(row.level);
+        keysAbove.push_back(absl::HashOf(keyOf(row, naming), row.level > 0 ? keysAbove.back() : 0));
+        result.keys.push_back(keysAbove.back());
         result.levels.push_back(row.level);
         for (std::size_t column = 0; column < row.cells.size(); ++column)
             result.maxima[column] = std::max(result.maxima[column], amountOf(row.cells[column]).value_or(0));

@@ -64,7 +64,7 @@ public:
         if (option.state.testFlag(QStyle::State_Selected))
             painter->fillRect(option.rect, withAlpha(accent, option.widget->hasFocus() ? 0.26F : 0.15F));
         const auto &model = static_cast<const TableModel &>(*index.model());
-        if (const CellPainter *own = model.cellPainter(index.column()))
+        if (const CellPainter *own = model.cellPainter(index.column()); own && own->paint)
             own->paint(*painter, option.rect.adjusted(padding, 4, -padding, -4), model.allColumns(),
                        model.line(index.row()).row);
         else
@@ -160,7 +160,7 @@ int TableGrid::neededWidth(int column) const
 {
     const QRect probe(0, 0, 10'000, 1);
     int width = horizontalHeader()->sectionSizeHint(column);
-    if (const CellPainter *painter = m_model.cellPainter(column))
+    if (const CellPainter *painter = m_model.cellPainter(column); painter && painter->paint)
         return std::max(width, painter->width + (2 * padding));
     for (int row = 0; row < m_model.rowCount(); ++row) {
         const QModelIndex index = m_model.index(row, column);
@@ -189,7 +189,12 @@ void TableGrid::shareOut(std::vector<int> &widths) const
         return widths[*std::ranges::max_element(texts, {}, [&](int column) { return widths[column]; })];
     };
     int spare = viewport()->width() - std::accumulate(widths.begin(), widths.end(), 0);
-    for (; spare < 0 && widestText() > narrowestName; ++spare)
+    // Where it must scroll sideways anyway, squeezing the names to their least gains nothing.
+    int mostGain = 0;
+    for (const int column : texts)
+        mostGain += std::max(0, widths[column] - narrowestName);
+    const int narrowest = spare + mostGain >= 0 ? narrowestName : std::max(narrowestName, viewport()->width() / 3);
+    for (; spare < 0 && widestText() > narrowest; ++spare)
         --widestText();
     if (spare <= 0)
         return;

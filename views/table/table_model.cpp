@@ -202,7 +202,7 @@ QVariant TableModel::headerData(int section, Qt::Orientation orientation, int ro
     case Qt::ToolTipRole:
         return plainToolTip(plainText(column(section).help));
     case Qt::TextAlignmentRole:
-        return alignmentOf(painter ? CellType::Name : column(section).type);
+        return alignmentOf(painter && painter->paint ? CellType::Name : column(section).type);
     default:
         return {};
     }
