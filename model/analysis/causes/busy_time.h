@@ -1,0 +1,80 @@
+#pragma once
+
+#include "model/analysis/causes/waits.h"
+
+#include <span>
+
+// *Busy* time is a thread's exclusive time in a call path, without the waits that have a cause.
+namespace wideshot {
+
+// Whether the critical path and delay costs follow the wait to its cause.
+[[nodiscard]] inline bool hasCause(const Roles &roles, const LaneWaits &waits, std::size_t position)
+{
+    return waits.kinds[position] % 2 == 0 && roles.lanes[waits.causes[position]] == LaneRole::Thread;
+}
+
+// Sums by place: a position among the paths of a lane's first stack, or one past them for the root.
+// Its costs are those of the places used.
+class PlaceTimes
+{
+public:
+    // Calls visit(place, time) for each sum above 0, and leaves none behind.
+    template <typename Visit>
+    void drain(Visit &&visit)
+    {
+        for (const std::uint32_t place : std::span(m_used).first(std::exchange(m_usedCount, 0))) {
+            if (const Time time = std::exchange(m_times[place], 0); time > 0)
+                visit(place, time);
+        }
+    }
+
+private:
+    friend class BusyLane;
+
+    std::vector<Time> m_times;
+    std::vector<std::uint32_t> m_used;
+    std::size_t m_usedCount = 0;
+};
+
+// Reads one thread's busy time in any range.
+class BusyLane
+{
+public:
+    BusyLane() = default;
+    BusyLane(const Trace &trace, const Roles &roles, const Waits &waits, LaneId lane);
+
+    // Spends up to a byte an event, so that no range costs more than some hundreds of events.
+    void addCheckpoints();
+
+    // Into empty sums. Time outside the lane's states, also before and after them, is the root's.
+    void read(TimeRange range, PlaceTimes &sums) const;
+    // The waits that have a cause, by the innermost place. Likewise.
+    void readWaits(TimeRange range, PlaceTimes &sums) const;
+
+    [[nodiscard]] std::size_t placeCount() const { return m_parents.size() + 1; }
+    [[nodiscard]] PathId pathOf(std::uint32_t place) const
+    {
+        return place < m_parents.size() ? m_stack->paths[place] : rootPath;
+    }
+    // From its first enter to its last leave.
+    [[nodiscard]] TimeRange span() const { return {m_stack->times.front(), m_stack->times.back()}; }
+
+private:
+    void prepare(PlaceTimes &sums) const;
+    void addExclusive(TimeRange range, PlaceTimes &sums) const;
+    template <typename Add>
+    void forEachStretch(TimeRange range, Add &&add) const;
+    template <typename Add>
+    void forEachWaitedStretch(TimeRange range, Add &&add) const;
+    void subtractWaits(TimeRange range, PlaceTimes &sums) const;
+
+    const Roles *m_roles = nullptr;
+    const Stack *m_stack = nullptr;
+    const LaneWaits *m_waits = nullptr;
+    std::vector<std::uint32_t> m_parents; // by place
+    bool m_callsHaveChildren = false;
+    std::vector<Time> m_checkpoints;
+    std::vector<Time> m_busyBefore; // placeCount() values for each checkpoint
+};
+
+} // namespace wideshot

@@ -1,0 +1,325 @@
+#include "model/analysis/causes/delay_costs.h"
+
+#include "model/analysis/causes/delay_windows.h"
+#include "model/progress.h"
+
+#include <oneapi/tbb/enumerable_thread_specific.h>
+#include <oneapi/tbb/parallel_pipeline.h>
+
+#include <cmath>
+
+namespace wideshot {
+namespace {
+
+// A cost of fewer nanoseconds is not worth following to earlier waits.
+constexpr double negligibleCost = 1e-3;
+
+struct Excess
+{
+    std::uint32_t place = 0; // on the causing lane
+    float time = 0;          // only its share matters
+};
+
+// What a window's cost is shared among.
+struct Shares
+{
+    LaneId cause = 0;
+    std::uint32_t firstExcess = 0, lastExcess = 0;
+    std::uint32_t firstWait = 0, lastWait = 0; // of the causing lane
+    Time ownCost = 0;
+    Time length = 0;         // of the wait
+    double excess = 0;       // in all
+    double waiting = 0;      // of the causing lane
+    double cutFromFirst = 0; // the part of its first wait that lies before the window, from 0 to 1
+    double factor = 0;       // the cost of each nanosecond of excess or waiting
+};
+
+// Consecutive windows. Their excesses do not depend on their costs, so batches are measured side by side.
+struct WindowBatch
+{
+    std::span<const DelayWindow> windows;
+    std::vector<Shares> shares;
+    std::vector<std::pair<LaneId, std::uint32_t>> byCause; // each window's cause and position
+    std::vector<Excess> excesses;
+};
+
+class ExcessMeter
+{
+public:
+    ExcessMeter(const Trace &trace, const DelayWindows &windows) : m_lanes(windows.lanes), m_ofWaiter(trace.paths.size()) {}
+
+    // Appends what the cause did beyond the waiter, and gives the cause's busy time.
+    Time measure(const Wait &wait, TimeRange window, std::vector<Excess> &excesses)
+    {
+        const BusyLane &waiter = m_lanes[wait.lane];
+        waiter.read({window.begin, wait.range.begin}, m_sums);
+        m_paths.clear();
+        m_sums.drain([&](std::uint32_t place, Time time) { m_ofWaiter[m_paths.emplace_back(waiter.pathOf(place))] = time; });
+
+        // All who wait for one lane in a collective have the same window.
+        if (wait.cause != m_cause || window != m_window)
+            readCause(wait.cause, window);
+        std::size_t count = excesses.size();
+        excesses.resize(count + m_ofCause.size());
+        for (const auto &[place, path, time] : m_ofCause) {
+            const Time excess = time - m_ofWaiter[path];
+            excesses[count] = {place, static_cast<float>(excess)};
+            count += excess > 0 ? 1 : 0;
+        }
+        excesses.resize(count);
+        for (const PathId path : m_paths)
+            m_ofWaiter[path] = 0;
+        return m_busy;
+    }
+
+private:
+    void readCause(LaneId lane, TimeRange window)
+    {
+        m_cause = lane;
+        m_window = window;
+        m_busy = 0;
+        m_ofCause.clear();
+        m_lanes[lane].read(window, m_sums);
+        m_sums.drain([&](std::uint32_t place, Time time) {
+            m_ofCause.emplace_back(place, m_lanes[lane].pathOf(place), time);
+            m_busy += time;
+        });
+    }
+
+    const std::vector<BusyLane> &m_lanes;
+    PlaceTimes m_sums;
+    std::vector<Time> m_ofWaiter; // by path
+    std::vector<PathId> m_paths;  // that are set in it
+    LaneId m_cause = 0;
+    TimeRange m_window;
+    Time m_busy = 0;
+    std::vector<std::tuple<std::uint32_t, PathId, Time>> m_ofCause;
+};
+
+// One lane's costs, as its waits are taken from the last to the first.
+class LaneAccount
+{
+public:
+    // What each nanosecond of that wait has been charged by later ones.
+    double inheritedBy(std::size_t position)
+    {
+        for (; m_changes.size() > position; m_changes.pop_back())
+            m_factor += m_changes.back();
+        return std::max(0.0, m_factor);
+    }
+
+    // The waits in a window are charged alike, so only the window's ends are written.
+    void chargeWaits(const Shares &shares)
+    {
+        if (m_changes.size() < shares.lastWait)
+            m_changes.resize(shares.lastWait);
+        m_changes[shares.lastWait - 1] += shares.factor;
+        m_changes[shares.firstWait] -= shares.factor * shares.cutFromFirst;
+        if (shares.firstWait > 0)
+            m_changes[shares.firstWait - 1] -= shares.factor * (1 - shares.cutFromFirst);
+    }
+
+    struct OfPlace
+    {
+        double cost = 0;
+        float worstCost = 0;
+        std::uint32_t worstWindow = 0;
+    };
+    std::vector<OfPlace> places;
+    std::uint64_t operations = 0;
+    Time lastOperation = -1;
+
+private:
+    std::vector<double> m_changes; // of the factor, at each wait that is still to come
+    double m_factor = 0;
+};
+
+class DelayAccountant
+{
+public:
+    DelayAccountant(const Trace &trace, const Scope &scope, const std::function<bool(const Wait &)> &counts, const std::stop_token &stop)
+        : m_trace(trace), m_waits(waitsOf(trace, stop)), m_windows(delayWindowsOf(trace, stop)), m_scope(scope),
+          m_counts(counts), m_stop(stop), m_isInScope(trace.lanes.size()), m_accounts(trace.lanes.size()),
+          m_horizon(scope.range.begin)
+    {
+        for (const LaneId lane : scope.lanes)
+            m_isInScope[lane] = true;
+    }
+
+    DelayCosts run()
+    {
+        sumUnexplained();
+        const auto endsAfterScope = [&](const DelayWindow &window) { return window.range.end > m_latestEnd; };
+        m_rest = {std::ranges::partition_point(m_windows.windows, endsAfterScope), m_windows.windows.end()};
+        // Costs that are passed on move the horizon back, perhaps after the last batch before it was taken.
+        while (hasWindowsLeft())
+            runToHorizon();
+        listCosts();
+        return std::move(m_result);
+    }
+
+private:
+    [[nodiscard]] bool hasWindowsLeft() const { return !m_rest.empty() && m_rest.front().range.end > m_horizon; }
+
+    void runToHorizon()
+    {
+        std::vector<WindowBatch> batches(static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()) + 1);
+        tbb::enumerable_thread_specific<ExcessMeter> meters([&] { return ExcessMeter(m_trace, m_windows); });
+        std::size_t taken = 0;
+        using enum tbb::filter_mode;
+        tbb::parallel_pipeline(
+            batches.size(),
+            tbb::make_filter<void, WindowBatch *>(serial_in_order, [&](tbb::flow_control &flow) {
+                WindowBatch &batch = batches[taken++ % batches.size()];
+                if (!takeBatch(batch))
+                    flow.stop();
+                return &batch;
+            }) & tbb::make_filter<WindowBatch *, WindowBatch *>(parallel, [&](WindowBatch *batch) {
+                measure(*batch, meters.local());
+                return batch;
+            }) & tbb::make_filter<WindowBatch *, void>(serial_in_order, [&](WindowBatch *batch) {
+                passCostsOn(*batch);
+                bookExcesses(*batch);
+            }));
+    }
+
+    [[nodiscard]] Time ownCostOf(const Wait &wait) const
+    {
+        const Time inside = std::min(wait.range.end, m_scope.range.end) - std::max(wait.range.begin, m_scope.range.begin);
+        return inside > 0 && m_isInScope[wait.lane] && (!m_counts || m_counts(wait)) ? inside : 0;
+    }
+
+    void sumUnexplained()
+    {
+        const Roles &roles = rolesOf(m_trace);
+        for (const LaneId lane : m_scope.lanes) {
+            const LaneWaits &waits = m_waits.lanes[lane].waits;
+            const auto [first, last] = waits.overlapping(m_scope.range);
+            if (first < last)
+                m_latestEnd = std::max(m_latestEnd, waits.begins[last - 1] + waits.length(last - 1));
+            for (std::size_t position = first; position < last; ++position) {
+                if (roles.lanes[lane] != LaneRole::Thread || !hasCause(roles, waits, position))
+                    m_result.unexplained = saturatingAdd(m_result.unexplained, ownCostOf(m_waits.wait(m_trace, lane, position)));
+            }
+        }
+    }
+
+    // Batches grow until each lane has several windows in one, which share what the processor has cached.
+    bool takeBatch(WindowBatch &batch)
+    {
+        throwIfStopped(m_stop);
+        if (!hasWindowsLeft())
+            return false;
+        m_batchSize = std::min(2 * m_batchSize, std::clamp<std::size_t>(32 * m_trace.lanes.size(), 2048, 32768));
+        batch.windows = m_rest.first(std::min(m_batchSize, m_rest.size()));
+        m_rest = m_rest.subspan(batch.windows.size());
+        return true;
+    }
+
+    void measure(WindowBatch &batch, ExcessMeter &meter) const
+    {
+        batch.byCause.clear();
+        for (const DelayWindow &window : batch.windows)
+            batch.byCause.emplace_back(m_waits.lanes[window.lane].waits.causes[window.position], batch.byCause.size());
+        std::ranges::sort(batch.byCause);
+        batch.shares.assign(batch.windows.size(), {});
+        batch.excesses.clear();
+        for (const auto &[cause, index] : batch.byCause) {
+            const DelayWindow &window = batch.windows[index];
+            const Wait wait = m_waits.wait(m_trace, window.lane, window.position);
+            Shares &shares = batch.shares[index];
+            shares = {.cause = cause, .ownCost = ownCostOf(wait), .length = wait.range.length()};
+            shares.firstExcess = batch.excesses.size();
+            shares.waiting = static_cast<double>(window.range.length() - meter.measure(wait, window.range, batch.excesses));
+            shares.lastExcess = batch.excesses.size();
+            for (std::size_t excess = shares.firstExcess; excess < shares.lastExcess; ++excess)
+                shares.excess += batch.excesses[excess].time;
+            if (shares.waiting == 0)
+                continue;
+            const LaneWaits &waits = m_waits.lanes[cause].waits;
+            std::tie(shares.firstWait, shares.lastWait) = waits.overlapping(window.range);
+            if (const Time cut = window.range.begin - waits.begins[shares.firstWait]; cut > 0)
+                shares.cutFromFirst = static_cast<double>(cut) / static_cast<double>(waits.length(shares.firstWait));
+        }
+    }
+
+    void passCostsOn(WindowBatch &batch)
+    {
+        for (std::size_t index = 0; index < batch.windows.size(); ++index) {
+            const DelayWindow &window = batch.windows[index];
+            Shares &shares = batch.shares[index];
+            const double inherited = m_accounts[window.lane].inheritedBy(window.position) * static_cast<double>(shares.length);
+            const double cost = static_cast<double>(shares.ownCost) + inherited;
+            if (cost < negligibleCost)
+                continue;
+            m_result.explained = saturatingAdd(m_result.explained, shares.ownCost);
+            shares.factor = cost / (shares.excess + shares.waiting);
+            LaneAccount &cause = m_accounts[shares.cause];
+            if (shares.waiting > 0) {
+                cause.chargeWaits(shares);
+                if (window.range.begin < m_horizon)
+                    m_horizon = window.range.begin;
+            }
+            if (shares.excess >= shares.waiting && std::exchange(cause.lastOperation, window.range.end) != window.range.end)
+                ++cause.operations;
+        }
+    }
+
+    void bookExcesses(const WindowBatch &batch)
+    {
+        const auto firstWindow = static_cast<std::uint32_t>(batch.windows.data() - m_windows.windows.data());
+        for (const auto &[cause, index] : batch.byCause) {
+            const Shares &shares = batch.shares[index];
+            if (shares.factor == 0)
+                continue;
+            std::vector<LaneAccount::OfPlace> &places = m_accounts[cause].places;
+            places.resize(m_windows.lanes[cause].placeCount());
+            for (std::size_t excess = shares.firstExcess; excess < shares.lastExcess; ++excess) {
+                LaneAccount::OfPlace &place = places[batch.excesses[excess].place];
+                const double cost = shares.factor * batch.excesses[excess].time;
+                place.cost += cost;
+                if (cost > place.worstCost)
+                    place = {place.cost, static_cast<float>(cost), firstWindow + index};
+            }
+        }
+    }
+
+    void listCosts()
+    {
+        for (LaneId lane = 0; lane < m_accounts.size(); ++lane) {
+            const LaneAccount account = std::move(m_accounts[lane]);
+            const std::ptrdiff_t first = std::ssize(m_result.costs);
+            for (std::uint32_t place = 0; place < account.places.size(); ++place) {
+                const LaneAccount::OfPlace &sums = account.places[place];
+                if (const Time cost = std::llround(std::min(sums.cost, static_cast<double>(maxTime))); cost > 0)
+                    m_result.costs.push_back({lane, m_windows.lanes[lane].pathOf(place), cost, m_windows.windows[sums.worstWindow].range});
+            }
+            std::ranges::sort(m_result.costs.begin() + first, m_result.costs.end(), {}, &DelayCost::path);
+            m_result.operations.push_back(account.operations);
+        }
+    }
+
+    const Trace &m_trace;
+    const Waits &m_waits;
+    const DelayWindows &m_windows;
+    const Scope &m_scope;
+    const std::function<bool(const Wait &)> &m_counts;
+    const std::stop_token &m_stop;
+    std::vector<bool> m_isInScope; // by lane
+    std::vector<LaneAccount> m_accounts;
+    std::span<const DelayWindow> m_rest;
+    std::size_t m_batchSize = 128;
+    Time m_latestEnd = -1; // of a wait in the scope
+    std::atomic<Time> m_horizon; // no wait that ends by then has a cost
+    DelayCosts m_result;
+};
+
+} // namespace
+
+DelayCosts delayCosts(const Trace &trace, const Scope &scope, const std::function<bool(const Wait &)> &counts,
+                      const std::stop_token &stop)
+{
+    return DelayAccountant(trace, scope, counts, stop).run();
+}
+
+} // namespace wideshot

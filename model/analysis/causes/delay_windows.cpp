@@ -1,0 +1,172 @@
+#include "model/analysis/causes/delay_windows.h"
+
+#include "model/memo.h"
+#include "model/progress.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_sort.h>
+#include <xxhash.h>
+
+#include <numeric>
+
+namespace wideshot {
+namespace {
+
+// A lane whose windows cover it more often than this gets checkpoints.
+constexpr double mostReadsOfLane = 32;
+
+// Calls visit(call, operation) for the lane's barriers and N x N operations.
+template <typename Visit>
+void forEachMeeting(const Waits &waits, LaneId lane, Visit &&visit)
+{
+    const Column &operations = waits.lanes[lane].calls.operations;
+    operations.forEach(0, operations.size(), [&](std::size_t call, std::int64_t number) {
+        if (number == 0)
+            return;
+        const CollectiveKind kind = waits.operations[number - 1].kind;
+        if (kind == CollectiveKind::Barrier || kind == CollectiveKind::AllToAll)
+            visit(call, static_cast<std::size_t>(number - 1));
+    });
+}
+
+class WindowFinder
+{
+public:
+    WindowFinder(const Trace &trace, const std::stop_token &stop)
+        : m_trace(trace), m_roles(rolesOf(trace)), m_waits(waitsOf(trace, stop)), m_stop(stop),
+          m_meetings(trace.lanes.size()), m_teamsOfLanes(trace.lanes.size())
+    {
+    }
+
+    DelayWindows find()
+    {
+        findTeams();
+        listWindows();
+        tbb::parallel_sort(m_result.windows, [](const DelayWindow &a, const DelayWindow &b) {
+            return a.range.end != b.range.end ? a.range.end > b.range.end : a.lane < b.lane;
+        });
+        throwIfStopped(m_stop);
+        addLanes(shortenByPairs());
+        return std::move(m_result);
+    }
+
+private:
+    // The lanes that meet in an operation, as the sum of their hashes.
+    using Team = std::uint64_t;
+
+    struct Meeting
+    {
+        std::size_t call = 0;
+        std::size_t operation = 0;
+    };
+
+    template <typename Work>
+    void forEachThread(Work &&work) const
+    {
+        tbb::parallel_for(LaneId{0}, static_cast<LaneId>(m_trace.lanes.size()), [&](LaneId lane) {
+            throwIfStopped(m_stop);
+            if (m_roles.lanes[lane] == LaneRole::Thread)
+                work(lane);
+        });
+    }
+
+    void findTeams()
+    {
+        forEachThread([&](LaneId lane) {
+            forEachMeeting(m_waits, lane, [&](std::size_t call, std::size_t operation) { m_meetings[lane].push_back({call, operation}); });
+        });
+        m_teams.resize(m_waits.operations.size());
+        for (LaneId lane = 0; lane < m_meetings.size(); ++lane) {
+            const Team hash = XXH3_64bits(&lane, sizeof lane);
+            for (const Meeting &meeting : m_meetings[lane])
+                m_teams[meeting.operation] += hash;
+        }
+        forEachThread([&](LaneId lane) {
+            for (const Meeting &meeting : m_meetings[lane])
+                m_teamsOfLanes[lane].insert(m_teams[meeting.operation]);
+        });
+    }
+
+    // Each begins with the last meeting of its two lanes.
+    void listWindows()
+    {
+        std::vector<std::size_t> firsts(m_trace.lanes.size() + 1);
+        forEachThread([&](LaneId lane) {
+            const LaneWaits &waits = m_waits.lanes[lane].waits;
+            for (std::size_t position = 0; position < waits.size(); ++position)
+                firsts[lane + 1] += hasCause(m_roles, waits, position) ? 1 : 0;
+        });
+        std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
+        m_result.windows.resize(firsts.back());
+        forEachThread([&](LaneId lane) { listWindowsOf(lane, m_result.windows.data() + firsts[lane]); });
+    }
+
+    void listWindowsOf(LaneId lane, DelayWindow *out) const
+    {
+        const LaneWaits &waits = m_waits.lanes[lane].waits;
+        std::vector<std::pair<Team, Time>> latest; // each team's last meeting, the most recent last
+        auto next = m_meetings[lane].begin();
+        waits.begins.forEach(0, waits.size(), [&](std::size_t position, Time begin) {
+            for (; next != m_meetings[lane].end() && std::cmp_less(next->call, waits.calls[position]); ++next) {
+                const Time time = m_waits.operations[next->operation].lastEnter;
+                if (time > begin) // only with wrong clocks
+                    continue;
+                std::erase_if(latest, [&](const auto &each) { return each.first == m_teams[next->operation]; });
+                latest.emplace(std::ranges::upper_bound(latest, time, {}, &std::pair<Team, Time>::second), m_teams[next->operation], time);
+            }
+            if (!hasCause(m_roles, waits, position))
+                return;
+            const auto &teamsOfCause = m_teamsOfLanes[waits.causes[position]];
+            const auto met = std::find_if(latest.rbegin(), latest.rend(), [&](const auto &each) { return teamsOfCause.contains(each.first); });
+            *out++ = {{met == latest.rend() ? 0 : met->second, begin + waits.length(position)}, lane, static_cast<std::uint32_t>(position)};
+        });
+    }
+
+    // Two lanes are also in step when a wait of one for the other ends. Gives the length of each lane's windows.
+    std::vector<double> shortenByPairs()
+    {
+        std::vector<double> lengths(m_trace.lanes.size(), -1);
+        absl::flat_hash_map<std::uint64_t, Time> lastEnds;
+        for (DelayWindow &window : m_result.windows | std::views::reverse) {
+            const auto cause = static_cast<LaneId>(m_waits.lanes[window.lane].waits.causes[window.position]);
+            Time &lastEnd = lastEnds[std::uint64_t{std::min(window.lane, cause)} << 32 | std::max(window.lane, cause)];
+            window.range.begin = std::max(window.range.begin, std::exchange(lastEnd, window.range.end));
+            for (const LaneId lane : {window.lane, cause})
+                lengths[lane] += static_cast<double>(window.range.length());
+        }
+        return lengths;
+    }
+
+    void addLanes(std::span<const double> lengths)
+    {
+        m_result.lanes.resize(m_trace.lanes.size());
+        forEachThread([&](LaneId id) {
+            if (lengths[id] < 0)
+                return;
+            BusyLane &lane = m_result.lanes[id] = BusyLane(m_trace, m_roles, m_waits, id);
+            if (lengths[id] > mostReadsOfLane * static_cast<double>(lane.span().length()))
+                lane.addCheckpoints();
+        });
+    }
+
+    const Trace &m_trace;
+    const Roles &m_roles;
+    const Waits &m_waits;
+    const std::stop_token &m_stop;
+    std::vector<std::vector<Meeting>> m_meetings; // by lane
+    std::vector<Team> m_teams;                    // by operation
+    std::vector<absl::flat_hash_set<Team>> m_teamsOfLanes;
+    DelayWindows m_result;
+};
+
+} // namespace
+
+const DelayWindows &delayWindowsOf(const Trace &trace, const std::stop_token &stop)
+{
+    return trace.memo->get<DelayWindows>(stop, [&] { return WindowFinder(trace, stop).find(); });
+}
+
+} // namespace wideshot

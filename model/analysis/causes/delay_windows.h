@@ -1,0 +1,24 @@
+#pragma once
+
+#include "model/analysis/causes/busy_time.h"
+
+namespace wideshot {
+
+// A wait that has a cause, and since when the two lanes have run apart.
+struct DelayWindow
+{
+    TimeRange range; // from when they were last in step to the end of the wait
+    LaneId lane = 0;
+    std::uint32_t position = 0; // among the lane's waits
+};
+
+struct DelayWindows
+{
+    std::vector<DelayWindow> windows; // by descending end
+    std::vector<BusyLane> lanes;      // set for the threads that wait or are waited for
+};
+
+// Made once. Throws Cancelled.
+[[nodiscard]] const DelayWindows &delayWindowsOf(const Trace &trace, const std::stop_token &stop);
+
+} // namespace wideshot

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/analysis/causes/call_linker.h"
+
+namespace wideshot {
+
+struct WaitEvidence
+{
+    CallCensus calls;
+    std::uint64_t messages = 0; // with both ends in point-to-point calls
+    std::uint64_t unsoundWaits = 0;
+};
+
+// Fills in what can be known of the waits that were found, and the notes that say why.
+void stateKnowledge(const Trace &trace, const WaitEvidence &evidence, Waits &waits);
+
+} // namespace wideshot
