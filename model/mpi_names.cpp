@@ -1,5 +1,7 @@
 #include "model/mpi_names.h"
 
+#include "model/trace.h"
+
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
@@ -79,6 +81,14 @@ std::optional<MpiCall> mpiCallOf(std::string_view name)
     else
         call.nameClass.collective = row->collective;
     return call;
+}
+
+std::optional<MpiCall> mpiCallOf(const Name &name)
+{
+    if (auto call = mpiCallOf(name.text))
+        return call;
+    const auto bare = name.group == "MPI" ? mpiCallOf("MPI_" + name.text) : std::nullopt;
+    return bare && bare->nameClass.category == name.category ? bare : std::nullopt;
 }
 
 } // namespace wideshot

@@ -213,7 +213,12 @@ void EventDecoder::startSend(std::uint32_t rank, OTF2_CommRef communicator, std:
     expectPeer(m_messages.send(m_time, {rank, communicator, tag, bytes, request}), rank);
 }
 
-void EventDecoder::completeSend(std::uint64_t request)
+void EventDecoder::startRequest(std::uint64_t request)
+{
+    m_lane.startRequest(m_time, request);
+}
+
+void EventDecoder::completeRequest(std::uint64_t request)
 {
     m_lane.completeRequest(m_time, request);
 }
@@ -314,7 +319,8 @@ void EventDecoder::setCallbacks(OTF2_EvtReaderCallbacks *all)
 
     OTF2_EvtReaderCallbacks_SetMpiSendCallback(all, callback<&Self::send>);
     OTF2_EvtReaderCallbacks_SetMpiIsendCallback(all, callback<&Self::startSend>);
-    OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback(all, callback<&Self::completeSend>);
+    OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback(all, callback<&Self::completeRequest>);
+    OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(all, callback<&Self::startRequest>);
     OTF2_EvtReaderCallbacks_SetMpiRecvCallback(all, callback<&Self::receive>);
     OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback(all, callback<&Self::postReceive>);
     OTF2_EvtReaderCallbacks_SetMpiIrecvCallback(all, callback<&Self::completeReceive>);

@@ -60,6 +60,8 @@ public:
         m_attributes = nullptr;
     }
 
+    void completeRequest(std::uint64_t request);
+
     [[nodiscard]] const Definitions &definitions() const { return m_context.definitions; }
 
     static void setCallbacks(OTF2_EvtReaderCallbacks *all);
@@ -104,7 +106,7 @@ private:
     void send(std::uint32_t rank, OTF2_CommRef communicator, std::uint32_t tag, std::uint64_t bytes);
     void startSend(std::uint32_t rank, OTF2_CommRef communicator, std::uint32_t tag, std::uint64_t bytes,
                    std::uint64_t request);
-    void completeSend(std::uint64_t request);
+    void startRequest(std::uint64_t request);
     void receive(std::uint32_t rank, OTF2_CommRef communicator, std::uint32_t tag, std::uint64_t bytes);
     void postReceive(std::uint64_t request);
     void completeReceive(std::uint32_t rank, OTF2_CommRef communicator, std::uint32_t tag, std::uint64_t bytes,

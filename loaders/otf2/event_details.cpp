@@ -160,7 +160,7 @@ constexpr auto windowCollective = [](ArgumentList &list, const Definitions &defi
 
 constexpr auto completedCollective = [](ArgumentList &list, const Definitions &definitions, OTF2_CollectiveOp operation,
                                         OTF2_CommRef communicator, std::uint32_t root, std::uint64_t bytesSent,
-                                        std::uint64_t bytesReceived, auto...) {
+                                        std::uint64_t bytesReceived) {
     if (isCommunication(operation))
         list.addText("completes", fmt::format("non-blocking {}", callOf(operation)));
     list.addText("communicator", definitions.communicatorLabel(communicator));
@@ -185,6 +185,12 @@ constexpr auto otherThread = [](ArgumentList &list, const Definitions &, OTF2_Co
 template <auto describe>
 constexpr auto annotating = [](EventDecoder &decoder, auto... fields) {
     decoder.annotate([&](ArgumentList &list) { describe(list, decoder.definitions(), fields...); });
+};
+
+constexpr auto completing = [](EventDecoder &decoder, OTF2_CollectiveOp operation, OTF2_CommRef communicator, std::uint32_t root,
+                               std::uint64_t bytesSent, std::uint64_t bytesReceived, std::uint64_t request) {
+    decoder.completeRequest(request);
+    annotating<completedCollective>(decoder, operation, communicator, root, bytesSent, bytesReceived);
 };
 
 } // namespace
@@ -257,7 +263,7 @@ void setDetailCallbacks(OTF2_EvtReaderCallbacks *all)
     WIDESHOT_DESCRIBE(RmaSync, windowAndTarget);
     WIDESHOT_DESCRIBE(RmaGroupSync, windowGroupSync);
     WIDESHOT_DESCRIBE(RmaCollectiveEnd, windowCollective);
-    WIDESHOT_DESCRIBE(NonBlockingCollectiveComplete, completedCollective);
+    OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(all, EventDecoder::callback<completing>);
     WIDESHOT_DESCRIBE(CommCreate, newCommunicator);
 
     WIDESHOT_DESCRIBE(OmpAcquireLock, openMpLock);
@@ -269,7 +275,6 @@ void setDetailCallbacks(OTF2_EvtReaderCallbacks *all)
 
     // These have nothing to add but their attributes, and that the lane lasted until then.
     WIDESHOT_DESCRIBE(MpiRequestTest, nothing);
-    WIDESHOT_DESCRIBE(NonBlockingCollectiveRequest, nothing);
     WIDESHOT_DESCRIBE(CommDestroy, nothing);
     WIDESHOT_DESCRIBE(RmaCollectiveBegin, nothing);
     WIDESHOT_DESCRIBE(RmaOpTest, nothing);

@@ -9,15 +9,6 @@
 namespace wideshot {
 namespace {
 
-// MPE's logs leave the prefix out.
-std::optional<MpiCall> mpiCallOfName(const Name &name)
-{
-    if (auto call = mpiCallOf(name.text))
-        return call;
-    const auto bare = name.group == "MPI" ? mpiCallOf("MPI_" + name.text) : std::nullopt;
-    return bare && bare->nameClass.category == name.category ? bare : std::nullopt;
-}
-
 TimeClass timeClassOf(Category category)
 {
     switch (category) {
@@ -104,7 +95,7 @@ std::string_view operationKindName(OperationKind kind)
 Role roleOf(const Name &name)
 {
     Role role{.timeClass = timeClassOf(name.category)};
-    if (const std::optional<MpiCall> call = mpiCallOfName(name))
+    if (const std::optional<MpiCall> call = mpiCallOf(name))
         describeMpiCall(*call, role);
     else if (role.timeClass == TimeClass::Io)
         role.kind = OperationKind::Io;

@@ -43,6 +43,8 @@ ClockEvidence::ClockEvidence(const RawCollectives &collectives, const Arrangemen
     const auto receivesNothing = [](const RawCollectives::Part &part) { return part.bytesReceived == 0; };
     for (const RawCollectives::Operation &operation : collectives.operations) {
         const Collective &collective = operation.collective;
+        if (!operation.isSure)
+            continue;
         if (collective.kind == CollectiveKind::Barrier ||
             (collective.kind == CollectiveKind::AllToAll && !(collective.name && isUneven[*collective.name]) &&
              std::ranges::none_of(collectives.partsOf(operation), receivesNothing)))

@@ -2,6 +2,7 @@
 
 #include "model/build/sorting.h"
 #include "model/messages.h"
+#include "model/mpi_names.h"
 
 #include <oneapi/tbb/parallel_for.h>
 
@@ -77,9 +78,10 @@ private:
     void readCalls(LaneId id, std::vector<Call> &calls) const
     {
         LaneWriter &lane = *m_arrangement.lanes[id];
-        if (lane.m_collectives.size() == 0 && !lane.source().recordsCollectives && m_trace.processes.size() > 1) {
+        if (m_trace.processes.size() > 1) {
+            const bool recordsAny = lane.m_collectives.size() > 0 || lane.source().recordsCollectives;
             for (const StackId stack : m_trace.lanes[id].stacks())
-                inferCalls(stack, lane.source().base, calls);
+                inferCalls(stack, lane.source().base, recordsAny, calls);
         }
         Time begin = lane.source().base;
         lane.m_collectives.drain([&](RecordLog::Reader &reader) {
@@ -96,14 +98,18 @@ private:
         });
     }
 
-    void inferCalls(StackId id, Time base, std::vector<Call> &calls) const
+    // No format records the collectives of MPI's I/O.
+    void inferCalls(StackId id, Time base, bool onlyIo, std::vector<Call> &calls) const
     {
         const Stack &stack = m_trace.stacks[id];
-        if (std::ranges::none_of(stack.paths, [&](PathId path) { return m_isCall[path]; }))
+        const auto isInferred = [&](PathId path) {
+            return m_isCall[path] && (!onlyIo || m_trace.nameOfPath(path).category == Category::Io);
+        };
+        if (std::ranges::none_of(stack.paths, isInferred))
             return;
         std::vector<std::uint8_t> isCallCode(2 * stack.paths.size());
         for (std::size_t code = 0; code < isCallCode.size(); ++code)
-            isCallCode[code] = m_isCall[stack.paths[code / 2]] ? 1 : 0;
+            isCallCode[code] = isInferred(stack.paths[code / 2]) ? 1 : 0;
         stack.codes.forEach(0, stack.eventCount(), [&](std::size_t position, std::int64_t code) {
             if (isCallCode[static_cast<std::size_t>(code)] == 0) [[likely]]
                 return;
@@ -125,12 +131,14 @@ private:
     void matchGroup(GroupKey key, const std::vector<std::span<const Call>> &members)
     {
         const auto [shortest, longest] = std::ranges::minmax(members, {}, &std::span<const Call>::size);
-        if (shortest.size() != longest.size()) {
-            // Only a format that records every collective makes sure that the lists start together.
-            if (!m_arrangement.lanes[members[0][0].part.lane]->source().recordsCollectives)
-                return;
+        // Only a format that records every collective makes sure that the lists start together. An MPI program is
+        // traced from its start, but a profiler may begin to watch each rank at another step.
+        const bool isEven = shortest.size() == longest.size();
+        const bool areAllRecorded = !key.isByName && m_arrangement.lanes[shortest[0].part.lane]->source().recordsCollectives;
+        if (!isEven && areAllRecorded)
             reportSurplus(members, shortest.size());
-        }
+        else if (!isEven && !(key.isByName && mpiCallOf(m_trace.names[key.id])))
+            return;
         for (std::size_t index = 0; index < shortest.size(); ++index) {
             const Call &first = members[0][index];
             Collective collective{first.name, first.kind, key.isByName ? std::nullopt : std::optional(key.id)};
@@ -140,7 +148,7 @@ private:
                 m_result.parts.push_back(calls[index].part);
                 collective.root = collective.root ? collective.root : calls[index].root;
             }
-            m_result.operations.push_back({collective, firstPart});
+            m_result.operations.push_back({collective, firstPart, isEven || areAllRecorded});
         }
     }
 

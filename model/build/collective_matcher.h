@@ -25,6 +25,7 @@ struct RawCollectives
     {
         Collective collective; // without its times
         std::size_t firstPart = 0;
+        bool isSure = true; // enough to set clocks by
     };
 
     std::vector<Operation> operations;

@@ -8,6 +8,7 @@
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_sort.h>
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <numeric>

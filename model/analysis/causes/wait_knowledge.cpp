@@ -114,6 +114,8 @@ private:
     void judgeCollectives()
     {
         using enum CollectiveKind;
+        if (m_trace.processes.size() == 1)
+            return;
         for (const auto &[kind, waitKind] : {std::pair{Barrier, WaitKind::Barrier},
                                              {AllToAll, WaitKind::NxN},
                                              {AllToOne, WaitKind::EarlyReduce},
