@@ -187,8 +187,9 @@ constexpr auto annotating = [](EventDecoder &decoder, auto... fields) {
     decoder.annotate([&](ArgumentList &list) { describe(list, decoder.definitions(), fields...); });
 };
 
-constexpr auto completing = [](EventDecoder &decoder, OTF2_CollectiveOp operation, OTF2_CommRef communicator, std::uint32_t root,
-                               std::uint64_t bytesSent, std::uint64_t bytesReceived, std::uint64_t request) {
+constexpr auto completing = [](EventDecoder &decoder, OTF2_CollectiveOp operation, OTF2_CommRef communicator,
+                               std::uint32_t root, std::uint64_t bytesSent, std::uint64_t bytesReceived,
+                               std::uint64_t request) {
     decoder.completeRequest(request);
     annotating<completedCollective>(decoder, operation, communicator, root, bytesSent, bytesReceived);
 };

@@ -1,5 +1,7 @@
 #include "model/analysis/lazy_table.h"
 
+#include "model/analysis/path_text.h"
+
 namespace wideshot {
 namespace {
 
@@ -53,6 +55,15 @@ std::shared_ptr<const Table> lazyTable(std::vector<TableColumn> columns, std::ui
         maker(first, last, writer);
     };
     return lazyTable(std::move(columns), rowCount, std::move(source), std::move(notes));
+}
+
+std::string pathText(const Trace &trace, PathId path)
+{
+    return pathText([&]() -> std::optional<std::string_view> {
+        if (path == rootPath)
+            return std::nullopt;
+        return trace.nameOfPath(std::exchange(path, trace.paths[path].parent)).text;
+    });
 }
 
 TableColumn laneColumn(std::string help)

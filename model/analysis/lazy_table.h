@@ -84,6 +84,9 @@ using RowMaker = std::function<void(std::uint64_t first, std::uint64_t last, Row
 [[nodiscard]] std::shared_ptr<const Table> lazyTable(std::vector<TableColumn> columns, std::uint64_t rowCount,
                                                      RowMaker maker, std::vector<std::string> notes = {});
 
+// "main > solve > halo".
+[[nodiscard]] std::string pathText(const Trace &trace, PathId path);
+
 [[nodiscard]] TableColumn laneColumn(std::string help);
 // People are shown it only where the lanes' labels do not give the rank away.
 [[nodiscard]] TableColumn rankColumn(const Trace &trace);

@@ -13,9 +13,6 @@
 namespace wideshot {
 namespace {
 
-// Spelling out every path of a deep recursion would take the square of its depth.
-constexpr std::size_t maxNamesInPath = 256;
-
 struct Entry
 {
     NameId name = 0;
@@ -152,19 +149,6 @@ std::vector<TableColumn> profileColumns(const Trace &trace, ProfileBy by)
                         {"path", "Path", "The names from the outermost state to this one.", CellType::Name, true}});
     }
     return columns;
-}
-
-std::string pathText(const Trace &trace, PathId path)
-{
-    std::vector<std::string_view> names;
-    for (; path != rootPath && names.size() < maxNamesInPath; path = trace.paths[path].parent)
-        names.emplace_back(trace.nameOfPath(path).text);
-    if (path != rootPath)
-        names.emplace_back("…");
-    std::string text(names.back());
-    for (const std::string_view name : names | std::views::reverse | std::views::drop(1))
-        text.append(" > ").append(name);
-    return text;
 }
 
 Time meanOf(const CallTotals &whole)

@@ -134,7 +134,8 @@ private:
         // Only a format that records every collective makes sure that the lists start together. An MPI program is
         // traced from its start, but a profiler may begin to watch each rank at another step.
         const bool isEven = shortest.size() == longest.size();
-        const bool areAllRecorded = !key.isByName && m_arrangement.lanes[shortest[0].part.lane]->source().recordsCollectives;
+        const bool areAllRecorded =
+            !key.isByName && m_arrangement.lanes[shortest[0].part.lane]->source().recordsCollectives;
         if (!isEven && areAllRecorded)
             reportSurplus(members, shortest.size());
         else if (!isEven && !(key.isByName && mpiCallOf(m_trace.names[key.id])))

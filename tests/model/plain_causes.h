@@ -74,7 +74,8 @@ public:
             for (const auto &[path, time] : excesses)
                 costs[{wait.cause, path}] += cost * static_cast<double>(time) / all;
             for (auto &[other, inherited] : open)
-                inherited += other.lane == wait.cause ? cost * static_cast<double>(overlap(other.range, window)) / all : 0;
+                inherited +=
+                    other.lane == wait.cause ? cost * static_cast<double>(overlap(other.range, window)) / all : 0;
         }
         return costs;
     }
@@ -82,7 +83,8 @@ public:
     // From the last to the first.
     [[nodiscard]] std::vector<std::pair<LaneId, TimeRange>> criticalPath() const
     {
-        const State &last = *std::ranges::min_element(m_run.states, {}, [](const State &state) { return std::pair(-state.range.end, state.lane); });
+        const State &last = *std::ranges::min_element(
+            m_run.states, {}, [](const State &state) { return std::pair(-state.range.end, state.lane); });
         std::vector<std::pair<LaneId, TimeRange>> pieces{{last.lane, {0, last.range.end}}};
         while (true) {
             auto &[lane, range] = pieces.back();
@@ -127,11 +129,15 @@ public:
     std::vector<PlainWait> waits; // by lane, then time
 
 private:
-    static Time overlap(TimeRange a, TimeRange b) { return std::max<Time>(0, std::min(a.end, b.end) - std::max(a.begin, b.begin)); }
+    static Time overlap(TimeRange a, TimeRange b)
+    {
+        return std::max<Time>(0, std::min(a.end, b.end) - std::max(a.begin, b.begin));
+    }
     [[nodiscard]] Time enter(std::size_t state) const { return m_run.states[state].range.begin; }
     [[nodiscard]] const State &callAt(LaneId lane, Time begin) const
     {
-        return **std::ranges::lower_bound(m_statesOfLanes[lane], begin, {}, [](const State *state) { return state->range.begin; });
+        return **std::ranges::lower_bound(m_statesOfLanes[lane], begin, {},
+                                          [](const State *state) { return state->range.begin; });
     }
     [[nodiscard]] const std::string &nameOf(const MpiRun::PlainCollective &collective) const
     {
@@ -154,7 +160,8 @@ private:
             const auto isRoot = [&](std::size_t call) { return m_run.states[call].lane == collective.root; };
             for (const std::size_t call : collective.calls) {
                 for (const std::size_t other : collective.calls) {
-                    if (other != call && (kind != WaitKind::EarlyReduce || isRoot(call)) && (kind != WaitKind::LateBroadcast || isRoot(other)))
+                    if (other != call && (kind != WaitKind::EarlyReduce || isRoot(call)) &&
+                        (kind != WaitKind::LateBroadcast || isRoot(other)))
                         m_partners[call].emplace_back(other, kind);
                 }
             }

@@ -31,7 +31,8 @@ void BusyLane::forEachStretch(TimeRange range, Add &&add) const
         return place ^ ((place ^ parents[place]) & leaves);
     };
     std::size_t position = m_stack->times.lowerBound(range.begin + 1);
-    auto place = position == 0 ? static_cast<std::uint32_t>(m_parents.size()) : placeAfter(m_stack->codes[position - 1]);
+    auto place =
+        position == 0 ? static_cast<std::uint32_t>(m_parents.size()) : placeAfter(m_stack->codes[position - 1]);
     Time time = range.begin;
     for (bool isInside = true; isInside && position < m_stack->eventCount();) {
         const Block times = m_stack->times.blocks()[position >> Block::shift];
@@ -107,7 +108,8 @@ void BusyLane::read(TimeRange range, PlaceTimes &sums) const
         return;
     }
     for (std::uint32_t place = 0; place < placeCount(); ++place) {
-        sums.m_times[place] = m_busyBefore[(last - 1) * placeCount() + place] - m_busyBefore[first * placeCount() + place];
+        sums.m_times[place] =
+            m_busyBefore[(last - 1) * placeCount() + place] - m_busyBefore[first * placeCount() + place];
         if (sums.m_times[place] > 0)
             sums.m_used[sums.m_usedCount++] = place;
     }

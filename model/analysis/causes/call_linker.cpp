@@ -131,7 +131,8 @@ void CallLinker::linkReceives(LaneId lane)
         const auto position = static_cast<std::size_t>(receives.positions[row]);
         const Sends &sends = m_trace.lanes[from].sends;
         const MessageDetail &detail = m_trace.messageDetails[sends.details[position]];
-        if (const auto next = detail.endsAtNextState ? receivingState(m_trace, message(m_trace, from, position)) : std::nullopt)
+        if (const auto next =
+                detail.endsAtNextState ? receivingState(m_trace, message(m_trace, from, position)) : std::nullopt)
             time = next->begin;
         const Boundary boundary = detail.name ? Boundary::Later : Boundary::Earlier;
         const CallId id = callAt(time, hint, [&](const Call &call) {
@@ -146,7 +147,9 @@ void CallLinker::linkReceives(LaneId lane)
             calls.post = id;
         } else if (const Time posted = time - sends.postLeads[position]; posted != time) {
             calls.post = callAt(posted, postHint, [&](const Call &call) {
-                return call.role->startsRequest ? fitness(true, liesWithin(call.range, posted, Boundary::Later), !call.role->canSend) : 0;
+                return call.role->startsRequest
+                           ? fitness(true, liesWithin(call.range, posted, Boundary::Later), !call.role->canSend)
+                           : 0;
             });
         }
         if (calls.post != noCall)

@@ -49,7 +49,10 @@ public:
             m_rows[place->second].merge(row);
     }
 
-    [[nodiscard]] std::uint64_t keyOfName(PathId path) const { return path == rootPath ? 0 : m_trace.paths[path].name + 1; }
+    [[nodiscard]] std::uint64_t keyOfName(PathId path) const
+    {
+        return path == rootPath ? 0 : m_trace.paths[path].name + 1;
+    }
 
     [[nodiscard]] std::vector<CauseRow> longestFirst()
     {
@@ -92,7 +95,8 @@ std::shared_ptr<const Table> causeTable(const std::shared_ptr<const Trace> &trac
                                         std::vector<CauseRow> rows, std::vector<std::string> notes, Write write)
 {
     const std::size_t count = rows.size();
-    RowMaker maker = [trace, rows = std::move(rows), write](std::uint64_t first, std::uint64_t last, RowWriter &writer) {
+    RowMaker maker = [trace, rows = std::move(rows), write](std::uint64_t first, std::uint64_t last,
+                                                            RowWriter &writer) {
         for (const CauseRow &row : std::span(rows).subspan(first, last - first)) {
             write(*trace, row, writer);
             writer.finish(row.worst.isEmpty() ? RowSubject() : subjectOfCause(*trace, row));
@@ -110,13 +114,13 @@ std::vector<TableColumn> waitColumns(const Trace &trace, WaitsBy by)
         columns = {{"name", "Call", "The call that waited.", CellType::Name, true},
                    {"path", "Call path", "The call that waited, and its callers."}};
     }
-    columns.insert(columns.end(),
-                   {{"kind", "Kind", "What was waited for.", CellType::Name, true},
-                    {"description", "Waiting for", "What was waited for."},
-                    {"seconds", "Time", "From each call's begin to that of its last partner, summed.", CellType::Seconds},
-                    {"share", "Share", "Its part of all the waiting.", CellType::Share},
-                    {"count", "Waits", "How many calls waited.", CellType::Count},
-                    {"max_s", "Longest", "The longest single wait.", CellType::Seconds}});
+    columns.insert(columns.end(), {{"kind", "Kind", "What was waited for.", CellType::Name, true},
+                                   {"description", "Waiting for", "What was waited for."},
+                                   {"seconds", "Time", "From each call's begin to that of its last partner, summed.",
+                                    CellType::Seconds},
+                                   {"share", "Share", "Its part of all the waiting.", CellType::Share},
+                                   {"count", "Waits", "How many calls waited.", CellType::Count},
+                                   {"max_s", "Longest", "The longest single wait.", CellType::Seconds}});
     return columns;
 }
 
@@ -128,7 +132,8 @@ std::shared_ptr<const Table> tableOfWaits(const std::shared_ptr<const Trace> &tr
     for (const WaitTotal &total : waitTotals(*trace, scope, stop)) {
         const std::uint64_t owner = by == WaitsBy::Lane ? total.lane : by == WaitsBy::Path ? total.path : 0;
         sums.add(owner * waitKindCount + static_cast<std::size_t>(total.kind),
-                 {total.path, total.lane, total.longest, total.longest.length(), total.time, static_cast<std::int64_t>(total.count), total.kind});
+                 {total.path, total.lane, total.longest, total.longest.length(), total.time,
+                  static_cast<std::int64_t>(total.count), total.kind});
     }
     std::vector<CauseRow> rows = sums.longestFirst();
     if (by == WaitsBy::Kind) {
@@ -139,7 +144,8 @@ std::shared_ptr<const Table> tableOfWaits(const std::shared_ptr<const Trace> &tr
             all[static_cast<std::size_t>(row.kind)] = row;
         rows = std::move(all);
     }
-    const auto write = [by, total = sums.total, knowledge = waits.ofKinds](const Trace &run, const CauseRow &row, RowWriter &writer) {
+    const auto write = [by, total = sums.total, knowledge = waits.ofKinds](const Trace &run, const CauseRow &row,
+                                                                           RowWriter &writer) {
         if (by == WaitsBy::Lane)
             writer.lane(run, row.lane);
         if (by == WaitsBy::Path) {
@@ -163,19 +169,23 @@ std::shared_ptr<const Table> tableOfDelays(const std::shared_ptr<const Trace> &t
     const DelayCosts delays = delayCosts(*trace, scope, {}, stop);
     CauseRows sums(*trace, names);
     for (const DelayCost &delay : delays.costs)
-        sums.add(sums.keyOfName(delay.path) << 32 | delay.lane, {delay.path, delay.lane, delay.worst, delay.cost, delay.cost});
+        sums.add(sums.keyOfName(delay.path) << 32 | delay.lane,
+                 {delay.path, delay.lane, delay.worst, delay.cost, delay.cost});
     std::vector<std::string> notes = waitsOf(*trace, stop).notes;
     if (delays.unexplained > 0) {
-        notes.push_back(fmt::format("{} of waiting has no cause here: its clocks disagree, or an OpenMP worker is involved.",
-                                    formatDuration(delays.unexplained)));
+        notes.push_back(
+            fmt::format("{} of waiting has no cause here: its clocks disagree, or an OpenMP worker is involved.",
+                        formatDuration(delays.unexplained)));
     }
     return causeTable(trace,
                       {{"name", "Name", "The state that took longer here than on the lanes that waited."},
                        laneColumn("The lane that was late."),
                        rankColumn(*trace),
-                       {"seconds", "Delay cost", "The waiting that its excess caused, directly and further down the line.", CellType::Seconds},
+                       {"seconds", "Delay cost",
+                        "The waiting that its excess caused, directly and further down the line.", CellType::Seconds},
                        {"share", "Share", "Its part of all delay costs.", CellType::Share}},
-                      sums.longestFirst(), std::move(notes), [total = sums.total](const Trace &run, const CauseRow &row, RowWriter &writer) {
+                      sums.longestFirst(), std::move(notes),
+                      [total = sums.total](const Trace &run, const CauseRow &row, RowWriter &writer) {
                           writer.text(nameOrProgram(run, row.path));
                           writer.lane(run, row.lane);
                           writer.integer(row.time);
@@ -188,7 +198,8 @@ std::shared_ptr<const Table> tableOfDelays(const std::shared_ptr<const Trace> &t
 std::shared_ptr<const Table> waitsTable(const std::shared_ptr<const Trace> &trace, const Scope &scope, WaitsBy by,
                                         const NameSet *names, const std::stop_token &stop)
 {
-    return by == WaitsBy::Cause ? tableOfDelays(trace, scope, names, stop) : tableOfWaits(trace, scope, by, names, stop);
+    return by == WaitsBy::Cause ? tableOfDelays(trace, scope, names, stop)
+                                : tableOfWaits(trace, scope, by, names, stop);
 }
 
 std::shared_ptr<const Table> criticalPathTable(const std::shared_ptr<const Trace> &trace, const Scope &scope,
@@ -196,18 +207,23 @@ std::shared_ptr<const Table> criticalPathTable(const std::shared_ptr<const Trace
 {
     CauseRows sums(*trace, names);
     for (const CriticalTime &each : criticalTimes(*trace, scope, stop))
-        sums.add(sums.keyOfName(each.path), {each.path, each.longest.lane, each.longest.range, each.time, each.time, each.imbalance});
-    return causeTable(trace,
-                      {{"name", "Name", "The innermost state."},
-                       {"seconds", "On the path", "Its time on the critical path: shortening that shortens the run.", CellType::Seconds},
-                       {"share", "Share", "Its part of the critical path.", CellType::Share},
-                       {"imbalance_s", "Imbalance", "Its time on the path beyond its mean over the lanes: what balancing it could save.", CellType::Seconds}},
-                      sums.longestFirst(), waitsOf(*trace, stop).notes, [total = sums.total](const Trace &run, const CauseRow &row, RowWriter &writer) {
-                          writer.text(nameOrProgram(run, row.path));
-                          writer.integer(row.time);
-                          writer.number(shareOfCause(row, total));
-                          writer.integer(row.extra);
-                      });
+        sums.add(sums.keyOfName(each.path),
+                 {each.path, each.longest.lane, each.longest.range, each.time, each.time, each.imbalance});
+    return causeTable(
+        trace,
+        {{"name", "Name", "The innermost state."},
+         {"seconds", "On the path", "Its time on the critical path: shortening that shortens the run.",
+          CellType::Seconds},
+         {"share", "Share", "Its part of the critical path.", CellType::Share},
+         {"imbalance_s", "Imbalance",
+          "Its time on the path beyond its mean over the lanes: what balancing it could save.", CellType::Seconds}},
+        sums.longestFirst(), waitsOf(*trace, stop).notes,
+        [total = sums.total](const Trace &run, const CauseRow &row, RowWriter &writer) {
+            writer.text(nameOrProgram(run, row.path));
+            writer.integer(row.time);
+            writer.number(shareOfCause(row, total));
+            writer.integer(row.extra);
+        });
 }
 
 } // namespace wideshot

@@ -16,7 +16,9 @@ CriticalPath walkBack(const Trace &trace, const std::stop_token &stop)
 {
     const Roles &roles = rolesOf(trace);
     const Waits &waits = waitsOf(trace, stop);
-    const auto timesOf = [&](LaneId lane) -> const Column & { return trace.stacks[trace.lanes[lane].firstStack].times; };
+    const auto timesOf = [&](LaneId lane) -> const Column & {
+        return trace.stacks[trace.lanes[lane].firstStack].times;
+    };
     std::optional<LaneId> lane;
     for (LaneId id = 0; id < trace.lanes.size(); ++id) {
         if (roles.lanes[id] == LaneRole::Thread && (!lane || timesOf(id).back() > timesOf(*lane).back()))
@@ -65,11 +67,14 @@ public:
         }
     };
 
-    void addLane(const Trace &trace, const BusyLane &busy, LaneId lane, TimeRange range, std::span<const TimeRange> pieces)
+    void addLane(const Trace &trace, const BusyLane &busy, LaneId lane, TimeRange range,
+                 std::span<const TimeRange> pieces)
     {
         for (const TimeRange piece : pieces) {
             busy.read(piece, m_sums);
-            m_sums.drain([&](std::uint32_t place, Time time) { byPath[busy.pathOf(place)].merge({time, 0, time, {lane, piece}}); });
+            m_sums.drain([&](std::uint32_t place, Time time) {
+                byPath[busy.pathOf(place)].merge({time, 0, time, {lane, piece}});
+            });
         }
         Time between = std::max<Time>(0, commonPartOf(busy.span(), range).length());
         for (const auto &[path, totals] : profileOfStacks(trace, {&trace.lanes[lane].firstStack, 1}, range)) {
@@ -91,8 +96,11 @@ private:
 
 std::span<const CriticalPiece> CriticalPath::overlapping(TimeRange range) const
 {
-    const auto first = std::ranges::partition_point(pieces, [&](const CriticalPiece &piece) { return piece.range.end <= range.begin; });
-    return {first, std::partition_point(first, pieces.end(), [&](const CriticalPiece &piece) { return !range.isEmpty() && piece.range.begin < range.end; })};
+    const auto first = std::ranges::partition_point(
+        pieces, [&](const CriticalPiece &piece) { return piece.range.end <= range.begin; });
+    return {first, std::partition_point(first, pieces.end(), [&](const CriticalPiece &piece) {
+                return !range.isEmpty() && piece.range.begin < range.end;
+            })};
 }
 
 const CriticalPath &criticalPathOf(const Trace &trace, const std::stop_token &stop)
@@ -129,7 +137,8 @@ std::vector<CriticalTime> criticalTimes(const Trace &trace, const Scope &scope, 
     std::vector<CriticalTime> times;
     for (const auto &[path, sums] : all) {
         if (sums.time > 0)
-            times.push_back({path, sums.time, std::max<Time>(0, sums.time - sums.busy / std::ssize(lanes)), sums.piece});
+            times.push_back(
+                {path, sums.time, std::max<Time>(0, sums.time - sums.busy / std::ssize(lanes)), sums.piece});
     }
     std::ranges::sort(times, {}, &CriticalTime::path);
     return times;

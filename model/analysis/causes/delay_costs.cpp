@@ -5,6 +5,7 @@
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/parallel_pipeline.h>
+#include <oneapi/tbb/task_arena.h>
 
 #include <cmath>
 
@@ -46,7 +47,10 @@ struct WindowBatch
 class ExcessMeter
 {
 public:
-    ExcessMeter(const Trace &trace, const DelayWindows &windows) : m_lanes(windows.lanes), m_ofWaiter(trace.paths.size()) {}
+    ExcessMeter(const Trace &trace, const DelayWindows &windows)
+        : m_lanes(windows.lanes), m_ofWaiter(trace.paths.size())
+    {
+    }
 
     // Appends what the cause did beyond the waiter, and gives the cause's busy time.
     Time measure(const Wait &wait, TimeRange window, std::vector<Excess> &excesses)
@@ -54,7 +58,8 @@ public:
         const BusyLane &waiter = m_lanes[wait.lane];
         waiter.read({window.begin, wait.range.begin}, m_sums);
         m_paths.clear();
-        m_sums.drain([&](std::uint32_t place, Time time) { m_ofWaiter[m_paths.emplace_back(waiter.pathOf(place))] = time; });
+        m_sums.drain(
+            [&](std::uint32_t place, Time time) { m_ofWaiter[m_paths.emplace_back(waiter.pathOf(place))] = time; });
 
         // All who wait for one lane in a collective have the same window.
         if (wait.cause != m_cause || window != m_window)
@@ -137,7 +142,8 @@ private:
 class DelayAccountant
 {
 public:
-    DelayAccountant(const Trace &trace, const Scope &scope, const std::function<bool(const Wait &)> &counts, const std::stop_token &stop)
+    DelayAccountant(const Trace &trace, const Scope &scope, const std::function<bool(const Wait &)> &counts,
+                    const std::stop_token &stop)
         : m_trace(trace), m_waits(waitsOf(trace, stop)), m_windows(delayWindowsOf(trace, stop)), m_scope(scope),
           m_counts(counts), m_stop(stop), m_isInScope(trace.lanes.size()), m_accounts(trace.lanes.size()),
           m_horizon(scope.range.begin)
@@ -167,25 +173,25 @@ private:
         tbb::enumerable_thread_specific<ExcessMeter> meters([&] { return ExcessMeter(m_trace, m_windows); });
         std::size_t taken = 0;
         using enum tbb::filter_mode;
-        tbb::parallel_pipeline(
-            batches.size(),
-            tbb::make_filter<void, WindowBatch *>(serial_in_order, [&](tbb::flow_control &flow) {
-                WindowBatch &batch = batches[taken++ % batches.size()];
-                if (!takeBatch(batch))
-                    flow.stop();
-                return &batch;
-            }) & tbb::make_filter<WindowBatch *, WindowBatch *>(parallel, [&](WindowBatch *batch) {
-                measure(*batch, meters.local());
-                return batch;
-            }) & tbb::make_filter<WindowBatch *, void>(serial_in_order, [&](WindowBatch *batch) {
-                passCostsOn(*batch);
-                bookExcesses(*batch);
-            }));
+        tbb::parallel_pipeline(batches.size(),
+                               tbb::make_filter<void, WindowBatch *>(serial_in_order, [&](tbb::flow_control &flow) {
+                                   WindowBatch &batch = batches[taken++ % batches.size()];
+                                   if (!takeBatch(batch))
+                                       flow.stop();
+                                   return &batch;
+                               }) & tbb::make_filter<WindowBatch *, WindowBatch *>(parallel, [&](WindowBatch *batch) {
+                                   measure(*batch, meters.local());
+                                   return batch;
+                               }) & tbb::make_filter<WindowBatch *, void>(serial_in_order, [&](WindowBatch *batch) {
+                                   passCostsOn(*batch);
+                                   bookExcesses(*batch);
+                               }));
     }
 
     [[nodiscard]] Time ownCostOf(const Wait &wait) const
     {
-        const Time inside = std::min(wait.range.end, m_scope.range.end) - std::max(wait.range.begin, m_scope.range.begin);
+        const Time inside =
+            std::min(wait.range.end, m_scope.range.end) - std::max(wait.range.begin, m_scope.range.begin);
         return inside > 0 && m_isInScope[wait.lane] && (!m_counts || m_counts(wait)) ? inside : 0;
     }
 
@@ -199,7 +205,8 @@ private:
                 m_latestEnd = std::max(m_latestEnd, waits.begins[last - 1] + waits.length(last - 1));
             for (std::size_t position = first; position < last; ++position) {
                 if (roles.lanes[lane] != LaneRole::Thread || !hasCause(roles, waits, position))
-                    m_result.unexplained = saturatingAdd(m_result.unexplained, ownCostOf(m_waits.wait(m_trace, lane, position)));
+                    m_result.unexplained =
+                        saturatingAdd(m_result.unexplained, ownCostOf(m_waits.wait(m_trace, lane, position)));
             }
         }
     }
@@ -230,7 +237,8 @@ private:
             Shares &shares = batch.shares[index];
             shares = {.cause = cause, .ownCost = ownCostOf(wait), .length = wait.range.length()};
             shares.firstExcess = batch.excesses.size();
-            shares.waiting = static_cast<double>(window.range.length() - meter.measure(wait, window.range, batch.excesses));
+            shares.waiting =
+                static_cast<double>(window.range.length() - meter.measure(wait, window.range, batch.excesses));
             shares.lastExcess = batch.excesses.size();
             for (std::size_t excess = shares.firstExcess; excess < shares.lastExcess; ++excess)
                 shares.excess += batch.excesses[excess].time;
@@ -248,7 +256,8 @@ private:
         for (std::size_t index = 0; index < batch.windows.size(); ++index) {
             const DelayWindow &window = batch.windows[index];
             Shares &shares = batch.shares[index];
-            const double inherited = m_accounts[window.lane].inheritedBy(window.position) * static_cast<double>(shares.length);
+            const double inherited =
+                m_accounts[window.lane].inheritedBy(window.position) * static_cast<double>(shares.length);
             const double cost = static_cast<double>(shares.ownCost) + inherited;
             if (cost < negligibleCost)
                 continue;
@@ -260,7 +269,8 @@ private:
                 if (window.range.begin < m_horizon)
                     m_horizon = window.range.begin;
             }
-            if (shares.excess >= shares.waiting && std::exchange(cause.lastOperation, window.range.end) != window.range.end)
+            if (shares.excess >= shares.waiting &&
+                std::exchange(cause.lastOperation, window.range.end) != window.range.end)
                 ++cause.operations;
         }
     }
@@ -292,7 +302,8 @@ private:
             for (std::uint32_t place = 0; place < account.places.size(); ++place) {
                 const LaneAccount::OfPlace &sums = account.places[place];
                 if (const Time cost = std::llround(std::min(sums.cost, static_cast<double>(maxTime))); cost > 0)
-                    m_result.costs.push_back({lane, m_windows.lanes[lane].pathOf(place), cost, m_windows.windows[sums.worstWindow].range});
+                    m_result.costs.push_back(
+                        {lane, m_windows.lanes[lane].pathOf(place), cost, m_windows.windows[sums.worstWindow].range});
             }
             std::ranges::sort(m_result.costs.begin() + first, m_result.costs.end(), {}, &DelayCost::path);
             m_result.operations.push_back(account.operations);
@@ -309,7 +320,7 @@ private:
     std::vector<LaneAccount> m_accounts;
     std::span<const DelayWindow> m_rest;
     std::size_t m_batchSize = 128;
-    Time m_latestEnd = -1; // of a wait in the scope
+    Time m_latestEnd = -1;       // of a wait in the scope
     std::atomic<Time> m_horizon; // no wait that ends by then has a cost
     DelayCosts m_result;
 };

@@ -77,7 +77,9 @@ private:
     void findTeams()
     {
         forEachThread([&](LaneId lane) {
-            forEachMeeting(m_waits, lane, [&](std::size_t call, std::size_t operation) { m_meetings[lane].push_back({call, operation}); });
+            forEachMeeting(m_waits, lane, [&](std::size_t call, std::size_t operation) {
+                m_meetings[lane].push_back({call, operation});
+            });
         });
         m_teams.resize(m_waits.operations.size());
         for (LaneId lane = 0; lane < m_meetings.size(); ++lane) {
@@ -116,13 +118,17 @@ private:
                 if (time > begin) // only with wrong clocks
                     continue;
                 std::erase_if(latest, [&](const auto &each) { return each.first == m_teams[next->operation]; });
-                latest.emplace(std::ranges::upper_bound(latest, time, {}, &std::pair<Team, Time>::second), m_teams[next->operation], time);
+                latest.emplace(std::ranges::upper_bound(latest, time, {}, &std::pair<Team, Time>::second),
+                               m_teams[next->operation], time);
             }
             if (!hasCause(m_roles, waits, position))
                 return;
             const auto &teamsOfCause = m_teamsOfLanes[waits.causes[position]];
-            const auto met = std::find_if(latest.rbegin(), latest.rend(), [&](const auto &each) { return teamsOfCause.contains(each.first); });
-            *out++ = {{met == latest.rend() ? 0 : met->second, begin + waits.length(position)}, lane, static_cast<std::uint32_t>(position)};
+            const auto met = std::find_if(latest.rbegin(), latest.rend(),
+                                          [&](const auto &each) { return teamsOfCause.contains(each.first); });
+            *out++ = {{met == latest.rend() ? 0 : met->second, begin + waits.length(position)},
+                      lane,
+                      static_cast<std::uint32_t>(position)};
         });
     }
 

@@ -15,14 +15,14 @@ namespace {
 // One thread's part of the range. It runs until a call needs a partner that has not yet been entered.
 struct ReplayedLane
 {
-    TimeRange span;         // its real times
-    std::size_t first = 0;  // the linked calls from here on end in the range
-    std::size_t next = 0;   // the call that it stands in
+    TimeRange span;          // its real times
+    std::size_t first = 0;   // the linked calls from here on end in the range
+    std::size_t next = 0;    // the call that it stands in
     std::size_t partner = 0; // the next row of its partners
     // Of each such call, and then of the lane's end. Up to `next` the replayed time; after it, the time without waits.
     std::vector<Time> enters;
-    Time leave = 0; // of that call, as far as is known
-    Time delay = 0; // all its replayed waits so far
+    Time leave = 0;                                // of that call, as far as is known
+    Time delay = 0;                                // all its replayed waits so far
     using Waiter = std::pair<std::size_t, LaneId>; // for which call of this lane
     std::priority_queue<Waiter, std::vector<Waiter>, std::greater<>> waiters;
 
@@ -64,7 +64,8 @@ public:
         std::optional<TimeRange> all;
         for (const LaneId id : lanes) {
             if (const ReplayedLane &lane = m_lanes[id]; !lane.enters.empty())
-                all = {std::min(all ? all->begin : maxTime, lane.span.begin), std::max(all ? all->end : 0, lane.enters.back())};
+                all = {std::min(all ? all->begin : maxTime, lane.span.begin),
+                       std::max(all ? all->end : 0, lane.enters.back())};
         }
         return all ? std::optional(all->length()) : std::nullopt;
     }
@@ -85,13 +86,17 @@ private:
         lane.next = lane.first;
         lane.partner = m_waits.lanes[id].partners.calls.lowerBound(static_cast<std::int64_t>(lane.first));
         lane.enters.reserve(calls.enters.lowerBound(m_range.end) - lane.first + 1);
-        calls.enters.forEach(lane.first, calls.enters.lowerBound(m_range.end), [&](std::size_t, Time enter) { lane.enters.push_back(std::max(enter, m_range.begin)); });
+        calls.enters.forEach(lane.first, calls.enters.lowerBound(m_range.end),
+                             [&](std::size_t, Time enter) { lane.enters.push_back(std::max(enter, m_range.begin)); });
         lane.enters.push_back(lane.span.end);
 
-        const auto communicates = [&](PathId path) { return m_roles.paths[path].timeClass == TimeClass::Communication; };
+        const auto communicates = [&](PathId path) {
+            return m_roles.paths[path].timeClass == TimeClass::Communication;
+        };
         std::vector<std::uint8_t> communicatesAfter; // by code
         for (const PathId path : stack.paths)
-            communicatesAfter.insert(communicatesAfter.end(), {communicates(path), communicates(m_trace.paths[path].parent)});
+            communicatesAfter.insert(communicatesAfter.end(),
+                                     {communicates(path), communicates(m_trace.paths[path].parent)});
         const std::size_t firstEvent = stack.times.lowerBound(m_range.begin);
         bool isCommunicating = communicates(openPath(m_trace, stack, firstEvent));
         Time since = lane.span.begin;
@@ -103,12 +108,13 @@ private:
             removed += isCommunicating ? time - since : 0;
             since = time;
         };
-        stack.codes.forEach(firstEvent, stack.times.lowerBound(m_range.end), [&](std::size_t position, std::int64_t code) {
-            if ((communicatesAfter[code] != 0) != isCommunicating) {
-                advance(stack.times[position]);
-                isCommunicating = !isCommunicating;
-            }
-        });
+        stack.codes.forEach(firstEvent, stack.times.lowerBound(m_range.end),
+                            [&](std::size_t position, std::int64_t code) {
+                                if ((communicatesAfter[code] != 0) != isCommunicating) {
+                                    advance(stack.times[position]);
+                                    isCommunicating = !isCommunicating;
+                                }
+                            });
         advance(lane.span.end);
     }
 
@@ -118,14 +124,15 @@ private:
             if (m_lanes[id].enters.empty())
                 continue;
             m_ready.push_back(id);
-            m_waits.lanes[id].calls.operations.forEach(m_lanes[id].first, m_lanes[id].last(), [&](std::size_t, std::int64_t number) {
-                if (number == 0)
-                    return;
-                ++m_operations[number - 1].missing;
-                m_operations[number - 1].isRootMissing |= m_waits.operations[number - 1].rootLane == id;
-            });
+            m_waits.lanes[id].calls.operations.forEach(
+                m_lanes[id].first, m_lanes[id].last(), [&](std::size_t, std::int64_t number) {
+                    if (number == 0)
+                        return;
+                    ++m_operations[number - 1].missing;
+                    m_operations[number - 1].isRootMissing |= m_waits.operations[number - 1].rootLane == id;
+                });
         }
-        for (const LaneId id : std::vector(m_ready))
+        for (const LaneId id : std::deque(m_ready))
             announceEnter(id);
         // Partners begin before the call that needs them ends, so some lane can always go on.
         while (!m_ready.empty()) {
@@ -166,7 +173,8 @@ private:
     {
         ReplayedLane &lane = m_lanes[id];
         const Partners &partners = m_waits.lanes[id].partners;
-        for (; lane.partner < partners.calls.size() && std::cmp_equal(partners.calls[lane.partner], lane.next); ++lane.partner) {
+        for (; lane.partner < partners.calls.size() && std::cmp_equal(partners.calls[lane.partner], lane.next);
+             ++lane.partner) {
             ReplayedLane &other = m_lanes[partners.lanes[lane.partner]];
             const auto call = static_cast<std::size_t>(partners.partnerCalls[lane.partner]);
             if (other.enters.empty() || call < other.first || call >= other.last())
@@ -218,7 +226,8 @@ std::optional<Time> idealTime(const Trace &trace, const Scope &scope, const std:
 {
     const Roles &roles = rolesOf(trace);
     const auto isWorker = [&](LaneId lane) { return roles.lanes[lane] == LaneRole::Worker; };
-    if (scope.range.isEmpty() || std::ranges::any_of(scope.lanes, isWorker) || waitsOf(trace, stop).ofAllKinds() == Knowledge::Unknown)
+    if (scope.range.isEmpty() || std::ranges::any_of(scope.lanes, isWorker) ||
+        waitsOf(trace, stop).ofAllKinds() == Knowledge::Unknown)
         return std::nullopt;
     return Replay(trace, scope.range, stop).length(scope.lanes);
 }

@@ -136,7 +136,8 @@ private:
             const Time posted = m_waits.lanes[to].calls.enters[ends.post];
             const Time enter = calls.enters[ends.completion];
             if (enter < posted && posted < enter + calls.lengths[ends.completion] && blocks(ends.completion))
-                partners.push_back({ends.completion, static_cast<LaneId>(to), ends.post, WaitKind::LateReceiver, posted});
+                partners.push_back(
+                    {ends.completion, static_cast<LaneId>(to), ends.post, WaitKind::LateReceiver, posted});
         });
         sortStably(partners, &PartnerOfCall::call);
         return partners;

@@ -66,7 +66,9 @@ private:
             const auto isElsewhere = [&](std::int64_t peer) {
                 return m_trace.lanes[peer].process != lane.process && m_trace.lanes[peer].kind == LaneKind::Thread;
             };
-            return std::ranges::any_of(lane.sends.peers.blocks(), [&](const Block &block) { return isElsewhere(block.min) || isElsewhere(block.max); });
+            return std::ranges::any_of(lane.sends.peers.blocks(), [&](const Block &block) {
+                return isElsewhere(block.min) || isElsewhere(block.max);
+            });
         });
     }
 
@@ -181,7 +183,8 @@ private:
         std::int64_t expected = 0;
         bool hasGap = false;
         for (const Process &process : m_trace.processes) {
-            if (std::ranges::any_of(process.lanes(), [&](LaneId lane) { return roles.lanes[lane] == LaneRole::Thread; })) {
+            if (std::ranges::any_of(process.lanes(),
+                                    [&](LaneId lane) { return roles.lanes[lane] == LaneRole::Thread; })) {
                 hasGap = hasGap || process.rank > expected;
                 expected = process.rank + 1;
             }

@@ -36,7 +36,8 @@ std::vector<WaitTotal> waitTotalsOfLane(const Trace &trace, const Waits &all, La
         const std::int64_t kind = waits.kinds[position] / 2;
         const auto [row, isNew] = rows.try_emplace(place * std::int64_t{waitKindCount} + kind, totals.size());
         if (isNew)
-            totals.push_back({lane, trace.stacks[trace.lanes[lane].firstStack].paths[place], static_cast<WaitKind>(kind)});
+            totals.push_back(
+                {lane, trace.stacks[trace.lanes[lane].firstStack].paths[place], static_cast<WaitKind>(kind)});
         WaitTotal &total = totals[row->second];
         total.time += part.length();
         ++total.count;
@@ -103,7 +104,8 @@ Knowledge Waits::ofAllKinds() const
     };
     if (worst != Knowledge::Unknown)
         return worst;
-    return std::ranges::any_of(lanes, couldWait) || std::ranges::any_of(operations, isKnown) ? Knowledge::Partial : worst;
+    return std::ranges::any_of(lanes, couldWait) || std::ranges::any_of(operations, isKnown) ? Knowledge::Partial
+                                                                                             : worst;
 }
 
 const Waits &waitsOf(const Trace &trace, const std::stop_token &stop)

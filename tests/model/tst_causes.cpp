@@ -1,0 +1,292 @@
+#include "model/analysis/causes/cause_tables.h"
+#include "model/analysis/causes/critical_path.h"
+#include "model/analysis/causes/delay_costs.h"
+#include "model/analysis/causes/replay.h"
+#include "model/progress.h"
+#include "tests/model/plain_causes.h"
+#include "tests/model/script.h"
+#include "tests/support/random_run.h"
+
+#include <QTest>
+
+#include <numeric>
+#include <random>
+
+using namespace wideshot;
+
+namespace {
+
+std::shared_ptr<const Trace> runOf(const QString &script)
+{
+    return Script({.order = PairingRules::Order::Time}).run(script, Clocks::Raw);
+}
+
+PlainCauses::NamePath namesOf(const Trace &trace, PathId path)
+{
+    PlainCauses::NamePath names;
+    for (; path != rootPath; path = trace.paths[path].parent)
+        names.insert(names.begin(), trace.nameOfPath(path).text);
+    return names;
+}
+
+// The rows as "cell cell, cell cell", with "?" for what is unknown.
+QString listing(const Table &table, const QStringList &keys)
+{
+    QStringList rows;
+    for (const TableRow &row : table.rows(0, table.rowCount())) {
+        QStringList cells;
+        for (const QString &key : keys) {
+            const Cell &cell = row.cells.at(std::ranges::find(table.columns(), key.toStdString(), &TableColumn::key) -
+                                            table.columns().begin());
+            if (const auto *text = std::get_if<std::string>(&cell))
+                cells << QString::fromStdString(*text);
+            else
+                cells << (std::holds_alternative<std::monostate>(cell) ? "?"
+                                                                       : QString::number(std::get<std::int64_t>(cell)));
+        }
+        rows << cells.join(' ');
+    }
+    return rows.join(", ");
+}
+
+Scope randomScope(const Trace &trace, std::mt19937 &random)
+{
+    const Time begin = static_cast<Time>(random() % trace.duration);
+    Scope scope{{begin, begin + 1 + static_cast<Time>(random() % (trace.duration - begin))}, trace.wholeScope().lanes};
+    if (random() % 2 == 0)
+        std::erase_if(scope.lanes, [&](LaneId) { return random() % 3 == 0; });
+    return scope;
+}
+
+Time waitingIn(const Trace &trace, const Scope &scope)
+{
+    Time sum = 0;
+    for (const WaitTotal &total : waitTotals(trace, scope))
+        sum += total.time;
+    return sum;
+}
+
+void verifySums(const Trace &trace, const Scope &scope)
+{
+    const DelayCosts delays = delayCosts(trace, scope);
+    QCOMPARE(delays.explained + delays.unexplained, waitingIn(trace, scope));
+    Time costs = 0;
+    for (const DelayCost &delay : delays.costs)
+        costs += delay.cost;
+    QVERIFY2(std::abs(costs - delays.explained) <= std::ssize(delays.costs) + 10,
+             qPrintable(QString::number(costs - delays.explained)));
+
+    Time waited = 0;
+    for (const LaneId lane : scope.lanes) {
+        const LaneWaits &waits = waitsOf(trace).lanes[lane].waits;
+        waited += waits.waitedBefore(scope.range.end) - waits.waitedBefore(scope.range.begin);
+    }
+    QCOMPARE(waited, waitingIn(trace, scope));
+
+    const auto &pieces = criticalPathOf(trace).pieces;
+    Time onPath = 0;
+    for (const CriticalTime &each : criticalTimes(trace, {scope.range, trace.wholeScope().lanes}))
+        onPath += each.time;
+    QCOMPARE(onPath, std::max<Time>(0, std::min(scope.range.end, pieces.back().range.end) -
+                                           std::max(scope.range.begin, pieces.front().range.begin)));
+    QVERIFY(idealTime(trace, scope).value_or(0) <= scope.range.length());
+}
+
+} // namespace
+
+class TestCauses : public QObject
+{
+    Q_OBJECT
+
+private Q_SLOTS:
+    void workedExample();
+    void waits_data();
+    void waits();
+    void agreeWithDefinitions_data();
+    void agreeWithDefinitions();
+    void sumsHoldWithWrongClocks();
+    void sumsHoldInAnyTrace();
+    void aFilterTakesCostsOut();
+    void aCancelledSearchCanBeRepeated();
+};
+
+void TestCauses::workedExample()
+{
+    const auto trace = runOf("0 state 0 10000 main; 0 state 0 4000 work; 0 state 4000 4200 MPI_Send; 0 send 4000 1 0;"
+                             "0 state 4200 6000 work; 0 state 6000 8400 MPI_Allreduce; 0 state 8400 10000 write;"
+                             "1 state 0 9000 main; 1 state 0 2000 work; 1 state 2000 4400 MPI_Recv; 1 receive 4400 0 0;"
+                             "1 state 4400 8000 work; 1 state 8000 8500 MPI_Allreduce;"
+                             "2 state 0 8600 main; 2 state 0 5000 work; 2 state 5000 8600 MPI_Allreduce");
+    const Scope all = trace->wholeScope();
+    QCOMPARE(listing(*waitsTable(trace, all, WaitsBy::Kind), {"seconds"}), "2000, 0, 0, 5000, 0, 0");
+    QCOMPARE(listing(*waitsTable(trace, all, WaitsBy::Lane), {"rank", "kind", "seconds"}),
+             "2 nxn 3000, 0 nxn 2000, 1 late_sender 2000");
+    QCOMPARE(listing(*waitsTable(trace, all, WaitsBy::Path), {"path", "seconds", "count"}),
+             "main > MPI_Allreduce 5000 2, main > MPI_Recv 2000 1");
+    QCOMPARE(listing(*waitsTable(trace, all, WaitsBy::Cause), {"name", "rank", "seconds"}),
+             "work 0 4000, work 1 2236, MPI_Recv 1 764");
+    QCOMPARE(listing(*criticalPathTable(trace, all), {"name", "seconds", "imbalance_s"}),
+             "work 7600 2134, write 1600 1067, MPI_Allreduce 400 0, MPI_Recv 400 267");
+    QCOMPARE(idealTime(*trace, all), 9200);
+}
+
+void TestCauses::waits_data()
+{
+    QTest::addColumn<QString>("script");
+    QTest::addColumn<QString>("seconds"); // of the six kinds
+    QTest::addColumn<QString>("note");
+
+    const QString lateSend = "0 state 30 32 MPI_Send; 0 send 30 1 0;";
+    QTest::newRow("a receive before its send")
+        << lateSend + "1 state 10 35 PMPI_Recv(); 1 receive 35 0 0" << "20, 0, 0, 0, 0, 0" << "";
+    QTest::newRow("a test never waits") << lateSend + "1 state 10 35 MPI_Test; 1 receive 35 0 0" << "0, 0, 0, 0, 0, 0"
+                                        << "";
+    QTest::newRow("the outermost call counts")
+        << lateSend + "1 state 10 35 mpi_recv_; 1 state 12 34 MPI_Recv; 1 receive 34 0 0" << "20, 0, 0, 0, 0, 0" << "";
+    QTest::newRow("one wait for two messages")
+        << lateSend + "2 state 20 22 MPI_Send; 2 send 20 1 0; 1 state 10 35 MPI_Waitall; 1 receive 35 2 0; 1 receive "
+                      "35 0 0; 1 state 35 50 MPI_Comm_rank"
+        << "20, 0, 0, 0, 0, 0" << "";
+    QTest::newRow("receives back to back")
+        << lateSend + "0 state 32 33 MPI_Send; 0 send 32 1 1; 1 state 10 31 MPI_Recv; 1 receive 31 0 0; 1 state 31 40 "
+                      "MPI_Recv; 1 receive 40 0 1"
+        << "21, 0, 0, 0, 0, 0" << "";
+    QTest::newRow("a send that outlasts the post")
+        << "0 state 0 30 MPI_Ssend; 0 send 0 1 0; 1 state 25 31 MPI_Recv; 1 receive 31 0 0" << "0, 25, 0, 0, 0, 0"
+        << "";
+    const QString started =
+        "0 state 0 2 MPI_Isend; 0 send 1 1 0 7; 0 state 10 30 MPI_Wait; 1 state 25 31 MPI_Recv; 1 receive 31 0 0;";
+    QTest::newRow("a completion that outlasts it") << started + "0 complete 30 7" << "0, 15, 0, 0, 0, 0" << "";
+    QTest::newRow("no request ids") << started << "0, ?, 0, 0, 0, 0" << "which call completes";
+    QTest::newRow("no messages") << lateSend + "1 state 10 35 MPI_Recv" << "?, ?, 0, 0, 0, 0" << "No message";
+    QTest::newRow("an unmatched message")
+        << lateSend + "1 state 10 35 MPI_Recv; 1 receive 35 0 0; 0 state 40 41 MPI_Send; 0 send 40 1 0"
+        << "20, 0, 0, 0, 0, 0" << "lower bounds";
+    QTest::newRow("a receive that ends before its send")
+        << lateSend + "1 state 10 25 MPI_Recv; 1 receive 25 0 0" << "15, 0, 0, 0, 0, 0" << "clocks disagree";
+    const QString barrier = "0 state 0 12 MPI_Barrier; 1 state 10 12 MPI_Barrier;";
+    QTest::newRow("a barrier by name") << barrier << "0, 0, 10, 0, 0, 0" << "sub-communicators";
+    QTest::newRow("uneven barriers") << barrier + "1 state 20 22 MPI_Barrier" << "0, 0, 10, 0, 0, 0"
+                                     << "1 collective call could not";
+    QTest::newRow("a missing rank") << barrier + "3 state 5 12 MPI_Barrier" << "0, 0, 15, 0, 0, 0"
+                                    << "rank are missing";
+    QTest::newRow("no root") << "0 state 0 12 MPI_Bcast; 1 state 10 12 MPI_Bcast" << "0, 0, 0, 0, 0, ?" << "root";
+    QTest::newRow("another library") << "0 state 0 12 gloo:all_reduce; 1 state 10 12 gloo:all_reduce"
+                                     << "0, 0, ?, ?, ?, ?" << "other libraries";
+    QTest::newRow("no states") << "0 instant 0 mark" << "?, ?, ?, ?, ?, ?" << "unknown";
+}
+
+void TestCauses::waits()
+{
+    QFETCH(const QString, script);
+    QFETCH(const QString, note);
+    const auto trace = runOf(script);
+    const auto table = waitsTable(trace, trace->wholeScope(), WaitsBy::Kind);
+    QTEST(listing(*table, {"seconds"}), "seconds");
+    const std::vector<std::string> notes = table->notes();
+    const QString all = QString::fromStdString(std::accumulate(notes.begin(), notes.end(), std::string()));
+    QVERIFY2(note.isEmpty() ? all.isEmpty() : all.contains(note), qPrintable(all));
+}
+
+void TestCauses::agreeWithDefinitions_data()
+{
+    QTest::addColumn<MpiRunShape>("shape");
+    for (unsigned seed = 1; seed <= 12; ++seed)
+        QTest::addRow("seed %u", seed) << MpiRunShape{.seed = seed,
+                                                      .ranks = 1 + seed % 7,
+                                                      .steps = 8,
+                                                      .work = seed % 3 == 0 ? 100 : 100'000,
+                                                      .lateRank = 1,
+                                                      .lateness = seed % 2 * 500'000};
+    QTest::newRow("a master that is read through checkpoints")
+        << MpiRunShape{.ranks = 80, .steps = 2, .pattern = MpiRunShape::Pattern::Master};
+}
+
+void TestCauses::agreeWithDefinitions()
+{
+    QFETCH(const MpiRunShape, shape);
+    const MpiRun run(shape);
+    const Trace &trace = *run.trace;
+    const PlainCauses plain(run);
+
+    std::vector<PlainCauses::PlainWait> found;
+    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
+        for (std::size_t position = 0; position < waitsOf(trace).lanes[lane].waits.size(); ++position) {
+            const Wait wait = waitsOf(trace).wait(trace, lane, position);
+            found.push_back({lane, wait.range, wait.kind, wait.cause});
+        }
+    }
+    QVERIFY(found == plain.waits);
+    QCOMPARE(idealTime(trace, trace.wholeScope()), plain.idealTime());
+
+    std::vector<std::pair<LaneId, TimeRange>> pieces;
+    for (const auto &[lane, range] : criticalPathOf(trace).pieces | std::views::reverse)
+        pieces.emplace_back(lane, range);
+    QVERIFY(pieces == plain.criticalPath());
+    std::map<PlainCauses::NamePath, Time> onPath;
+    for (const auto &[lane, range] : pieces) {
+        for (const auto &[path, time] : plain.busy(lane, range))
+            onPath[path] += time;
+    }
+    for (const CriticalTime &each : criticalTimes(trace, trace.wholeScope()))
+        QCOMPARE(each.time, onPath[namesOf(trace, each.path)]);
+
+    std::mt19937 random(shape.seed);
+    for (const Scope &scope : {trace.wholeScope(), randomScope(trace, random), randomScope(trace, random)}) {
+        auto expected = plain.delayCosts(scope);
+        for (const DelayCost &delay : delayCosts(trace, scope).costs)
+            expected[{delay.lane, namesOf(trace, delay.path)}] -= static_cast<double>(delay.cost);
+        for (const auto &[where, difference] : expected)
+            QVERIFY2(std::abs(difference) < 2, qPrintable(QString::number(difference)));
+        verifySums(trace, scope);
+    }
+}
+
+void TestCauses::sumsHoldWithWrongClocks()
+{
+    std::mt19937 random(1);
+    for (unsigned seed = 1; seed <= 6; ++seed) {
+        // Long enough for many batches of windows.
+        const MpiRun run({.seed = seed, .ranks = 9, .steps = 150, .skewedRank = 2, .skew = 3000 * Time{seed}});
+        verifySums(*run.trace, run.trace->wholeScope());
+        verifySums(*run.trace, randomScope(*run.trace, random));
+    }
+}
+
+void TestCauses::sumsHoldInAnyTrace()
+{
+    std::mt19937 random(2);
+    for (unsigned seed = 1; seed <= 20; ++seed) {
+        const RandomRun run(
+            {.seed = seed, .statesPerLane = 1500, .names = 8 + seed % 3 * 4, .maxStep = seed % 2 == 0 ? 2 : 1000});
+        verifySums(*run.trace, run.trace->wholeScope());
+        verifySums(*run.trace, randomScope(*run.trace, random));
+    }
+}
+
+void TestCauses::aFilterTakesCostsOut()
+{
+    const MpiRun run({.pattern = MpiRunShape::Pattern::Rooted});
+    const Scope all = run.trace->wholeScope();
+    Time broadcasts = 0;
+    for (const WaitTotal &total : waitTotals(*run.trace, all))
+        broadcasts += total.kind == WaitKind::LateBroadcast ? total.time : 0;
+    QVERIFY(broadcasts > 0 && broadcasts < waitingIn(*run.trace, all));
+    QCOMPARE(
+        delayCosts(*run.trace, all, [](const Wait &wait) { return wait.kind == WaitKind::LateBroadcast; }).explained,
+        broadcasts);
+}
+
+void TestCauses::aCancelledSearchCanBeRepeated()
+{
+    const MpiRun run({});
+    const std::stop_source source;
+    source.request_stop();
+    QVERIFY_THROWS_EXCEPTION(Cancelled, (void)waitsOf(*run.trace, source.get_token()));
+    QVERIFY(finishedWaitsOf(*run.trace) == nullptr);
+    const Waits *waits = &waitsOf(*run.trace);
+    QCOMPARE(finishedWaitsOf(*run.trace), waits);
+}
+
+QTEST_GUILESS_MAIN(TestCauses)
+#include "tst_causes.moc"
