@@ -1,14 +1,15 @@
 #include "app/commands/command_line.h"
 
+#include "app/commands/command.h"
 #include "app/commands/help.h"
 #include "app/commands/option_values.h"
+#include "app/commands/options.h"
 #include "model/pattern.h"
 #include "model/text.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
@@ -16,7 +17,6 @@ namespace wideshot {
 namespace {
 
 constexpr std::int64_t maxThreads = 1024;
-constexpr std::int64_t unbounded = std::numeric_limits<std::int64_t>::max();
 constexpr std::size_t helpIndent = 24;
 
 // Lists an option as "--from TIME", without the parser's notes on how it is collected.
@@ -40,43 +40,44 @@ public:
 // where one would.
 void rejectMistakenCommand(const std::vector<std::string> &paths, const std::vector<std::string> &arguments)
 {
-    std::vector<std::string> commands;
-    for (const CommandHelp &help : commandHelps().subspan(1))
-        commands.emplace_back(help.name);
+    std::vector<std::string> names;
+    for (const Command &command : commands().subspan(1))
+        names.emplace_back(command.name);
     std::vector<std::string> words;
     std::ranges::copy_if(paths, std::back_inserter(words), [](const std::string &path) {
         std::error_code unreachable;
         return path != "-" && path.find_first_of("./") == std::string::npos &&
                !std::filesystem::exists(path, unreachable);
     });
-    if (const auto command = std::ranges::find_first_of(words, commands); command != words.end())
+    if (const auto command = std::ranges::find_first_of(words, names); command != words.end())
         throw UsageError(fmt::format("the command comes first: wideshot {} PATH... [OPTIONS]", *command));
     if (words.empty() || words.front() != arguments.front())
         return;
     const std::string complaint = fmt::format("'{}' is not a command or a file.", words.front());
-    if (const std::optional<std::string> meant = nearestWord(words.front(), commands))
+    if (const std::optional<std::string> meant = nearestWord(words.front(), names))
         throw UsageError(fmt::format("{} Did you mean '{}'?", complaint, *meant));
     if (arguments.size() > 1)
-        throw UsageError(fmt::format("{} The commands are {}.", complaint, fmt::join(commands, ", ")));
+        throw UsageError(fmt::format("{} The commands are {}.", complaint, fmt::join(names, ", ")));
 }
 
 // The options of one command.
-class Parser
+class Parser final : private Options
 {
 public:
-    explicit Parser(const CommandHelp &help) : m_help(help)
+    explicit Parser(const Command &command) : m_command(command)
     {
-        m_request.command = help.command;
+        m_request.command = &command;
         m_app.allow_extras()->set_help_flag();
         m_app.add_option("PATH", m_paths)->group("");
         m_app.option_defaults()->take_last();
-        if (help.command == Command::Render)
-            addPictureOptions();
-        else if (help.command != Command::Window)
-            addTableOptions();
+        beginGroup("Output");
+        if (command.addOptions)
+            command.addOptions(*this, m_request);
+        if (command.rows)
+            addTableOutput(m_request);
         addPartOptions();
         addReadingOptions();
-        m_app.option_defaults()->group("Other");
+        beginGroup("Other");
         m_app.set_help_flag("-h,--help", "Print this help");
         m_app.set_version_flag("--version", "wideshot " WIDESHOT_VERSION "\n", "Print the version");
     }
@@ -86,7 +87,7 @@ public:
         try {
             m_app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
         } catch (const CLI::CallForHelp &) {
-            return helpIntroduction(m_help) + OptionFormatter().listOptions(m_app) + helpConclusion(m_help);
+            return helpIntroduction(m_command) + OptionFormatter().listOptions(m_app) + helpConclusion(m_command);
         } catch (const CLI::CallForVersion &version) {
             return version.what();
         } catch (const CLI::ArgumentMismatch &) {
@@ -94,15 +95,13 @@ public:
         } catch (const CLI::ParseError &error) {
             throw UsageError(fmt::format("{}. {}", error.what(), pointerToHelp()));
         }
-        if (m_request.command == Command::Window)
+        if (m_request.isWindow())
             rejectMistakenCommand(m_paths, arguments);
         rejectUnknownOptions();
         takePaths();
         checkRange();
-        if (m_request.command == Command::Render)
-            completePicture();
-        else if (m_app.get_option_no_throw("--format") && m_app.count("--format") == 0)
-            takeTableFormatFromOutput();
+        for (const std::function<void()> &check : m_checks)
+            check();
         return m_request;
     }
 
@@ -119,8 +118,17 @@ public:
     }
 
 private:
-    CLI::Option *addValue(const std::string &name, const std::string &placeholder, const std::string &help,
-                          std::function<void(const std::string &)> take)
+    void beginGroup(const std::string &title) override { m_app.option_defaults()->group(title); }
+    void addCheck(std::function<void()> check) override { m_checks.push_back(std::move(check)); }
+    [[nodiscard]] bool isGiven(const std::string &name) const override { return m_app.count(name) > 0; }
+
+    void addFlag(const std::string &name, const std::string &help, bool &flag) override
+    {
+        m_app.add_flag(name, flag, help);
+    }
+
+    void addValue(const std::string &name, const std::string &placeholder, const std::string &help,
+                  std::function<void(const std::string &)> take) override
     {
         const auto takeOrExplain = [name, take = std::move(take)](const std::string &text) {
             try {
@@ -129,87 +137,20 @@ private:
                 throw UsageError(fmt::format("{} '{}': {}", name.substr(0, name.find(',')), text, error.what()));
             }
         };
-        return m_app.add_option_function<std::string>(name, takeOrExplain, help)->type_name(placeholder);
-    }
-
-    // The words are in the order of the values of `choice`.
-    template <typename Choice>
-    void addChoice(const std::string &name, const std::vector<std::string_view> &words, const std::string &help,
-                   Choice &choice)
-    {
-        addValue(name, fmt::format("{}", fmt::join(words, "|")), help,
-                 [words, &choice](const auto &text) { choice = static_cast<Choice>(parseChoice(text, words)); });
-    }
-
-    void addOutput(const std::string &help)
-    {
-        addValue("-o,--output", "FILE", help, [this](const auto &text) {
-            if (text.empty())
-                throw UsageError("expected the name of a file");
-            m_request.output = text;
-        });
-    }
-
-    void addMetric()
-    {
-        addValue("--metric", "time", "What the profile measures", [](const auto &text) {
-            if (text != "time")
-                throw UsageError("the only metric is time. For other measurements, see 'wideshot counters'");
-        });
-    }
-
-    void addTableOptions()
-    {
-        TableRequest &table = m_request.table;
-        m_app.option_defaults()->group("Output");
-        if (m_request.command == Command::Profile) {
-            addChoice("--by", {"name", "path", "lane"}, "A row per name (default), call path, or name and lane",
-                      table.by);
-            addMetric();
-        }
-        if (m_request.command == Command::Counters)
-            m_app.add_flag("--samples", table.listsSamples, "A row per sample");
-        addOutput("Write to a file, which appears whole or not at all");
-        addChoice("--format", {"text", "csv", "json", "tsv"}, "By default as the suffix of -o says, or else text",
-                  table.format);
-        if (m_request.command == Command::Info)
-            return;
-        addValue("--skip", "N", "Leave out the first N rows",
-                 [&table](const auto &text) { table.skip = parseWholeNumber(text, 0, unbounded); });
-        addValue("--limit", "N|all", "Print at most N rows; only text has a limit by default",
-                 [&table](const auto &text) {
-                     table.limit = text == "all" ? unbounded : parseWholeNumber(text, 0, unbounded);
-                 });
-    }
-
-    void addPictureOptions()
-    {
-        PictureRequest &picture = m_request.picture;
-        m_app.option_defaults()->group("Picture");
-        addOutput("The file to write, which appears whole or not at all");
-        addChoice("--format", {"png", "svg", "pdf"}, "By default as the suffix of -o says", picture.format);
-        addChoice("--view", {"timeline", "counters", "profile"}, "What to draw; the timeline by default", picture.view);
-        addValue("--size", "WxH", "In pixels; 1920x1080 by default",
-                 [&picture](const auto &text) { picture.size = parseSize(text); });
-        addValue("--scale", "FACTOR", "Multiply the pixels: 2 is sharp on a high-DPI screen",
-                 [&picture](const auto &text) { picture.scale = parseScale(text); });
-        addChoice("--theme", {"light", "dark"}, "Light by default", picture.isDark);
-        m_app.add_flag("--expand", picture.expandsLanes, "Give each lane of the timeline a row per depth");
-        addMetric();
+        m_app.add_option_function<std::string>(name, takeOrExplain, help)->type_name(placeholder);
     }
 
     void addPartOptions()
     {
         PartRequest &part = m_request.part;
-        m_app.option_defaults()->group("Part of the run");
+        beginGroup("Part of the run");
         addValue("--from", "TIME", "From the run's start: 1.5s, 200ms, 30us, or seconds",
                  [&part](const auto &text) { part.from = parseTime(text); });
         addValue("--to", "TIME", "Up to this time, but not including it",
                  [&part](const auto &text) { part.to = parseTime(text); });
         addValue("--lanes", "RANKS", "Only the lanes of these ranks, such as 0-3,7",
-                 [&part](const auto &text) { part.ranks = parseRanks(text); })
-            ->delimiter(',')
-            ->join();
+                 [&part](const auto &text) { part.ranks = parseRanks(text); });
+        m_app.get_option("--lanes")->delimiter(',')->join();
         addValue("--name", "REGEX", "Only names with a match; a capital makes case matter", [&part](const auto &text) {
             [[maybe_unused]] const Pattern valid(text);
             part.pattern = text;
@@ -218,7 +159,7 @@ private:
 
     void addReadingOptions()
     {
-        m_app.option_defaults()->group("Reading");
+        beginGroup("Reading");
         m_app.add_flag("--demo", m_request.isDemo, "Read the built-in run of a small MPI program");
         addChoice("--clocks", {"aligned", "raw"}, "Correct clocks that provably disagree (default), or not",
                   m_request.clocks);
@@ -230,7 +171,7 @@ private:
 
     [[nodiscard]] std::string pointerToHelp() const
     {
-        return fmt::format("See 'wideshot {}{}--help'.", m_help.name, m_help.name.empty() ? "" : " ");
+        return fmt::format("See 'wideshot {}{}--help'.", m_command.name, m_command.name.empty() ? "" : " ");
     }
 
     void rejectUnknownOptions() const
@@ -244,13 +185,13 @@ private:
     [[nodiscard]] std::string adviceOnOption(const std::string &option) const
     {
         std::vector<std::string_view> owners;
-        for (const CommandHelp &help : commandHelps().subspan(1)) {
-            if (std::ranges::count(Parser(help).optionNames(), option) > 0)
-                owners.push_back(help.name);
+        for (const Command &command : commands().subspan(1)) {
+            if (std::ranges::count(Parser(command).optionNames(), option) > 0)
+                owners.push_back(command.name);
         }
         if (!owners.empty()) {
             return fmt::format("{} is an option of {}, and not of {}.", option, fmt::join(owners, ", "),
-                               m_help.name.empty() ? "the window" : m_help.name);
+                               m_command.name.empty() ? "the window" : m_command.name);
         }
         const std::optional<std::string> meant = option.size() > 2 ? nearestWord(option, optionNames()) : std::nullopt;
         return fmt::format("there is no option {}. {}", option,
@@ -261,8 +202,8 @@ private:
     {
         if (m_request.isDemo && !m_paths.empty())
             throw UsageError("give either --demo or a PATH, not both.");
-        if (!m_request.isDemo && m_paths.empty() && m_request.command != Command::Window)
-            throw UsageError(fmt::format("{} needs the PATH of a run, or --demo. {}", m_help.name, pointerToHelp()));
+        if (!m_request.isDemo && m_paths.empty() && !m_request.isWindow())
+            throw UsageError(fmt::format("{} needs the PATH of a run, or --demo. {}", m_command.name, pointerToHelp()));
         if (std::ranges::count(m_paths, "") > 0)
             throw UsageError("a PATH is empty. Is a variable not set?");
         m_request.paths.assign(m_paths.begin(), m_paths.end());
@@ -277,45 +218,11 @@ private:
         }
     }
 
-    // Text under the name of a binary format would only fail later, in another program.
-    void takeTableFormatFromOutput()
-    {
-        const std::filesystem::path &output = m_request.output;
-        const std::string suffix = absl::AsciiStrToLower(output.extension().native());
-        if (pictureFormatOf(output) || suffix == ".xlsx" || suffix == ".gz" || suffix == ".zst") {
-            throw UsageError(fmt::format("-o '{}': {} writes .csv, .json, .tsv or text.{}", output.native(),
-                                         m_help.name,
-                                         pictureFormatOf(output) ? " For a picture, use 'wideshot render'." : ""));
-        }
-        m_request.table.format = tableFormatOf(output).value_or(TableFormat::Text);
-    }
-
-    void completePicture()
-    {
-        PictureRequest &picture = m_request.picture;
-        if (m_app.count("--output") == 0)
-            throw UsageError("render needs a file to write, such as -o timeline.png");
-        if (m_app.count("--format") == 0) {
-            const std::optional<PictureFormat> format = pictureFormatOf(m_request.output);
-            if (!format) {
-                throw UsageError(fmt::format("-o '{}': expected a name that ends in .png, .svg or .pdf, or --format",
-                                             m_request.output.native()));
-            }
-            picture.format = *format;
-        }
-        for (const int side : {picture.size.width, picture.size.height}) {
-            const double scaled = side * picture.scale;
-            if (std::min<double>(side, scaled) < minPictureSide || std::max<double>(side, scaled) > maxPictureSide) {
-                throw UsageError(fmt::format("each side of --size must be from {} to {} pixels, also with --scale.",
-                                             minPictureSide, maxPictureSide));
-            }
-        }
-    }
-
-    const CommandHelp &m_help;
+    const Command &m_command;
     CLI::App m_app;
     Request m_request;
     std::vector<std::string> m_paths;
+    std::vector<std::function<void()>> m_checks;
 };
 
 } // namespace
@@ -326,11 +233,11 @@ std::variant<Request, std::string> parseCommandLine(std::vector<std::string> arg
         arguments.erase(arguments.begin());
         arguments.emplace_back("--help");
     }
-    for (const CommandHelp &help : commandHelps().subspan(1)) {
-        if (!arguments.empty() && arguments.front() == help.name)
-            return Parser(help).parse({arguments.begin() + 1, arguments.end()});
+    for (const Command &command : commands().subspan(1)) {
+        if (!arguments.empty() && arguments.front() == command.name)
+            return Parser(command).parse({arguments.begin() + 1, arguments.end()});
     }
-    return Parser(commandHelps().front()).parse(arguments);
+    return Parser(commands().front()).parse(arguments);
 }
 
 } // namespace wideshot

@@ -2,6 +2,7 @@
 
 #include "model/pattern.h"
 #include "model/text.h"
+#include "views/output/run_contents.h"
 
 #include <fmt/format.h>
 
@@ -44,6 +45,10 @@ void checkRanks(const Trace &trace, std::span<const RankRange> ranks)
 
 Scope scopeOf(const Trace &trace, const PartRequest &request)
 {
+    if (!hasTimeline(trace) && (request.from || request.to)) {
+        throw UsageError("the run holds only sums, without a time axis, so --from and --to cannot cut it. "
+                         "--lanes and --name can.");
+    }
     if (request.from > trace.duration) {
         throw UsageError(fmt::format("--from is at {}, but the run lasts only {}.", formatDuration(*request.from),
                                      formatDuration(trace.duration)));

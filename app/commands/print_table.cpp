@@ -1,10 +1,7 @@
 #include "app/commands/print_table.h"
 
 #include "app/commands/terminal.h"
-#include "model/analysis/counter_table.h"
 #include "model/analysis/derived_table.h"
-#include "model/analysis/event_table.h"
-#include "model/analysis/message_table.h"
 #include "model/progress.h"
 #include "model/text.h"
 #include "views/output/output_file.h"
@@ -15,69 +12,38 @@ namespace wideshot {
 namespace {
 
 constexpr std::uint64_t defaultTextRows = 30;
-constexpr std::uint64_t summaryRows = 10;
-
-std::shared_ptr<const Table> tableOf(const Request &request, const Part &part)
-{
-    const std::shared_ptr<const Trace> &trace = part.trace();
-    const Scope &scope = part.scope();
-    switch (request.command) {
-    case Command::Events:
-        return eventTable(trace, std::make_shared<EventIndex>(*trace, part.eventFilter()), scope.range);
-    case Command::Counters:
-        return request.table.listsSamples ? sampleTable(trace, part.counters(), scope.range)
-                                          : counterTable(trace, part.counters(), scope.range);
-    case Command::Messages:
-        return messageTable(trace, scope, part.names());
-    default:
-        return profileTable(trace, scope, request.table.by, part.names());
-    }
-}
-
-std::string_view rowsNoun(const Request &request)
-{
-    switch (request.command) {
-    case Command::Events:
-        return "events";
-    case Command::Counters:
-        return request.table.listsSamples ? "counter samples" : "counters";
-    case Command::Messages:
-        return "messages";
-    default:
-        return "states";
-    }
-}
 
 // The first rows of a tree may all lie in one branch, so its top is its costliest paths.
-bool showsTopOfTree(const TableRequest &request)
+bool showsTopOfTree(const TableRequest &request, const Rows &rows)
 {
-    return request.by == ProfileBy::Path && request.format == TableFormat::Text && !request.limit && request.skip == 0;
+    return !rows.treeWeight.empty() && request.format == TableFormat::Text && !request.limit && request.skip == 0;
 }
 
-std::shared_ptr<const Table> shownRows(const std::shared_ptr<const Table> &table, const TableRequest &request)
+std::shared_ptr<const Table> shownRows(const TableRequest &request, const Rows &rows)
 {
-    if (showsTopOfTree(request)) {
-        const auto inclusive = std::ranges::find(table->columns(), "inclusive_s", &TableColumn::key);
-        return largestRows(table, inclusive - table->columns().begin(), defaultTextRows);
-    }
+    const std::shared_ptr<const Table> &table = rows.table;
+    const auto weight = std::ranges::find(table->columns(), rows.treeWeight, &TableColumn::key);
+    if (showsTopOfTree(request, rows) && weight != table->columns().end())
+        return largestRows(table, weight - table->columns().begin(), defaultTextRows);
     const std::uint64_t usual = request.format == TableFormat::Text ? defaultTextRows : table->rowCount();
     return slicedTable(table, request.skip, request.limit.value_or(usual));
 }
 
 // What text says about the rows that it leaves out.
-std::string closingLine(const Request &request, std::uint64_t shown, std::uint64_t all)
+std::string closingLine(const Request &request, const Rows &rows, std::uint64_t shown)
 {
+    const std::uint64_t all = rows.table->rowCount();
     const TableRequest &table = request.table;
     if (all == 0)
-        return fmt::format("No {} in {} run.\n", rowsNoun(request),
-                           request.part.isWhole() ? "the" : "this part of the");
+        return fmt::format("No {} in {} run.\n{}", rows.noun, request.part.isWhole() ? "the" : "this part of the",
+                           notesText(rows.table->notes()));
     const std::string ofAll = "of " + formatCountOf(all, "row");
     if (shown == 0)
         return fmt::format("None {} is left after --skip and --limit.\n", ofAll);
     if (shown == all)
         return {};
     const std::string count = formatCount(static_cast<std::int64_t>(shown));
-    if (showsTopOfTree(table))
+    if (showsTopOfTree(table, rows))
         return fmt::format("\nThe costliest {} {}. See them all with --limit all.\n", count, ofAll);
     const std::uint64_t next = table.skip + shown;
     return fmt::format("\n{} {}. See {}them all with --limit all.\n", count, ofAll,
@@ -96,12 +62,9 @@ std::string harmless(std::string_view text)
     return shown;
 }
 
-} // namespace
-
-void printTable(const Request &request, const Part &part, OutputFile &output)
+void writeRows(const Request &request, const Rows &rows, OutputFile &output)
 {
-    const std::shared_ptr<const Table> all = tableOf(request, part);
-    const std::shared_ptr<const Table> shown = shownRows(all, request.table);
+    const std::shared_ptr<const Table> shown = shownRows(request.table, rows);
     const bool isText = request.table.format == TableFormat::Text;
     if (!isText || shown->rowCount() > 0) {
         Progress progress;
@@ -115,13 +78,24 @@ void printTable(const Request &request, const Part &part, OutputFile &output)
         writeTable(*shown, request.table.format, write, {}, &progress);
     }
     if (isText)
-        output.write(closingLine(request, shown->rowCount(), all->rowCount()));
+        output.write(closingLine(request, rows, shown->rowCount()));
 }
 
-std::string topOfProfile(const Part &part)
+} // namespace
+
+void printRows(const Request &request, const Rows &rows)
 {
-    const auto profile = profileTable(part.trace(), part.scope(), ProfileBy::Name, part.names());
-    return profile->rowCount() == 0 ? "" : tableText(*slicedTable(profile, 0, summaryRows), TableFormat::Text);
+    const TableRequest &table = request.table;
+    OutputFile output(request.output);
+    if (table.format == TableFormat::Text && !rows.text.empty() && !table.limit && table.skip == 0)
+        output.write(rows.text);
+    else
+        writeRows(request, rows, output);
+    output.commit();
+    if (table.format == TableFormat::Text)
+        return;
+    for (const std::string &note : rows.table->notes())
+        tell("note: " + note);
 }
 
 } // namespace wideshot

@@ -1,15 +1,11 @@
 #pragma once
 
-#include "app/commands/part.h"
+#include "app/commands/command.h"
 
 namespace wideshot {
 
-class OutputFile;
-
-// Writes the table of `profile`, `events`, `counters` or `messages`. Throws OutputError.
-void printTable(const Request &request, const Part &part, OutputFile &output);
-
-// The first rows of the profile, as text.
-[[nodiscard]] std::string topOfProfile(const Part &part);
+// Writes the rows that --skip and --limit choose to the request's output, in its format. The table's notes follow text,
+// and else go to standard error. Throws OutputError.
+void printRows(const Request &request, const Rows &rows);
 
 } // namespace wideshot

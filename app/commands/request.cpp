@@ -1,5 +1,6 @@
 #include "app/commands/request.h"
 
+#include "app/commands/command.h"
 #include "model/text.h"
 
 namespace wideshot {
@@ -8,6 +9,16 @@ bool PartRequest::holdsRank(std::int64_t rank) const
 {
     return ranks.empty() ||
            std::ranges::any_of(ranks, [rank](RankRange range) { return range.first <= rank && rank <= range.last; });
+}
+
+bool Request::isWindow() const
+{
+    return command->name.empty();
+}
+
+bool Request::isRender() const
+{
+    return command->name == "render";
 }
 
 std::string Request::title() const

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "model/analysis/profile_table.h"
 #include "model/build/trace_builder.h"
 #include "views/output/picture_format.h"
 #include "views/output/table_export.h"
@@ -19,7 +18,7 @@ struct UsageError : std::runtime_error
     using std::runtime_error::runtime_error;
 };
 
-enum class Command : std::uint8_t { Window, Info, Profile, Events, Counters, Messages, Render };
+struct Command;
 
 // Both ends belong to it.
 struct RankRange
@@ -43,7 +42,7 @@ struct PartRequest
 struct TableRequest
 {
     TableFormat format = TableFormat::Text;
-    ProfileBy by = ProfileBy::Name;
+    std::size_t by = 0; // among the words of the command's --by
     bool listsSamples = false;
     std::uint64_t skip = 0;
     std::optional<std::uint64_t> limit;
@@ -63,21 +62,28 @@ struct PictureRequest
     double scale = 1;
     bool isDark = false;
     bool expandsLanes = false;
+    bool showsWaits = false;
+    bool showsCriticalPath = false;
+    ViewChoices choices;
 };
 
 // A command line that is right as far as can be told without the run.
 struct Request
 {
-    Command command = Command::Window;
+    const Command *command = nullptr;
     std::vector<std::filesystem::path> paths;
     bool isDemo = false;
     Clocks clocks = Clocks::Aligned;
     std::optional<int> threads;
     std::filesystem::path output = "-";
     PartRequest part;
+    std::optional<std::string> metric;
+    std::optional<std::string> interval;
     TableRequest table;
     PictureRequest picture;
 
+    [[nodiscard]] bool isWindow() const;
+    [[nodiscard]] bool isRender() const;
     // What to call the run: its first path.
     [[nodiscard]] std::string title() const;
 };

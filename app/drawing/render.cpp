@@ -1,12 +1,15 @@
 #include "app/drawing/render.h"
 
+#include "app/commands/run_input.h"
 #include "app/commands/terminal.h"
 #include "app/window/run_tab.h"
 #include "loaders/loader.h"
 #include "views/common/qt_text.h"
 #include "views/export/view_pictures.h"
+#include "views/output/view_kinds.h"
 
 #include <QApplication>
+#include <fmt/format.h>
 
 #include <array>
 
@@ -61,6 +64,9 @@ ViewState viewState(const Request &request, const Part &part)
     ViewState state(part.trace(), request.picture.isDark ? Theme::dark() : Theme::light());
     state.title = pictureTitle(request);
     state.visible = part.scope().range;
+    state.metric = chosenMetric(request, trace);
+    state.showsWaits = request.picture.showsWaits;
+    state.showsCriticalPath = request.picture.showsCriticalPath;
     for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
         if (!std::ranges::binary_search(part.scope().lanes, lane))
             state.lanes.hidden.insert(lane);
@@ -77,10 +83,40 @@ ViewState viewState(const Request &request, const Part &part)
     return state;
 }
 
+void checkView(const Request &request, const Trace &trace)
+{
+    const ViewKind &wanted = viewKindOf(request.picture.view);
+    if (wanted.applies(trace))
+        return;
+    std::vector<std::string_view> others;
+    for (const ViewKind &kind : viewKinds()) {
+        if (kind.applies(trace))
+            others.push_back(kind.name);
+    }
+    throw LoadError(
+        fmt::format("{} Choose another --view: {}.", lackOf(request, trace, wanted.subject), fmt::join(others, ", ")));
+}
+
+// Text that is a whole name means that name, and not all that hold it.
+std::optional<NameId> exactName(const Trace &trace, const std::string &text)
+{
+    const auto name = std::ranges::find(trace.names, text, &Name::text);
+    return text.empty() || name == trace.names.end() ? std::nullopt : std::optional<NameId>(name - trace.names.begin());
+}
+
+PictureOptions pictureOptions(const Request &request, const Part &part)
+{
+    return {.pixelRatio = request.picture.scale,
+            .names = part.names() ? std::optional(*part.names()) : std::nullopt,
+            .name = exactName(*part.trace(), request.part.pattern),
+            .choices = request.picture.choices};
+}
+
 } // namespace
 
 void render(const Request &request, const Part &part)
 {
+    checkView(request, *part.trace());
     ignoreDesktop();
     std::string name = "wideshot";
     std::array<char *, 2> arguments{name.data(), nullptr};
@@ -88,8 +124,7 @@ void render(const Request &request, const Part &part)
     const QApplication application(count, arguments.data());
 
     const PictureRequest &wanted = request.picture;
-    const PictureOptions options{.pixelRatio = wanted.scale,
-                                 .names = part.names() ? std::optional(*part.names()) : std::nullopt};
+    const PictureOptions options = pictureOptions(request, part);
     writePicture(viewPicture(wanted.view, viewState(request, part), {wanted.size.width, wanted.size.height}, options),
                  request.output, wanted.format, wanted.scale);
 }

@@ -173,7 +173,8 @@ private Q_SLOTS:
         row("wideshot events many.json --limit all | wc -l", "^80001\n$");
         row("wideshot events many.json --format csv | wc -l", "^80001\n$");
         row("wideshot messages many.json", "^No messages in the run.\n$");
-        row("wideshot messages t.json -o m.CSV && cat m.CSV", "^from,from_rank,to,to_rank,count,bytes,time_s,longest_s\n");
+        row("wideshot messages t.json -o m.CSV && cat m.CSV",
+            "^from,from_rank,to,to_rank,count,bytes,time_s,longest_s\n");
         row("wideshot messages t.json -o m.tsv && cat m.tsv", "^from\tfrom_rank");
         row("wideshot messages t.json -o m.out && cat m.out", "^From ");
         row("wideshot messages t.json -o m.txt --format json && cat m.txt", R"(^\[\n\{"from")");
@@ -203,7 +204,7 @@ private Q_SLOTS:
         };
         // Naming a missing file shows that the mistake is found before loading.
         row("wideshot porfile none.json", 2, "Did you mean 'profile'?");
-        row("wideshot breakdown none.json", 2, "The commands are info, profile");
+        row("wideshot explain none.json", 2, "The commands are info, ");
         row("wideshot none.json profile", 2, "the command comes first");
         row("wideshot --format json info none.json", 2, "the command comes first");
         row("wideshot info ''", 2, "PATH is empty");
@@ -221,7 +222,7 @@ private Q_SLOTS:
         row("wideshot profile none.json --name '('", 2, "--name '('");
         row("wideshot profile none.json --threads 0", 2, "from 1 to");
         row("wideshot profile none.json --by host", 2, "name, path or lane");
-        row("wideshot profile none.json --metric cycles", 2, "only metric is time");
+        row("wideshot profile t.json --metric cycles", 2, "only metric is time");
         row("wideshot profile none.json --format xlsx", 2, "text, csv, json or tsv");
         row("wideshot profile none.json -o p.xlsx", 2, ".csv");
         row("wideshot events none.json --limit -1", 2, "from 0 up");
@@ -229,7 +230,7 @@ private Q_SLOTS:
         row("wideshot render none.json -o p.jpg", 2, ".png, .svg or .pdf");
         row("wideshot render none.json -o p.png --size 800", 2, "1920x1080");
         row("wideshot render none.json -o p.png --size 9000x9000 --scale 2", 2, "16384");
-        row("wideshot render none.json -o p.png --view flame", 2, "timeline, counters or profile");
+        row("wideshot render none.json -o p.png --view pie", 2, "timeline, counters, profile");
         row("wideshot profile t.json --lanes 0,7", 2, "no rank 7. Its ranks are 0-1.");
         row("wideshot profile t.json --from 5", 2, "lasts only 1.00 ms");
         row("wideshot", 2, "no display");

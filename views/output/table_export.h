@@ -15,7 +15,7 @@ namespace wideshot {
 class Progress;
 
 enum class TableFormat : std::uint8_t {
-    Text, // for people: aligned, with units
+    Text, // for people: aligned, with units, and without details; it fits 120 columns
     Csv,
     Json,
     Tabs // for the clipboard: the cells of CSV between tabs
@@ -31,6 +31,9 @@ enum class TableFormat : std::uint8_t {
 
 // A cell as people read it: one line of plain text, with its unit. Empty if it is unknown.
 [[nodiscard]] std::string cellText(const Cell &cell, CellType type);
+
+// What follows a table as text, wrapped like it. Empty without notes.
+[[nodiscard]] std::string notesText(const std::vector<std::string> &notes);
 
 // Gives `write` every row, in large pieces and in order, though from any thread. Memory does not grow with the table.
 // Progress is in rows. Throws Cancelled, and whatever `write` throws.

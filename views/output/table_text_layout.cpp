@@ -1,6 +1,7 @@
 #include "views/output/table_layout.h"
 
 #include "model/progress.h"
+#include "model/text.h"
 #include "views/output/table_export.h"
 
 #include <fmt/core.h>
@@ -14,9 +15,11 @@ namespace wideshot {
 namespace {
 
 // In the cells of a terminal.
+constexpr std::size_t lineWidth = 120;
 constexpr std::size_t maxNameWidth = 56;
-constexpr std::size_t keptAtEnd = 18;
+constexpr std::size_t narrowestText = 20; // that a column is cut to
 constexpr std::size_t gap = 2;
+constexpr std::size_t sentenceIndent = 4; // a sentence has lines of its own, under its row
 
 constexpr std::uint32_t maxIndentedLevel = 16;
 constexpr std::size_t rowsPerPage = 16384;
@@ -62,31 +65,50 @@ Glyph measure(std::string_view text, std::size_t limit = std::numeric_limits<std
 }
 
 // Long names tend to differ at either end, so the middle goes.
-Shown elided(std::string text)
+Shown elided(std::string text, std::size_t limit)
 {
     const std::size_t width = measure(text).width;
-    if (width <= maxNameWidth)
+    if (width <= limit)
         return {std::move(text), width};
-    const Glyph head = measure(text, maxNameWidth - keptAtEnd - 2);
+    const std::size_t keptAtEnd = limit / 3;
+    const Glyph head = measure(text, limit - keptAtEnd - 2);
     const Glyph beforeTail = measure(text, width - keptAtEnd);
     text.replace(head.bytes, beforeTail.bytes - head.bytes, "…");
     return {std::move(text), head.width + 1 + (width - beforeTail.width)};
 }
 
-std::string indentation(std::uint32_t level)
+// Breaks between words where it can, and starts each further line with `indent` spaces.
+std::string wrapped(std::string_view text, std::size_t width, std::size_t indent)
 {
-    std::string text(std::size_t{2} * std::min(level, maxIndentedLevel), ' ');
-    return level > maxIndentedLevel ? fmt::format("{}[{}] ", text, level) : text;
+    std::string lines;
+    for (std::size_t fits = 0; (fits = measure(text, width).bytes) < text.size();) {
+        const std::size_t space = text.rfind(' ', fits);
+        const bool isAtSpace = space != std::string_view::npos && space > 0;
+        lines.append(text.substr(0, isAtSpace ? space : fits)).append("\n").append(indent, ' ');
+        text.remove_prefix(isAtSpace ? space + 1 : fits);
+    }
+    return lines.append(text);
+}
+
+std::string indentation(std::uint32_t level, std::uint32_t deepest)
+{
+    std::string text(std::size_t{2} * std::min(level, deepest), ' ');
+    return level > deepest ? fmt::format("{}[{}] ", text, level) : text;
 }
 
 class TextLayout final : public TableLayout
 {
 public:
-    TextLayout(const Table &table, const std::stop_token &stop) : m_columns(table.columns())
+    TextLayout(const Table &table, const std::stop_token &stop) : m_columns(table.columns()), m_notes(table.notes())
     {
         for (std::size_t column = 0; column < m_columns.size(); ++column) {
-            if (!m_columns[column].isForScripts)
-                m_fields.push_back({column, measure(m_columns[column].title).width});
+            const TableColumn &definition = m_columns[column];
+            if (definition.isForScripts || definition.isDetail)
+                continue;
+            if (definition.type == CellType::Sentence)
+                m_sentences.push_back(column);
+            else
+                m_fields.push_back({column, measure(definition.title).width});
         }
         for (std::uint64_t first = 0; first < table.rowCount(); first += rowsPerPage) {
             throwIfStopped(stop);
@@ -94,13 +116,14 @@ public:
         }
         if (table.rowCount() > 0)
             std::erase_if(m_fields, [](const Field &field) { return !field.isKnown; });
+        fitLine();
     }
 
     [[nodiscard]] std::string head() const override
     {
         TableRow titles;
         for (const TableColumn &column : m_columns)
-            titles.cells.emplace_back(column.title);
+            titles.cells.push_back(column.type == CellType::Sentence ? Cell() : column.title);
         std::string text;
         appendRow(text, titles, 0);
         return text;
@@ -110,8 +133,8 @@ public:
     {
         std::size_t spaces = 0; // held back, so that no line ends in them
         for (const Field &field : m_fields) {
-            const Shown cell = show(row, field.column);
-            const std::size_t padding = field.width - cell.width;
+            const Shown cell = show(row, field.column, field.width);
+            const std::size_t padding = field.width - std::min(cell.width, field.width);
             const bool isLeft = m_columns[field.column].type == CellType::Name;
             spaces += isLeft ? 0 : padding;
             if (!cell.text.empty())
@@ -119,7 +142,14 @@ public:
             spaces += (isLeft ? padding : 0) + gap;
         }
         text += '\n';
+        for (const std::size_t column : m_sentences) {
+            if (const std::string sentence = cellText(row.cells[column], CellType::Sentence); !sentence.empty())
+                text.append(sentenceIndent, ' ')
+                    .append(wrapped(sentence, lineWidth - sentenceIndent, sentenceIndent)) += '\n';
+        }
     }
+
+    [[nodiscard]] std::string tail() const override { return notesText(m_notes); }
 
 private:
     struct Field
@@ -129,14 +159,39 @@ private:
         bool isKnown = false; // in any row
     };
 
-    [[nodiscard]] Shown show(const TableRow &row, std::size_t column) const
+    [[nodiscard]] Shown show(const TableRow &row, std::size_t column, std::size_t room = lineWidth) const
     {
-        Shown cell = elided(cellText(row.cells[column], m_columns[column].type));
-        if (column == 0 && row.level > 0) {
-            const std::string indent = indentation(row.level);
-            cell = {indent + cell.text, indent.size() + cell.width};
+        const std::string indent = column == 0 ? indentation(row.level, m_indentedLevels) : "";
+        std::string text = cellText(row.cells[column], m_columns[column].type);
+        const Shown cell =
+            elided(std::move(text), std::min(maxNameWidth, std::max(room, indent.size() + 4) - indent.size()));
+        return {indent + cell.text, indent.size() + cell.width};
+    }
+
+    // Numbers are never cut: the widest names give way, and then the columns at the right.
+    void fitLine()
+    {
+        const auto spare = [this](const Field &field) {
+            const std::size_t least = std::max(narrowestText, measure(m_columns[field.column].title).width);
+            return m_columns[field.column].type == CellType::Name ? field.width - std::min(field.width, least) : 0;
+        };
+        const auto excess = [&](auto widthOf) {
+            std::size_t total = 0;
+            for (const Field &field : m_fields)
+                total += widthOf(field) + gap;
+            return total > lineWidth + gap;
+        };
+        std::string dropped;
+        for (; excess([&](const Field &field) { return field.width - spare(field); }); m_fields.pop_back())
+            dropped = m_columns[m_fields.back().column].title + (dropped.empty() ? "" : ", ") + dropped;
+        if (!dropped.empty())
+            m_notes.push_back(fmt::format("CSV and JSON also have the columns that do not fit here: {}.", dropped));
+        while (excess([](const Field &field) { return field.width; })) {
+            Field &widest = *std::ranges::max_element(m_fields, {}, spare);
+            --widest.width;
+            if (widest.column == 0)
+                m_indentedLevels = std::min<std::uint32_t>(maxIndentedLevel, widest.width / 5);
         }
-        return cell;
     }
 
     void widenFor(const TableRow &row)
@@ -148,10 +203,22 @@ private:
     }
 
     const std::vector<TableColumn> &m_columns;
+    std::vector<std::string> m_notes;
     std::vector<Field> m_fields;
+    std::vector<std::size_t> m_sentences; // their columns
+    std::uint32_t m_indentedLevels = maxIndentedLevel;
 };
 
 } // namespace
+
+std::string notesText(const std::vector<std::string> &notes)
+{
+    constexpr std::string_view label = "Note: ";
+    std::string text = notes.empty() ? "" : "\n";
+    for (const std::string &note : notes)
+        text.append(label).append(wrapped(printable(note), lineWidth - label.size(), label.size())) += '\n';
+    return text;
+}
 
 std::unique_ptr<TableLayout> textLayout(const Table &table, const std::stop_token &stop)
 {

@@ -2,6 +2,7 @@
 
 #include "views/output/run_contents.h"
 
+#include <algorithm>
 #include <array>
 
 namespace wideshot {
@@ -9,19 +10,24 @@ namespace wideshot {
 std::span<const ViewKind> viewKinds()
 {
     static constexpr auto kinds = std::to_array<ViewKind>({
-        {PictureView::Timeline, "timeline", hasTimeline},
-        {PictureView::Counters, "counters", hasTimeline},
-        {PictureView::Profile, "profile", hasProfile},
-        {PictureView::Breakdown, "breakdown", hasBreakdown},
-        {PictureView::Flame, "flame", hasProfile},
-        {PictureView::Matrix, "matrix", hasMessages},
-        {PictureView::Histogram, "histogram", hasStates},
-        {PictureView::Mountain, "mountain", hasStates},
-        {PictureView::Kernel, "kernel", hasProfile},
-        {PictureView::Steps, "steps", hasStates},
-        {PictureView::Summary, "summary", hasBreakdown},
+        {PictureView::Timeline, "timeline", hasTimeline, "timeline"},
+        {PictureView::Counters, "counters", hasTimeline, "counter graphs"},
+        {PictureView::Profile, "profile", hasProfile, "profile of functions"},
+        {PictureView::Breakdown, "breakdown", hasBreakdown, "time to divide"},
+        {PictureView::Flame, "flame", hasProfile, "call paths"},
+        {PictureView::Matrix, "matrix", hasMessages, "messages"},
+        {PictureView::Histogram, "histogram", hasStates, "single calls to count"},
+        {PictureView::Mountain, "mountain", hasStates, "states over time"},
+        {PictureView::Kernel, "kernel", hasProfile, "kernel data"},
+        {PictureView::Steps, "steps", hasStates, "steps"},
+        {PictureView::Summary, "summary", hasBreakdown, "time to divide"},
     });
     return kinds;
+}
+
+const ViewKind &viewKindOf(PictureView view)
+{
+    return *std::ranges::find(viewKinds(), view, &ViewKind::view);
 }
 
 } // namespace wideshot

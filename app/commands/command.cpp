@@ -1,0 +1,22 @@
+#include "app/commands/command.h"
+
+namespace wideshot {
+
+std::span<const Command> commands()
+{
+    // In the order of --help.
+    // clang-format off
+    static const std::vector<Command> all{
+        windowCommand(),
+        infoCommand(),
+        profileCommand(),
+        eventsCommand(),
+        countersCommand(),
+        messagesCommand(),
+        renderCommand(),
+    };
+    // clang-format on
+    return all;
+}
+
+} // namespace wideshot

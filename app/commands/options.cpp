@@ -1,0 +1,79 @@
+#include "app/commands/options.h"
+
+#include "app/commands/command.h"
+#include "app/commands/option_values.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+
+namespace wideshot {
+namespace {
+
+constexpr std::int64_t anyRowCount = std::numeric_limits<std::int64_t>::max();
+
+// Text under the name of a binary format would only fail later, in another program.
+TableFormat tableFormatOfOutput(const Request &request)
+{
+    const std::filesystem::path &output = request.output;
+    const std::string suffix = absl::AsciiStrToLower(output.extension().native());
+    if (pictureFormatOf(output) || suffix == ".xlsx" || suffix == ".gz" || suffix == ".zst") {
+        throw UsageError(fmt::format("-o '{}': {} writes .csv, .json, .tsv or text.{}", output.native(),
+                                     request.command->name,
+                                     pictureFormatOf(output) ? " For a picture, use 'wideshot render'." : ""));
+    }
+    return tableFormatOf(output).value_or(TableFormat::Text);
+}
+
+} // namespace
+
+void Options::addWords(const std::string &name, const std::vector<std::string_view> &words, const std::string &help,
+                       std::function<void(std::size_t)> take)
+{
+    addValue(name, fmt::format("{}", fmt::join(words, "|")), help,
+             [words, take = std::move(take)](const std::string &text) { take(parseChoice(text, words)); });
+}
+
+void Options::addOutput(Request &request, const std::string &help)
+{
+    addValue("-o,--output", "FILE", help, [&request](const std::string &text) {
+        if (text.empty())
+            throw UsageError("expected the name of a file");
+        request.output = text;
+    });
+}
+
+void Options::addTableFormat(Request &request)
+{
+    addOutput(request, "Write to a file, which appears whole or not at all");
+    addChoice("--format", {"text", "csv", "json", "tsv"}, "By default as the suffix of -o says, or else text",
+              request.table.format);
+    addCheck([this, &request] {
+        if (!isGiven("--format"))
+            request.table.format = tableFormatOfOutput(request);
+    });
+}
+
+void Options::addTableOutput(Request &request)
+{
+    addTableFormat(request);
+    TableRequest &table = request.table;
+    addValue("--skip", "N", "Leave out the first N rows",
+             [&table](const std::string &text) { table.skip = parseWholeNumber(text, 0, anyRowCount); });
+    addValue("--limit", "N|all", "Print at most N rows; only text has a limit by default",
+             [&table](const std::string &text) {
+                 table.limit = text == "all" ? anyRowCount : parseWholeNumber(text, 0, anyRowCount);
+             });
+}
+
+void Options::addMetric(Request &request)
+{
+    addValue("--metric", "NAME", "What a profile measures, of those that info lists",
+             [&request](const std::string &text) { request.metric = text; });
+}
+
+void Options::addInterval(Request &request, const std::string &help)
+{
+    addValue("--interval", "NAME|ROW", help, [&request](const std::string &text) { request.interval = text; });
+}
+
+} // namespace wideshot

@@ -1,0 +1,128 @@
+#include "app/commands/run_input.h"
+
+#include "app/commands/summary.h"
+#include "app/commands/terminal.h"
+#include "loaders/detection.h"
+#include "loaders/open_run.h"
+#include "model/analysis/breakdown/breakdown.h"
+#include "model/metric.h"
+#include "model/text.h"
+#include "resources/demo_run.h"
+#include "views/output/output_file.h"
+#include "views/output/run_contents.h"
+
+#include <absl/strings/numbers.h>
+#include <fmt/format.h>
+
+namespace wideshot {
+namespace {
+
+constexpr std::size_t maxProblemsTold = 3;
+
+std::shared_ptr<const Trace> readInput(const Request &request)
+{
+    if (request.isDemo) {
+        const HeldSignals untilFolderIsRemoved;
+        return openRun(DemoRun().path(), request.clocks);
+    }
+    Progress progress;
+    const ProgressLine line(progress);
+    return openRun(request.paths, request.clocks, progress, {});
+}
+
+// So that a mistake in -o does not cost the time that loading takes.
+void checkOutput(const Request &request)
+{
+    std::vector<std::filesystem::path> inputs = request.paths;
+    std::ranges::replace(inputs, std::filesystem::path("-"), "/dev/stdin");
+    refuseToReplace(request.output, inputs);
+    // The reader of a FIFO would take a trial for the whole output.
+    if (std::error_code missing; !std::filesystem::is_fifo(request.output, missing)) [[maybe_unused]]
+        const OutputFile trial(request.output);
+}
+
+// A damaged trace in a folder is not among the run's sources, but may well be the only copy.
+void refuseToReplaceUnusable(const Request &request)
+{
+    std::error_code missing;
+    const auto canBeReadAgain = [&](const std::filesystem::path &path) {
+        return path != "-" && !std::filesystem::is_other(path, missing);
+    };
+    if (request.isDemo || !std::filesystem::is_regular_file(request.output, missing) ||
+        !std::ranges::all_of(request.paths, canBeReadAgain))
+        return;
+    for (const Unusable &file : detect(request.paths, {}).unusable)
+        refuseToReplace(request.output, std::array{std::filesystem::path(file.name)});
+}
+
+} // namespace
+
+std::shared_ptr<const Trace> loadRun(const Request &request)
+{
+    checkOutput(request);
+    std::shared_ptr<const Trace> trace = readInput(request);
+    refuseToReplace(request.output, *trace);
+    if (!trace->problems.empty())
+        refuseToReplaceUnusable(request);
+    return trace;
+}
+
+void tellProblems(const Trace &trace)
+{
+    for (const Problem &problem : trace.problems | std::views::take(maxProblemsTold))
+        tell(fmt::format("problem: {} ({})", problem.message, placesOf(problem)));
+    if (trace.problems.size() > maxProblemsTold) {
+        tell(fmt::format("and {} of problem, which 'wideshot info' lists.",
+                         formatCountOf(trace.problems.size() - maxProblemsTold, "more kind")));
+    }
+}
+
+std::string lackOf(const Request &request, const Trace &trace, std::string_view subject)
+{
+    if (hasTimeline(trace))
+        return fmt::format("{} has no {}.", request.title(), subject);
+    return fmt::format("{} holds only sums, without a time axis, and has no {}.", request.title(), subject);
+}
+
+MetricId chosenMetric(const Request &request, const Trace &trace)
+{
+    if (!request.metric)
+        return 0;
+    if (const std::optional<MetricId> metric = findMetric(trace, *request.metric))
+        return *metric;
+    const std::span<const Metric> metrics = metricsOf(trace);
+    throw UsageError(fmt::format("--metric '{}': the run's {} {}. For other measurements, see 'wideshot counters'.",
+                                 *request.metric, metrics.size() == 1 ? "only metric is" : "metrics are",
+                                 fmt::join(metrics | std::views::transform(&Metric::name), ", ")));
+}
+
+std::optional<IntervalId> chosenInterval(const Request &request, const Breakdown &breakdown)
+{
+    if (!request.interval)
+        return std::nullopt;
+    const std::vector<Interval> &intervals = breakdown.intervals();
+    if (IntervalId row = 0; absl::SimpleAtoi(*request.interval, &row) && row < intervals.size())
+        return row;
+    std::optional<IntervalId> longest;
+    const auto executionOf = [&](IntervalId row) { return intervals[row].figures[Characteristic::Execution]; };
+    for (IntervalId row = 0; row < intervals.size(); ++row) {
+        if (intervals[row].name == *request.interval && (!longest || executionOf(row) > executionOf(*longest)))
+            longest = row;
+    }
+    if (longest)
+        return longest;
+    throw UsageError(fmt::format("--interval '{}': expected the name of one of the {} that 'wideshot breakdown' "
+                                 "lists, or its row, from 0.",
+                                 *request.interval, formatCountOf(intervals.size(), "interval")));
+}
+
+void refuseRangeOfStoredBreakdown(const Request &request, const Trace &trace)
+{
+    if (trace.storedBreakdown && (request.part.from || request.part.to)) {
+        throw UsageError(fmt::format("the statistics in {} are sums over the whole run, so --from and --to cannot cut "
+                                     "them. They work with profile, events and the timeline.",
+                                     request.title()));
+    }
+}
+
+} // namespace wideshot
