@@ -10,6 +10,7 @@ std::span<const Command> commands()
         windowCommand(),
         infoCommand(),
         profileCommand(),
+        breakdownCommand(),
         eventsCommand(),
         countersCommand(),
         messagesCommand(),
