@@ -1,4 +1,4 @@
-// Times the model's queries on one run. Prints a line `name p50_ms p99_ms max_ms` for each.
+// Times the named queries of the model on one run. Prints a line `name p50_ms p99_ms max_ms` for each.
 
 #include "loaders/open_run.h"
 #include "model/analysis/profile.h"
@@ -8,6 +8,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <map>
 #include <random>
 
 using namespace wideshot;
@@ -39,14 +40,7 @@ class Queries
 public:
     explicit Queries(const Trace &trace) : m_trace(trace), m_scope(trace.wholeScope()), m_events(trace, {}) {}
 
-    // Half of the ranges have two random ends; the others are zoomed in, by up to a million times.
-    std::size_t profile()
-    {
-        const auto [begin, end] = std::minmax({anyTime(), anyTime()});
-        const int zoom = m_random() % 2 == 0 ? 0 : static_cast<int>(m_random() % 20);
-        m_scope.range = {begin, begin + ((end - begin) >> zoom) + 1};
-        return profileByName(m_trace, profileByPath(m_trace, m_scope)).size();
-    }
+    std::size_t profile() { return profileByName(m_trace, profileByPath(m_trace, anyScope())).size(); }
 
     // As typing a name does: index its hits on all lanes, and read the first after some time.
     std::size_t find()
@@ -60,6 +54,15 @@ public:
     std::size_t nthEvent() { return m_events.read(m_random() % m_events.size(), 1).size(); }
 
 private:
+    // Half of the ranges have two random ends; the others are zoomed in, by up to a million times.
+    const Scope &anyScope()
+    {
+        const auto [begin, end] = std::minmax({anyTime(), anyTime()});
+        const int zoom = m_random() % 2 == 0 ? 0 : static_cast<int>(m_random() % 20);
+        m_scope.range = {begin, begin + ((end - begin) >> zoom) + 1};
+        return m_scope;
+    }
+
     Time anyTime() { return static_cast<Time>(m_random() % m_trace.range().length()); }
     static std::string literal(const std::string &text) { return "\\Q" + text + "\\E"; }
 
@@ -73,17 +76,25 @@ private:
 
 int main(int argc, char **argv)
 try {
-    if (argc != 2) {
-        std::fputs("usage: bench_queries PATH\n", stderr);
+    if (argc < 3) {
+        std::fputs("usage: bench_queries PATH QUERY...\n", stderr);
         return 2;
     }
     const std::shared_ptr<const Trace> trace = openRun(argv[1]);
     if (trace->stateCount == 0)
         throw std::runtime_error("the run has no states");
     Queries queries(*trace);
-    measure("profile", [&] { return queries.profile(); });
-    measure("find", [&] { return queries.find(); });
-    measure("nth-event", [&] { return queries.nthEvent(); });
+    const std::map<std::string_view, std::size_t (Queries::*)()> known{
+        {"profile", &Queries::profile},
+        {"find", &Queries::find},
+        {"nth-event", &Queries::nthEvent},
+    };
+    for (const std::string_view name : std::span(argv + 2, argv + argc)) {
+        const auto query = known.find(name);
+        if (query == known.end())
+            throw std::runtime_error(fmt::format("there is no query {}", name));
+        measure(name, [&] { return (queries.*query->second)(); });
+    }
     return 0;
 } catch (const std::exception &error) {
     std::fprintf(stderr, "bench_queries: %s\n", error.what());
