@@ -11,6 +11,8 @@ std::span<const Command> commands()
         infoCommand(),
         profileCommand(),
         breakdownCommand(),
+        waitsCommand(),
+        criticalPathCommand(),
         eventsCommand(),
         countersCommand(),
         messagesCommand(),
