@@ -9,5 +9,6 @@ target_link_libraries(wideshot_views PUBLIC wideshot_output Qt6::Widgets PRIVATE
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
 qt_add_resources(wideshot_views icons PREFIX /icons BASE ${PROJECT_SOURCE_DIR}/resources/icons FILES ${icons})
-# Its loops over lines of pixels need the full vectoriser.
-set_source_files_properties(timeline/column_raster.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+# Their loops over lines of pixels need the full vectoriser.
+set_source_files_properties(timeline/column_raster.cpp timeline/covered_shares.cpp timeline/pixels.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -6,6 +6,7 @@
 #include "views/common/viewport.h"
 #include "views/timeline/lane_canvas.h"
 #include "views/timeline/lane_edits.h"
+#include "views/timeline/shown_causes.h"
 #include "views/timeline/timeline_view.h"
 
 #include <QApplication>
@@ -104,6 +105,12 @@ try {
     measure("collapsed", viewport, view.canvas(), collapsed);
     measure("expanded", viewport, view.canvas(), expanded);
     measure("fit-all", viewport, view.canvas(), fitted);
+    viewport.setShowsWaits(true);
+    viewport.setShowsCriticalPath(true);
+    findShownCauses(viewport.state());
+    measure("causes", viewport, view.canvas(), collapsed);
+    measure("causes-expanded", viewport, view.canvas(), expanded);
+    measure("causes-fit-all", viewport, view.canvas(), fitted);
     return 0;
 } catch (const std::exception &error) {
     std::fprintf(stderr, "bench_frames: %s\n", error.what());

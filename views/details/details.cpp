@@ -2,6 +2,7 @@
 
 #include "model/analysis/profile.h"
 #include "model/text.h"
+#include "views/causes/state_waits.h"
 #include "views/common/qt_text.h"
 
 #include <algorithm>
@@ -100,6 +101,7 @@ public:
         addName(state.name);
         if (state.descendants() > 0)
             add("Inside", formatCountOf(state.descendants(), "state"));
+        addWaiting(state);
         addCollective(state);
         addMessages("Sent", messagesSentIn(m_trace, state, listLimit + 1), &Message::to);
         addMessages("Received", messagesReceivedIn(m_trace, state, listLimit + 1), &Message::from);
@@ -200,6 +202,28 @@ private:
             add("Group", name.group);
         if (!name.file.empty())
             add("Source", name.line == 0 ? name.file : name.file + ':' + std::to_string(name.line));
+    }
+
+    void addWaiting(const State &state)
+    {
+        const Waits *waits = finishedWaitsOf(m_trace);
+        const StateWaits found = waits != nullptr ? waitsInState(m_trace, *waits, state) : StateWaits();
+        if (found.count == 0)
+            return;
+        section("Waiting");
+        add("Waited", timeAndShare(static_cast<double>(found.time), static_cast<double>(state.duration())));
+        if (!found.own) {
+            add("In", formatCountOf(found.count, "call"));
+            return;
+        }
+        add("Kind", waitKindName(found.own->kind));
+        const std::string &lane = m_trace.lanes[found.own->cause].label;
+        if (const std::optional<State> partner = latePartner(m_trace, *waits, *found.own))
+            add("For", m_state.palette->label(partner->name).toStdString() + " on " + lane, *partner);
+        else
+            add("For", lane);
+        if (!found.own->isSound)
+            add("Clocks", "It ends before its partner begins, so they disagree or are too coarse.");
     }
 
     void addCollective(const State &state)

@@ -28,7 +28,8 @@ struct Details
     std::vector<Section> sections;
 };
 
-// Of the selection, or of the run if nothing is selected. For a worker; throws Cancelled.
+// Of the selection, or of the run if nothing is selected. It tells of waits once waitsOf() has returned.
+// For a worker; throws Cancelled.
 [[nodiscard]] Details detailsOf(const ViewState &state, const std::stop_token &stop = {});
 
 // A row per fact, for the clipboard. Keys: section, key, value.

@@ -1,5 +1,6 @@
 #include "views/details/details_panel.h"
 
+#include "model/analysis/causes/waits.h"
 #include "views/common/qt_text.h"
 #include "views/common/viewport.h"
 
@@ -92,8 +93,23 @@ DetailsPanel::DetailsPanel(Viewport &viewport) : Panel(viewport, tr("Details")),
 
 void DetailsPanel::refresh()
 {
-    job().start([state = viewport().state()](const std::stop_token &stop) { return detailsOf(state, stop); },
-                [this](Details details) { present(std::move(details)); });
+    const ViewState &now = viewport().state();
+    const auto *selected = std::get_if<State>(&now.selection);
+    const bool lacksWaits = selected != nullptr && finishedWaitsOf(*now.trace) == nullptr &&
+                            now.trace->names[selected->name].category == Category::Communication;
+    job().start([now](const std::stop_token &stop) { return detailsOf(now, stop); },
+                [this, lacksWaits](Details details) {
+                    present(std::move(details));
+                    if (lacksWaits)
+                        refreshWithWaits();
+                });
+}
+
+// In a large run they take a while, and the rest need not be held back for them.
+void DetailsPanel::refreshWithWaits()
+{
+    job().start([trace = viewport().state().trace](const std::stop_token &stop) { return &waitsOf(*trace, stop); },
+                [this](const Waits *) { refreshSoon(); });
 }
 
 void DetailsPanel::present(Details details)

@@ -20,6 +20,7 @@ protected:
     void refresh() override;
 
 private:
+    void refreshWithWaits();
     void present(Details details);
     void showMenu(QPoint position);
 

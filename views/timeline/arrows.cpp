@@ -51,7 +51,7 @@ public:
 
     [[nodiscard]] Arrows plan()
     {
-        Arrows result{.isSubdued = m_state.hits != nullptr};
+        Arrows result{.isSubdued = m_state.hits != nullptr || m_state.showsCriticalPath};
         if (m_state.showsMessages && m_trace.messageCount > 0)
             planAll(result);
         planSelected(result);

@@ -48,7 +48,7 @@ struct Arrows
     std::uint64_t messageCount = 0; // in sight
     bool isTooDense = false;        // for arrows, even in bundles
     bool isSelectionThinned = false;
-    bool isSubdued = false; // by a find
+    bool isSubdued = false; // by a find or the critical path
 
     // Says what is not drawn singly; empty if all are.
     [[nodiscard]] QString note() const;

@@ -27,7 +27,7 @@ QString labelOf(const Palette &palette, NameId name)
 // The label of a bar that find dims is faint too.
 QRgb inkOf(const Palette &palette, const Bar &bar)
 {
-    const QRgb ink = textColourOn(QColor(bar.colour)).rgb();
+    const QRgb ink = textColourOn(bar.hasWait ? QColor(Qt::white) : QColor(bar.colour)).rgb();
     return bar.colour == palette.colour(bar.name) ? ink : mix(ink, bar.colour, 140);
 }
 
@@ -39,7 +39,7 @@ void copyMask(const Pixels &pixels, const Bar &bar, const QImage &coverage, int 
         const uchar *amounts = coverage.constScanLine(y - top);
         QRgb *line = pixels.line(y) + left;
         for (int x = 0; x < width; ++x)
-            line[x] = mix(bar.colour, ink, amounts[x]);
+            line[x] = mix(line[x], ink, amounts[x]);
     }
 }
 

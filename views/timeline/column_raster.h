@@ -26,6 +26,7 @@ public:
     {
         QRgb colour = 0;
         float amount = 0; // of the column; all together at most 1
+        bool isCommunication = false;
     };
 
     // Diagonal lines, `period` pixels apart. `phase` ties them to time.

@@ -1,10 +1,13 @@
 #include "views/timeline/lane_canvas.h"
 
+#include "model/analysis/causes/waits.h"
 #include "model/text.h"
+#include "views/common/latest_job.h"
 #include "views/common/qt_text.h"
 #include "views/common/viewport.h"
 #include "views/timeline/layer_worker.h"
 #include "views/timeline/overlays.h"
+#include "views/timeline/shown_causes.h"
 #include "views/timeline/timeline_picture.h"
 
 #include <QKeyEvent>
@@ -25,7 +28,8 @@ constexpr double scrollPerAngle = 0.5; // a notch is 120
 
 LaneCanvas::LaneCanvas(Viewport &viewport, QWidget *parent)
     : QWidget(parent), m_viewport(viewport), m_scrollBar(new QScrollBar(Qt::Vertical, this)),
-      m_filterField(new QLineEdit(viewport.state().lanes.filter, this)), m_worker(std::make_unique<LayerWorker>())
+      m_filterField(new QLineEdit(viewport.state().lanes.filter, this)), m_worker(std::make_unique<LayerWorker>()),
+      m_causesJob(new LatestJob(this))
 {
     setAttribute(Qt::WA_OpaquePaintEvent);
     setMouseTracking(true);
@@ -54,6 +58,7 @@ LaneCanvas::LaneCanvas(Viewport &viewport, QWidget *parent)
     });
     setNameWidth(preferredNameWidth(viewport.state()));
     followViewport();
+    findCauses();
     layOut();
     describe();
 }
@@ -65,6 +70,8 @@ void LaneCanvas::followViewport()
     connect(&m_viewport, &Viewport::visibleChanged, this, [this] { redraw(timePart()); });
     connect(&m_viewport, &Viewport::hitsChanged, this, [this] { redraw(timePart()); });
     connect(&m_viewport, &Viewport::looksChanged, this, [this] { redraw(rect()); });
+    connect(&m_viewport, &Viewport::looksChanged, this, &LaneCanvas::findCauses);
+    connect(&m_viewport, &Viewport::hoverChanged, this, &LaneCanvas::findWaitsForToolTip);
     connect(&m_viewport, &Viewport::marksChanged, this, [this] { update(timePart()); });
     connect(&m_viewport, &Viewport::hoverChanged, this, [this] { update(timePart()); });
     connect(&m_viewport, &Viewport::selectionChanged, this, &LaneCanvas::followSelection);
@@ -96,6 +103,29 @@ void LaneCanvas::followSelection()
         redraw(timePart());
     update(timePart());
     describe();
+}
+
+void LaneCanvas::findCauses()
+{
+    if (areShownCausesFound(m_viewport.state()))
+        return;
+    m_causesJob->start(
+        [state = m_viewport.state()](const std::stop_token &stop) {
+            findShownCauses(state, stop);
+            return true;
+        },
+        [this](bool) { redraw(timePart()); });
+}
+
+void LaneCanvas::findWaitsForToolTip()
+{
+    const std::shared_ptr<const Trace> &trace = m_viewport.state().trace;
+    const std::optional<NameId> name = m_viewport.hoverName();
+    if (!name || trace->names[*name].category != Category::Communication || m_causesJob->isRunning() ||
+        finishedWaitsOf(*trace) != nullptr)
+        return;
+    m_causesJob->start([trace](const std::stop_token &stop) { return &waitsOf(*trace, stop); },
+                       [this](const Waits *) { redraw(timePart()); });
 }
 
 // For screen readers.

@@ -14,6 +14,7 @@ class QScrollBar;
 namespace wideshot {
 
 struct LaneLayer;
+class LatestJob;
 class LayerWorker;
 class Viewport;
 
@@ -67,6 +68,8 @@ protected:
 private:
     void followViewport();
     void followSelection();
+    void findCauses();
+    void findWaitsForToolTip();
     void layOut();
     void redraw(const QRect &part);
     void describe();
@@ -77,6 +80,7 @@ private:
     QScrollBar *m_scrollBar; // in device pixels
     QLineEdit *m_filterField;
     std::unique_ptr<LayerWorker> m_worker;
+    LatestJob *m_causesJob;
     std::shared_ptr<const LaneLayout> m_layout;
     NameHighlights m_highlights;
     std::optional<TimeRange> m_zoomBand;

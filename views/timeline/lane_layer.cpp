@@ -1,7 +1,12 @@
 #include "views/timeline/lane_layer.h"
 
+#include "model/analysis/causes/critical_path.h"
+#include "model/analysis/causes/waits.h"
 #include "views/timeline/bar_labels.h"
+#include "views/timeline/critical_line.h"
 #include "views/timeline/shading.h"
+#include "views/timeline/shown_causes.h"
+#include "views/timeline/wait_shares.h"
 
 #include <QPainter>
 
@@ -83,15 +88,36 @@ struct LaneLayerMaker::Kept
     std::shared_ptr<const Palette> labelledPalette;
     std::unique_ptr<BarLabels> labels;
     tbb::enumerable_thread_specific<StripPainter> painters;
+    std::unique_ptr<WaitShares> waits;
+    std::unique_ptr<CriticalLine> criticalLine;
 
     void suit(const ViewState &state, double pixelRatio)
     {
+        suitCauses(state);
         if (!shading || !shading->suits(state))
             shading = std::make_unique<Shading>(state);
         shading->limitMemory();
         if (labelledPalette != state.palette || !labels->suits(state.theme.font, pixelRatio))
             labels = std::make_unique<BarLabels>(state.theme.font, pixelRatio);
         labelledPalette = state.palette;
+    }
+
+    void suitCauses(const ViewState &state)
+    {
+        const Trace &trace = *state.trace;
+        if (shading && &shading->trace() != &trace) {
+            waits.reset();
+            criticalLine.reset();
+        }
+        if (const Waits *found = state.showsWaits ? finishedWaitsOf(trace) : nullptr; found == nullptr)
+            waits.reset();
+        else if (!waits)
+            waits = std::make_unique<WaitShares>(trace, *found);
+        if (const CriticalPath *found = state.showsCriticalPath ? finishedCriticalPathOf(trace) : nullptr;
+            found == nullptr)
+            criticalLine.reset();
+        else if (!criticalLine)
+            criticalLine = std::make_unique<CriticalLine>(*found, trace.lanes.size());
     }
 };
 
@@ -109,11 +135,13 @@ LaneLayer LaneLayerMaker::makeStates(const ViewState &state, const TimelineFrame
 
     const QSize size(axis.columnCount(), layout.height());
     LaneLayer layer{.frame = frame,
-                    .image = spare.size() == size ? std::move(spare) : QImage(size, QImage::Format_RGB32)};
+                    .image = spare.size() == size ? std::move(spare) : QImage(size, QImage::Format_RGB32),
+                    .causesNote = causesNote(state)};
     if (layer.image.isNull())
         throw std::bad_alloc();
     layer.image.setDevicePixelRatio(1);
-    const StripContext context{state, layout, *m_kept->shading, edges, pixelsOf(layer.image), textureOf(axis, layout)};
+    const StripContext context{
+        state, layout, *m_kept->shading, edges, pixelsOf(layer.image), textureOf(axis, layout), m_kept->waits.get()};
 
     const std::vector<PlacedRow> rows = layout.visibleRows(frame.scroll);
     std::vector<StripJob> strips;
@@ -143,6 +171,8 @@ LaneLayer LaneLayerMaker::makeStates(const ViewState &state, const TimelineFrame
         },
         [&] { layer.arrows = layOutArrows(state, layout, frame.scroll, axis); });
     tbb::parallel_for(std::size_t{0}, rows.size(), markRow);
+    if (m_kept->criticalLine)
+        m_kept->criticalLine->paint(context, rows, frame.scroll);
     for (const StripJob &job : strips)
         layer.bars.insert(layer.bars.end(), job.bars.begin(), job.bars.end());
     for (const std::vector<InstantMark> &some : instants)
@@ -179,8 +209,9 @@ LaneLayer LaneLayerMaker::paintAsVectors(QPainter &painter, const ViewState &sta
     painter.drawImage(0, 0, layer.image);
     painter.setPen(Qt::NoPen);
     for (const Bar &bar : layer.bars) {
-        // A shape would cover the flags of hits and the instants that are in the image.
-        if (bar.rect.width() >= 16 * ratio && !state.hits && areInstantsShapes) {
+        // A shape would cover what is in the image alone: flags of hits, instants, waits, the critical path.
+        if (bar.rect.width() >= 16 * ratio && !state.hits && areInstantsShapes && !bar.hasWait &&
+            !state.showsCriticalPath) {
             painter.setBrush(QColor(bar.colour));
             painter.drawRect(bar.rect);
         }

@@ -22,6 +22,7 @@ struct LaneLayer
     std::vector<Bar> bars;
     std::vector<InstantMark> instants;
     Arrows arrows;
+    QString causesNote; // explains the waits and the critical path, or their absence
 };
 
 // Makes layers, one at a time and on all cores, and keeps what the next one can use again.
@@ -33,6 +34,7 @@ public:
     LaneLayerMaker(const LaneLayerMaker &) = delete;
     LaneLayerMaker &operator=(const LaneLayerMaker &) = delete;
 
+    // Waits and the critical path are left out until their analyses have finished.
     // Everything is in the image. `spare` lends its memory. Incomplete if it is stopped.
     [[nodiscard]] LaneLayer make(const ViewState &state, const TimelineFrame &frame, QImage spare = {},
                                  const std::stop_token &stop = {});

@@ -276,7 +276,11 @@ void paintAroundLayer(QPainter &painter, const ViewState &state, const TimelineF
     const QRectF lanes = frame.lanesRect();
     const QRectF rest(lanes.right(), lanes.top(), frame.area.right() + 1 - lanes.right(), lanes.height());
     painter.fillRect(rest, state.theme.background);
-    paintRuler(painter, state, frame, layer != nullptr ? layer->arrows.note() : QString());
+    QStringList notes;
+    if (layer != nullptr)
+        notes << layer->causesNote << layer->arrows.note();
+    notes.removeAll(QString());
+    paintRuler(painter, state, frame, notes.join(QStringLiteral(" · ")));
     if (!painter.hasClipping() || painter.clipBoundingRect().intersects(frame.namesRect()))
         paintLaneNames(painter, state, frame, highlights != nullptr ? *highlights : NameHighlights());
     paintLaneNotes(painter, state, frame);

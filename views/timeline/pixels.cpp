@@ -28,6 +28,13 @@ void Pixels::fill(const QRect &rect, QRgb colour) const
     }
 }
 
+void Pixels::tintLine(int y, std::span<const std::uint16_t> amounts, QRgb colour) const
+{
+    QRgb *pixel = line(y);
+    for (std::size_t x = 0; x < amounts.size(); ++x)
+        pixel[x] = mix(pixel[x], colour, amounts[x]);
+}
+
 void Pixels::stroke(QLineF segment, double thickness, int dashLength, QRgb colour) const
 {
     // From here on, x is the axis along which the line runs further, and grows.

@@ -6,6 +6,8 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <span>
 
 namespace wideshot {
 
@@ -30,6 +32,8 @@ struct Pixels
     [[nodiscard]] QRgb *line(int y) const { return data + static_cast<std::ptrdiff_t>(y) * width; }
 
     void fill(const QRect &rect, QRgb colour) const;
+    // Mixes each pixel of a line with an opaque colour, by its amount of 256.
+    void tintLine(int y, std::span<const std::uint16_t> amounts, QRgb colour) const;
     // Antialiased; solid if `dashLength` is 0.
     void stroke(QLineF segment, double thickness, int dashLength, QRgb colour) const;
     // Antialiased, and meant for small ones.

@@ -1,5 +1,6 @@
 #include "views/timeline/shading.h"
 
+#include "views/breakdown/loss_colours.h"
 #include "views/common/view_state.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -7,12 +8,14 @@
 namespace wideshot {
 
 Shading::Shading(const ViewState &state)
-    : m_trace(state.trace), m_palette(state.palette), m_hits(state.hits), m_background(state.theme.background.rgb())
+    : m_trace(state.trace), m_palette(state.palette), m_hits(state.hits), m_background(state.theme.background.rgb()),
+      m_waitColour(timePartColour(TimePart::Waiting, state.theme.isDark))
 {
     m_groupColours.fill(m_background);
     for (std::size_t group = 1; group < m_palette->grouping().groups.size(); ++group) {
         m_groupColours[group] = m_palette->groupColour(static_cast<GroupId>(group));
         m_groupColours[group + firstDimmed] = dimmed(m_groupColours[group]);
+        m_isCommunication[group] = m_palette->grouping().groups[group].category == Category::Communication;
     }
     if (!m_hits)
         return;

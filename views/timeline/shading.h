@@ -25,6 +25,7 @@ public:
     explicit Shading(const ViewState &state);
 
     [[nodiscard]] bool suits(const ViewState &state) const;
+    [[nodiscard]] const Trace &trace() const { return *m_trace; }
     [[nodiscard]] QRgb background() const { return m_background; }
     [[nodiscard]] bool isFinding() const { return m_hits != nullptr; }
 
@@ -34,7 +35,10 @@ public:
     [[nodiscard]] QRgb stateColour(const State &state) const;
     [[nodiscard]] QRgb dimmed(QRgb colour) const { return mix(colour, m_background, 208); }
 
+    [[nodiscard]] QRgb waitColour() const { return m_waitColour; }
+
     // For the groups of shares().
+    [[nodiscard]] bool isCommunication(GroupId group) const { return m_isCommunication[group % firstDimmed]; }
     [[nodiscard]] QRgb groupColour(GroupId group) const { return m_groupColours[group]; }
     // Of the time in a path as the innermost state, or of the path's own state at its depth.
     [[nodiscard]] GroupId groupOf(PathId path, bool isAtDepth) const;
@@ -52,7 +56,9 @@ private:
     std::shared_ptr<const Palette> m_palette;
     std::shared_ptr<const EventIndex> m_hits;
     QRgb m_background;
+    QRgb m_waitColour;
     std::array<QRgb, 256> m_groupColours{};
+    std::array<bool, firstDimmed> m_isCommunication{};
     std::vector<bool> m_isInsideHit; // by path
 
     mutable std::mutex m_mutex;

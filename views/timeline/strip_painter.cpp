@@ -3,6 +3,7 @@
 #include "model/column_edges.h"
 #include "views/common/view_state.h"
 #include "views/timeline/shading.h"
+#include "views/timeline/wait_shares.h"
 
 #include <oneapi/tbb/parallel_for_each.h>
 
@@ -53,6 +54,10 @@ void StripPainter::paint(const StripContext &context, StripJob &job)
     m_narrowestBar = context.layout.pixels(3);
     m_isThin = context.layout.isThin(strip.height);
 
+    m_waited.clear();
+    if (context.waits != nullptr)
+        context.waits->measure(strip, context.edges, m_waited);
+
     m_raster.reset(context.pixels.width, strip.height, context.shading.background());
     if (strip.depth)
         paintDepth(job.wideStates);
@@ -63,6 +68,51 @@ void StripPainter::paint(const StripContext &context, StripJob &job)
     else
         stackTogether();
     m_raster.write(context.pixels, strip.top, m_firstLine, m_lastLine, context.texture);
+    shadeWaits();
+}
+
+void StripPainter::stackColumn(std::size_t column, std::size_t count)
+{
+    if (!m_waited.empty() && m_waited[column] > 0)
+        count = splitOffWaiting(std::exchange(m_waited[column], 0), count);
+    m_raster.stack(static_cast<int>(column), std::span(m_columnShares).first(count));
+}
+
+// Waiting comes out of communication, and out of the rest only where names are hidden or calls have states inside.
+std::size_t StripPainter::splitOffWaiting(float waited, std::size_t count)
+{
+    float rest = waited;
+    std::size_t place = 0;
+    for (const bool isOfCommunication : {true, false}) {
+        for (std::size_t index = count; index-- > 0 && rest > 0;) {
+            ColumnRaster::Share &share = m_columnShares[index];
+            if (share.isCommunication != isOfCommunication)
+                continue;
+            const float taken = std::min(share.amount, rest);
+            share.amount -= taken;
+            rest -= taken;
+            place = place == 0 ? index + 1 : place;
+        }
+    }
+    const auto above = std::span(m_columnShares).subspan(place, count + 1 - place);
+    std::shift_right(above.begin(), above.end(), 1);
+    above.front() = {.colour = m_context->shading.waitColour(), .amount = waited};
+    return count + 1;
+}
+
+void StripPainter::shadeWaits()
+{
+    if (m_waited.empty())
+        return;
+    m_shadeAmounts.resize(m_waited.size());
+    std::ranges::transform(m_waited, m_shadeAmounts.begin(),
+                           [](float share) { return static_cast<std::uint16_t>(std::min(share, 1.0F) * 256); });
+    // A rim of its own colour shows which call it is that waits.
+    const int rim = m_isThin ? 0 : m_context->layout.pixels(m_strip->height >= m_context->layout.pixels(16) ? 2 : 1);
+    const QRgb colour = m_context->shading.waitColour();
+    const int lastLine = std::min(m_lastLine, m_strip->bottom() - rim);
+    for (int y = std::max(m_firstLine, m_strip->top + rim); y < lastLine; ++y)
+        m_context->pixels.tintLine(y, m_shadeAmounts, colour);
 }
 
 void StripPainter::paintInnermost()
@@ -248,7 +298,9 @@ void StripPainter::stackTogether()
         for (const GroupId group : m_summedGroups) {
             filling[group] += m_sums[group].steps[column];
             const float amount = static_cast<float>(filling[group]) + m_sums[group].parts[column];
-            m_columnShares[count] = {.colour = m_context->shading.groupColour(group), .amount = amount};
+            m_columnShares[count] = {.colour = m_context->shading.groupColour(group),
+                                     .amount = amount,
+                                     .isCommunication = m_context->shading.isCommunication(group)};
             count += amount > 0 ? 1 : 0;
             sum += amount;
         }
@@ -256,7 +308,7 @@ void StripPainter::stackTogether()
         const float scale = 1 / std::max(sum, lanes);
         for (ColumnRaster::Share &share : shares)
             share.amount *= scale;
-        m_raster.stack(static_cast<int>(column), shares);
+        stackColumn(column, count);
     }
     for (const GroupId group : m_summedGroups)
         m_sums[group].parts.clear();
@@ -287,7 +339,8 @@ void StripPainter::addBar(int firstColumn, int lastColumn, NameId name, QRgb col
                        .name = name,
                        .colour = colour,
                        .isCut = m_lastLine - m_firstLine < m_strip->height,
-                       .isRepaired = isRepaired});
+                       .isRepaired = isRepaired,
+                       .hasWait = !m_waited.empty() && m_waited[static_cast<std::size_t>(firstColumn)] > 0});
 }
 
 void StripPainter::paintColumn(const Stretch &stretch, int column, bool isEdge)
@@ -299,7 +352,8 @@ void StripPainter::paintColumn(const Stretch &stretch, int column, bool isEdge)
     std::size_t count = 0;
     for (std::size_t slot = 1; slot < times.size(); ++slot) {
         m_columnShares[count] = {.colour = shading.groupColour(m_shares.groups[slot]),
-                                 .amount = static_cast<float>(times[slot]) * scale};
+                                 .amount = static_cast<float>(times[slot]) * scale,
+                                 .isCommunication = shading.isCommunication(m_shares.groups[slot])};
         count += times[slot] > 0 ? 1 : 0;
     }
     if (count == 0) {
@@ -308,13 +362,12 @@ void StripPainter::paintColumn(const Stretch &stretch, int column, bool isEdge)
             m_raster.fill(column, column + 1, shading.groupColour(group));
         return;
     }
-    const auto shares = std::span(m_columnShares).first(count);
     if (!isEdge && !m_isThin) {
-        m_raster.stack(column, shares);
+        stackColumn(static_cast<std::size_t>(column), count);
         return;
     }
     Tint tint{};
-    for (const ColumnRaster::Share &share : shares)
+    for (const ColumnRaster::Share &share : std::span(m_columnShares).first(count))
         tint += tintOf(share.colour) * share.amount;
     const float shade = m_isThin ? 1 : shading.isFinding() ? 0.94F : 0.8F;
     tint *= Tint{shade, shade, shade, 1};

@@ -13,6 +13,7 @@
 namespace wideshot {
 
 class Shading;
+class WaitShares;
 
 // A state, or the part of one between its children, that is wide enough to be seen as itself.
 struct Bar
@@ -22,6 +23,7 @@ struct Bar
     QRgb colour = 0;
     bool isCut = false;      // partly scrolled out of sight
     bool isRepaired = false; // and its made-up end is in sight
+    bool hasWait = false;    // so that it is partly in another colour
 };
 
 // What all the strips of one picture share.
@@ -33,6 +35,7 @@ struct StripContext
     std::span<const Time> edges;
     Pixels pixels;
     ColumnRaster::Texture texture;
+    const WaitShares *waits = nullptr; // unless they are not shown
 };
 
 // A strip to paint, and what comes of that.
@@ -70,6 +73,13 @@ private:
     void forEachShare(StackId stack, AddPart addPart, AddRun addRun);
     [[nodiscard]] GroupId groupOfMoment(StackId id, const Stretch &stretch) const;
 
+    // The first `count` of m_columnShares.
+    void stackColumn(std::size_t column, std::size_t count);
+    // Gives how many shares there are then.
+    std::size_t splitOffWaiting(float waited, std::size_t count);
+    // Those that no stacked column has taken.
+    void shadeWaits();
+
     void addBar(int firstColumn, int lastColumn, NameId name, QRgb colour, bool isRepaired);
     // `isEdge`: it lies beside a bar, and outlines that.
     void paintColumn(const Stretch &stretch, int column, bool isEdge);
@@ -85,7 +95,9 @@ private:
 
     ColumnRaster m_raster;
     ColumnShares m_shares;
-    std::array<ColumnRaster::Share, 256> m_columnShares;
+    std::array<ColumnRaster::Share, 257> m_columnShares; // the groups, and waiting
+    std::vector<float> m_waited;                         // by column; empty if nothing waits
+    std::vector<std::uint16_t> m_shadeAmounts;
     // Of several stacks, by group and then column.
     struct Sums
     {

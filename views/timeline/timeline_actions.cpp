@@ -270,6 +270,12 @@ void TimelineActions::addSwitches()
     add(Group::Shown, ShowInstants, tr("Show I&nstants"), "", [this] {
         m_viewport.setShowsInstants(!m_viewport.state().showsInstants);
     })->setCheckable(true);
+    add(Group::Shown, ShowWaits, tr("Show W&ait States"), "Shift+W", [this] {
+        m_viewport.setShowsWaits(!m_viewport.state().showsWaits);
+    })->setCheckable(true);
+    add(Group::Shown, ShowCriticalPath, tr("Show &Critical Path"), "Shift+P", [this] {
+        m_viewport.setShowsCriticalPath(!m_viewport.state().showsCriticalPath);
+    })->setCheckable(true);
 
     add(Group::Preferences, DragZooms, tr("Dra&g Zooms"), "", [] {})->setObjectName(QStringLiteral("dragZooms"));
     add(Group::Preferences, WheelZooms, tr("W&heel Zooms"), "", [] {})->setObjectName(QStringLiteral("wheelZooms"));
@@ -310,6 +316,8 @@ void TimelineActions::refresh()
     action(FitAll)->setChecked(view.lanes.fitsAll);
     action(ShowMessages)->setChecked(view.showsMessages);
     action(ShowInstants)->setChecked(view.showsInstants);
+    action(ShowWaits)->setChecked(view.showsWaits);
+    action(ShowCriticalPath)->setChecked(view.showsCriticalPath);
 }
 
 std::vector<TimelineActions::Gesture> TimelineActions::gestures()

@@ -53,6 +53,8 @@ enum class TimelineCommand : std::uint8_t {
     ResetLanes,
     ShowMessages,
     ShowInstants,
+    ShowWaits,
+    ShowCriticalPath,
     DragZooms,
     WheelZooms,
     Count
@@ -69,7 +71,7 @@ public:
         Zoom,       // zoom, pan, history
         Selection,  // step, follow a message, marks
         Lanes,      // find, arrange
-        Shown,      // messages, instants
+        Shown,      // messages, instants, waits, the critical path
         Preferences // checkable; each has an objectName() to be remembered under
     };
 

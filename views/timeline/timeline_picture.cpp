@@ -3,6 +3,7 @@
 #include "views/timeline/lane_layer.h"
 #include "views/timeline/lane_names.h"
 #include "views/timeline/overlays.h"
+#include "views/timeline/shown_causes.h"
 
 #include <QPaintEngine>
 #include <QPainter>
@@ -25,6 +26,7 @@ void paintTimeline(QPainter &painter, const ViewState &state, const QRect &area,
         .layout = layout,
         .scroll = std::clamp(static_cast<int>(std::lround(scroll.value_or(0) * ratio)), 0, layout->maxScroll())};
 
+    findShownCauses(state);
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing, false);
     LaneLayerMaker maker;

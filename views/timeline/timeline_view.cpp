@@ -70,6 +70,7 @@ void TimelineView::showMenu(QPoint position, bool isAtPointer)
         }
         addSelectionEntries(*menu);
         addCommands(*menu, {ExpandLane, PinLane, HideLane});
+        addCommands(*menu, {ShowWaits, ShowCriticalPath});
         addCommands(*menu, {UndoZoom, WholeRun, FitAll, ShowAllLanes, ClearMarks});
     }
     menu->popup(m_canvas->mapToGlobal(position));

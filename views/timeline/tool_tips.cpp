@@ -2,6 +2,7 @@
 
 #include "model/analysis/profile.h"
 #include "model/text.h"
+#include "views/causes/state_waits.h"
 #include "views/common/qt_text.h"
 #include "views/timeline/lane_names.h"
 
@@ -50,6 +51,33 @@ std::string exactMoment(Time time)
     return formatMoment(time, 1);
 }
 
+void addWaiting(ToolTip &tip, const Trace &trace, const State &state)
+{
+    const Waits *waits = finishedWaitsOf(trace);
+    const StateWaits found = waits != nullptr ? waitsInState(trace, *waits, state) : StateWaits();
+    if (found.own) {
+        tip.add("Waited", formatDuration(found.time) + ", " + std::string(waitKindName(found.own->kind)));
+        tip.add("For", trace.lanes[found.own->cause].label);
+    } else if (found.count > 0) {
+        tip.add("Waited", formatDuration(found.time) + " in " + formatCountOf(found.count, "call"));
+    }
+}
+
+// Of all the depths.
+double waitedIn(const Trace &trace, const Summary &summary)
+{
+    const Waits *waits = finishedWaitsOf(trace);
+    double waited = 0;
+    for (const StackId stack : summary.strip.stacks) {
+        if (const LaneId lane = trace.stacks[stack].lane; waits != nullptr && trace.lanes[lane].firstStack == stack) {
+            const LaneWaits &ofLane = waits->lanes[lane].waits;
+            waited +=
+                static_cast<double>(ofLane.waitedBefore(summary.range.end) - ofLane.waitedBefore(summary.range.begin));
+        }
+    }
+    return waited;
+}
+
 QString describe(const ViewState &view, const State &state)
 {
     const Trace &trace = *view.trace;
@@ -57,6 +85,7 @@ QString describe(const ViewState &view, const State &state)
     tip.add("Duration", formatDuration(state.duration()));
     if (state.descendants() > 0)
         tip.add("Exclusive", formatDuration(exclusiveTime(trace, state)));
+    addWaiting(tip, trace, state);
     tip.add("Begin", exactMoment(state.begin));
     tip.add("Category", categoryName(trace.names[state.name].category));
     tip.add("Lane", trace.lanes[state.lane].label);
@@ -99,6 +128,8 @@ QString describe(const ViewState &view, const Summary &summary)
         tip.add("", "and " + formatCountOf(shares.size() - mostShares, "other name"));
     if (recorded < whole)
         tip.add(formatShare(1 - recorded / whole), "nothing recorded");
+    if (const double waited = depth ? 0 : waitedIn(trace, summary); waited > 0)
+        tip.add("Waiting", formatShare(waited / whole) + " of it all");
     tip.add("From", formatMoment(summary.range.begin, summary.range.length()));
     tip.addHtml(QStringLiteral("On"), summary.row->kind == Row::Kind::Lane
                                           ? htmlText(trace.lanes[summary.row->lanes.front()].label)

@@ -1,0 +1,140 @@
+#include "views/timeline/critical_line.h"
+
+#include "model/analysis/causes/critical_path.h"
+#include "model/column_edges.h"
+#include "views/common/view_state.h"
+#include "views/timeline/strip_painter.h"
+
+#include <cmath>
+
+namespace wideshot {
+namespace {
+
+// Columns of one row in which the path has about the same share.
+struct CriticalRun
+{
+    QRect rect;
+    int alpha = 0;
+};
+
+constexpr int solidAlpha = 255;
+
+QRgb translucent(const QColor &colour, int alpha)
+{
+    return qRgba(colour.red(), colour.green(), colour.blue(), alpha);
+}
+
+// No share is too small to see.
+int alphaOfShare(float share)
+{
+    constexpr float faintest = 48;
+    return share > 0 ? static_cast<int>(std::lround(std::lerp(faintest, float{solidAlpha}, std::min(share, 1.0F)))) : 0;
+}
+
+// The lines of pixels that the path takes on a row: below the labels, where there are any.
+Strip trackOf(const LaneLayout &layout, const PlacedRow &placed)
+{
+    const Strip band = layout.firstBandOf(placed);
+    const int thickness = layout.pixels(layout.isThin(band.height) ? 2 : 3);
+    const bool hasLabels = band.height >= layout.pixels(12);
+    return {.top = hasLabels ? band.bottom() - thickness : band.top + (band.height - thickness) / 2,
+            .height = thickness};
+}
+
+void addRuns(std::span<const float> shares, const Strip &track, std::vector<CriticalRun> &runs)
+{
+    const auto count = static_cast<int>(shares.size());
+    for (int first = 0, last = 1; first < count; first = last++) {
+        const float share = shares[static_cast<std::size_t>(first)];
+        while (last < count && shares[static_cast<std::size_t>(last)] == share)
+            ++last;
+        if (share > 0)
+            runs.push_back({{first, track.top, last - first, track.height}, alphaOfShare(share)});
+    }
+}
+
+// Upright lines. A column with several jumps gets one over all their rows, and they are fainter the closer they stand.
+std::vector<CriticalRun> jumpsOf(const StripContext &context, std::span<const CriticalPiece> pieces, int scroll)
+{
+    constexpr std::size_t mostFollowed = 16;
+    const LaneLayout &layout = context.layout;
+    const ColumnEdges columns(context.edges);
+    const auto trackOfLane = [&](LaneId lane) -> std::optional<Strip> {
+        const Row *row = layout.rowOf(lane);
+        if (row == nullptr)
+            return std::nullopt;
+        Strip track = trackOf(layout, layout.place(*row, scroll));
+        if (!row->isPinned)
+            track.top = std::max(track.top, layout.pinnedHeight() - track.height);
+        return track;
+    };
+
+    std::vector<CriticalRun> jumps;
+    while (pieces.size() > 1) {
+        const std::size_t column = columns.columnOf(pieces[1].range.begin);
+        const auto isInColumn = [&](const CriticalPiece &piece) {
+            return piece.range.begin < context.edges[column + 1];
+        };
+        const auto count = static_cast<std::size_t>(std::ranges::partition_point(pieces, isInColumn) - pieces.begin());
+        QRect line;
+        for (const CriticalPiece &piece : pieces.first(count <= mostFollowed ? count : 0)) {
+            if (const std::optional<Strip> track = trackOfLane(piece.lane))
+                line |= QRect(static_cast<int>(column), track->top, 1, track->height);
+        }
+        if (!line.isNull())
+            jumps.push_back({line});
+        pieces = pieces.subspan(count - 1);
+    }
+
+    const float roomy = static_cast<float>(layout.pixels(12));
+    for (std::size_t index = 0; index < jumps.size(); ++index) {
+        const std::size_t first = index - std::min<std::size_t>(index, 4);
+        const std::size_t last = std::min(index + 4, jumps.size() - 1);
+        const float spacing = last - first < 4 ? roomy
+                                               : static_cast<float>(jumps[last].rect.x() - jumps[first].rect.x()) /
+                                                     static_cast<float>(last - first);
+        jumps[index].alpha = static_cast<int>(solidAlpha * std::min(1.0F, spacing / roomy));
+        if (jumps[index].alpha == solidAlpha)
+            jumps[index].rect.setWidth(layout.pixels(2));
+    }
+    return jumps;
+}
+
+} // namespace
+
+CriticalLine::CriticalLine(const CriticalPath &path, std::size_t laneCount) : m_path(path), m_lanes(laneCount)
+{
+    for (const CriticalPiece &piece : path.pieces)
+        m_lanes[piece.lane].append(piece.range);
+}
+
+void CriticalLine::paint(const StripContext &context, std::span<const PlacedRow> rows, int scroll) const
+{
+    std::vector<CriticalRun> runs =
+        jumpsOf(context, m_path.overlapping({context.edges.front(), context.edges.back()}), scroll);
+    std::vector<float> shares(context.edges.size() - 1);
+    for (const PlacedRow &placed : rows) {
+        const Strip track = trackOf(context.layout, placed);
+        if (placed.row->isHeader || track.bottom() <= placed.visibleTop)
+            continue;
+        bool isOnPath = false;
+        for (const LaneId lane : placed.row->lanes)
+            isOnPath |= addCoveredShares(m_lanes[lane], context.edges, 1, shares);
+        if (isOnPath) {
+            addRuns(shares, track, runs);
+            std::ranges::fill(shares, 0);
+        }
+    }
+
+    // A rim in the background's colour sets it off from any state.
+    const Theme &theme = context.state.theme;
+    const int rim = context.layout.pixels(1);
+    for (const CriticalRun &run : runs) {
+        if (run.alpha == solidAlpha)
+            context.pixels.fill(run.rect.adjusted(-rim, -rim, rim, rim), translucent(theme.background, 200));
+    }
+    for (const CriticalRun &run : runs)
+        context.pixels.fill(run.rect, translucent(theme.text, run.alpha));
+}
+
+} // namespace wideshot
