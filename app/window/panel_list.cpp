@@ -1,5 +1,7 @@
 #include "app/window/panel_list.h"
 
+#include "views/breakdown/breakdown_panel.h"
+#include "views/causes/causes_panel.h"
 #include "views/counters/counters_panel.h"
 #include "views/details/details_panel.h"
 #include "views/events/events_panel.h"
@@ -21,6 +23,8 @@ Panel *makePanel(Viewport &viewport)
 // Summary, Profile, Breakdown, Causes, Steps, Flame, Histogram, Mountain, Messages, Kernel, Events, Counters, Problems.
 constexpr auto allPanelKinds = std::to_array<PanelKind>({
     {"Profile", makePanel<ProfilePanel>, hasProfile},
+    {"Breakdown", makePanel<BreakdownPanel>, hasBreakdown},
+    {"Causes", makePanel<CausesPanel>, hasStates},
 
     {"Messages", makePanel<MessagesPanel>, hasMessages},
 

@@ -1,6 +1,7 @@
 #include "views/export/view_pictures.h"
 
 #include "model/text.h"
+#include "views/breakdown/breakdown_picture.h"
 #include "views/common/qt_text.h"
 #include "views/counters/graph_painting.h"
 #include "views/export/picture_frame.h"
@@ -64,7 +65,7 @@ Picture timelinePicture(ViewState state, QSize size, const PictureOptions &optio
 
 Picture countersPicture(ViewState state, QSize size, const PictureOptions &options)
 {
-    state.showsMessages = false; // of the timeline, only the ruler is drawn
+    state.showsMessages = state.showsWaits = state.showsCriticalPath = false; // only the ruler is drawn
     const PictureFrame frame(state, size, PictureFrame::Legend::None);
     const bool namesSeries = std::ranges::any_of(state.graphs, &CounterGraph::isApart);
     const int leftMargin = std::min(namesSeries ? 180 : 90, size.width() / 3);
@@ -99,6 +100,7 @@ std::vector<ViewPainter> viewPainters()
         {PictureView::Timeline, timelinePicture},
         {PictureView::Counters, countersPicture},
         {PictureView::Profile, profilePicture},
+        {PictureView::Breakdown, breakdownPicture},
     };
 }
 

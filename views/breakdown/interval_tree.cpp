@@ -1,0 +1,161 @@
+#include "views/breakdown/interval_tree.h"
+
+#include "model/analysis/causes/waits.h"
+#include "views/breakdown/breakdown_text.h"
+#include "views/breakdown/interval_rows.h"
+#include "views/common/qt_text.h"
+#include "views/common/viewport.h"
+#include "views/panel/discard.h"
+#include "views/profile/profile_panel.h"
+#include "views/table/table_view.h"
+
+namespace wideshot {
+namespace {
+
+// The longest visit; of the program as a whole, the call with the longest wait.
+Search worstInstanceSearch(const std::shared_ptr<const Trace> &trace, Scope scope, const RowSubject &subject)
+{
+    if (subject.name)
+        return longestSearch(trace, std::move(scope), subject);
+    if (subject.lane)
+        scope.lanes = {*subject.lane};
+    return [trace, scope = std::move(scope)](const std::stop_token &stop) {
+        const std::vector<WaitTotal> totals = waitTotals(*trace, scope, stop);
+        const auto worst =
+            std::ranges::max_element(totals, {}, [](const WaitTotal &total) { return total.longest.length(); });
+        if (worst == totals.end())
+            return Selection();
+        const std::optional<State> call = stateAt(*trace, trace->lanes[worst->lane].firstStack, worst->longest.begin,
+                                                  trace->paths[worst->path].length - 1);
+        return call ? Selection(*call) : Selection();
+    };
+}
+
+} // namespace
+
+IntervalTree::IntervalTree(Viewport &viewport, std::function<PictureMaker()> picture)
+    : TablePanel(viewport, tr("Intervals")), m_picture(std::move(picture))
+{
+    offerPicture();
+    addBars();
+    connect(&view().pager(), &TablePager::arranged, this, &IntervalTree::noteArrangement);
+    connect(&view().pager(), &TablePager::changed, this, &IntervalTree::noteCurrentRow);
+    connect(&viewport, &Viewport::scopeChanged, &m_replay, &LatestJob::cancel);
+}
+
+IntervalTree::~IntervalTree()
+{
+    discard(std::move(m_wanted), std::move(m_shown), std::move(m_chosen));
+}
+
+const Interval *IntervalTree::intervalOf(const TableRow &row) const
+{
+    return row.subject.interval ? ChosenInterval{m_shown, *row.subject.interval}.interval() : nullptr;
+}
+
+void IntervalTree::addBars()
+{
+    const auto paint = [this](QPainter &painter, const QRect &area, const std::vector<TableColumn> &,
+                              const TableRow &row) {
+        if (const Interval *interval = intervalOf(row))
+            paintEfficiency(painter, area, *interval, viewport().state().theme);
+    };
+    const auto toolTip = [this](const std::vector<TableColumn> &, const TableRow &row) {
+        const Interval *interval = intervalOf(row);
+        if (interval == nullptr)
+            return QString();
+        return QStringLiteral("<b>%1</b><table>%2</table>")
+            .arg(htmlText(interval->name), partRows(interval->figures, viewport().state().theme.isDark));
+    };
+    view().setCellPainter("efficiency", {.paint = paint, .toolTip = toolTip, .width = 170});
+}
+
+TablePanel::Query IntervalTree::query(const Scope &scope)
+{
+    if (!m_wanted || m_wanted->scope() != scope)
+        discard(std::exchange(m_wanted, std::make_shared<ScopedBreakdown>(viewport().state().trace, scope)));
+    return [source = m_wanted](const std::stop_token &stop) {
+        return TableContent{std::make_shared<IntervalRows>(source, stop)};
+    };
+}
+
+TableMaker IntervalTree::tableMaker()
+{
+    TableMaker make = TablePanel::tableMaker();
+    return [make = std::move(make), source = m_wanted](const std::stop_token &stop) {
+        source->findIdealTime(stop);
+        return make(stop);
+    };
+}
+
+bool IntervalTree::isBusy() const
+{
+    return TablePanel::isBusy() || m_replay.isRunning();
+}
+
+void IntervalTree::noteArrangement()
+{
+    discard(std::exchange(m_shown, static_cast<const IntervalRows &>(*view().pager().content().table).source()));
+    if (!m_shown->isIdealTimePending() || m_shown->scope() != scope())
+        return;
+    m_replay.start([source = m_shown](const std::stop_token &stop) { return source->findIdealTime(stop); },
+                   [this](std::optional<Time> ideal) {
+                       Q_EMIT idealTimeFound();
+                       if (ideal)
+                           refreshSoon();
+                   });
+}
+
+void IntervalTree::noteCurrentRow()
+{
+    const TableRow *row = view().pager().currentRow();
+    if (row == nullptr && view().pager().current() && m_chosen.source == m_shown)
+        return; // it is still being read
+    const ChosenInterval now{m_shown, row != nullptr ? row->subject.interval.value_or(0) : 0};
+    if (now == m_chosen)
+        return;
+    discard(std::exchange(m_chosen, now));
+    Q_EMIT chosenChanged();
+}
+
+QString IntervalTree::emptyReason() const
+{
+    return viewport().trace().hasTimeAxis() ? tr("No states in this range.") : tr("This run has no intervals.");
+}
+
+bool IntervalTree::canLead(const TableRow &) const
+{
+    return viewport().trace().stateCount > 0;
+}
+
+void IntervalTree::lead(const TableRow &row, Lead how)
+{
+    // The program's worst instance has a row of its own, so a mere click must not select it.
+    if (canLead(row) && (row.subject.name || how == Lead::Reveal))
+        leadTo(worstInstanceSearch(viewport().state().trace, shownScope(), row.subject), how);
+}
+
+void IntervalTree::leadToLane(LaneId lane, bool reveals)
+{
+    const ViewState &state = viewport().state();
+    if (state.trace->stateCount == 0)
+        return;
+    viewport().revealTime(state.visible.begin + state.visible.length() / 2, lane);
+    viewport().setHover({});
+    const TableRow *current = view().pager().currentRow();
+    TableRow row{.subject = current != nullptr ? current->subject : RowSubject()};
+    row.subject.lane = lane;
+    lead(row, reveals ? Lead::Reveal : Lead::Select);
+}
+
+void IntervalTree::followSelection()
+{
+    if (const auto *selected = std::get_if<State>(&viewport().state().selection)) {
+        const bool isOnGpu = viewport().trace().lanes[selected->lane].kind == LaneKind::Stream;
+        view().pager().seek([state = *selected, isOnGpu](const RowSubject &row) {
+            return row.name == state.name && (isOnGpu ? !row.path : row.path == state.path);
+        });
+    }
+}
+
+} // namespace wideshot

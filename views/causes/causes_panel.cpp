@@ -1,0 +1,120 @@
+#include "views/causes/causes_panel.h"
+
+#include "model/analysis/causes/cause_tables.h"
+#include "model/analysis/causes/waits.h"
+#include "views/common/qt_text.h"
+#include "views/common/viewport.h"
+#include "views/table/table_view.h"
+
+#include <QBoxLayout>
+#include <QButtonGroup>
+#include <QCheckBox>
+
+namespace wideshot {
+namespace {
+
+// The pages before it are those of WaitsBy.
+constexpr int criticalPathPage = 4;
+
+QString helpOfWaitKind(const std::vector<TableColumn> &columns, const TableRow &row)
+{
+    for (const Cell &cell : std::span(row.cells).first(columns.size())) {
+        const auto *text = std::get_if<std::string>(&cell);
+        for (std::size_t index = 0; text != nullptr && index < waitKindCount; ++index) {
+            if (const auto kind = static_cast<WaitKind>(index); *text == waitKindKey(kind))
+                return plainToolTip(plainText(waitKindHelp(kind)));
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+CausesPanel::CausesPanel(Viewport &viewport)
+    : TablePanel(viewport, tr("Causes")),
+      m_pages(addChoices({tr("Waits"), tr("By Lane"), tr("By Call Path"), tr("Delay Costs"), tr("Critical Path")},
+                         {tr("How long calls waited for a partner, by the kind of waiting"), tr("Who waited"),
+                          tr("Which calls waited"), tr("Whose excess work made others wait, and for how long in all"),
+                          tr("The work that the run's end had to wait for: shortening it shortens the run")}))
+{
+    addSwitch(tr("Shade waits"), tr("Shades the wait states on the timeline (Shift+W)"), &ViewState::showsWaits,
+              &Viewport::setShowsWaits);
+    addSwitch(tr("Draw path"), tr("Draws the critical path over the timeline (Shift+P)"), &ViewState::showsCriticalPath,
+              &Viewport::setShowsCriticalPath);
+    view().setCellPainter("description", {.toolTip = helpOfWaitKind});
+    connect(m_pages, &QButtonGroup::idToggled, this, [this] { view().pager().scrollTo(0); });
+}
+
+void CausesPanel::addSwitch(const QString &text, const QString &toolTip, bool ViewState::*isOn,
+                            void (Viewport::*set)(bool))
+{
+    auto *box = new QCheckBox(text);
+    box->setToolTip(toolTip);
+    box->setChecked(viewport().state().*isOn);
+    connect(box, &QCheckBox::toggled, &viewport(), set);
+    connect(&viewport(), &Viewport::looksChanged, box,
+            [this, box, isOn] { box->setChecked(viewport().state().*isOn); });
+    bar().insertWidget(bar().count() - 1, box);
+    bar().insertSpacing(bar().count() - 1, 8);
+}
+
+TablePanel::Query CausesPanel::query(const Scope &scope)
+{
+    return [trace = viewport().state().trace, scope, page = m_pages->checkedId()](const std::stop_token &stop) {
+        if (page == criticalPathPage)
+            return TableContent{criticalPathTable(trace, scope, nullptr, stop), "seconds"};
+        const auto by = static_cast<WaitsBy>(page);
+        return TableContent{waitsTable(trace, scope, by, nullptr, stop), by == WaitsBy::Kind ? "" : "seconds"};
+    };
+}
+
+QString CausesPanel::emptyReason() const
+{
+    if (m_pages->checkedId() == criticalPathPage)
+        return tr("The critical path does not pass through these lanes in this range.");
+    const Waits *waits = finishedWaitsOf(viewport().trace());
+    return waits != nullptr && waits->ofAllKinds() != Knowledge::Whole
+               ? tr("No wait states were found here, but the file does not tell them all.")
+               : tr("No call waited for another in this range.");
+}
+
+bool CausesPanel::canLead(const TableRow &row) const
+{
+    return row.subject.lane && row.subject.range;
+}
+
+void CausesPanel::lead(const TableRow &row, Lead how)
+{
+    if (!row.subject.lane || !row.subject.range)
+        return;
+    const LaneId lane = *row.subject.lane;
+    const TimeRange range = *row.subject.range;
+    if (how == Lead::Reveal) {
+        viewport().revealRange(range, lane);
+        return;
+    }
+    leadTo(
+        [trace = viewport().state().trace, lane, range](const std::stop_token &) {
+            const std::optional<State> state = stateAround(*trace, lane, range.begin + range.length() / 2);
+            return state ? Selection(*state) : Selection();
+        },
+        how);
+}
+
+void CausesPanel::followSelection()
+{
+    const auto *selected = std::get_if<State>(&viewport().state().selection);
+    if (selected == nullptr || m_pages->checkedId() == static_cast<int>(WaitsBy::Kind))
+        return;
+    // On the other pages, a row's lane is only that of its worst instance.
+    const bool isByLane = m_pages->checkedId() == static_cast<int>(WaitsBy::Lane) ||
+                          m_pages->checkedId() == static_cast<int>(WaitsBy::Cause);
+    const auto isItsRow = [state = *selected, isByLane](const RowSubject &row) {
+        return row.name.value_or(state.name) == state.name && (!isByLane || row.lane == state.lane) &&
+               (isByLane || (row.name && row.path.value_or(state.path) == state.path));
+    };
+    if (const TableRow *current = view().pager().currentRow(); current == nullptr || !isItsRow(current->subject))
+        view().pager().seek(isItsRow);
+}
+
+} // namespace wideshot
