@@ -3,6 +3,7 @@
 #include "loaders/alog/alog_format.h"
 #include "loaders/chrome_json/chrome_json_format.h"
 #include "loaders/chrome_json/syntax.h"
+#include "loaders/dvm/dvm_format.h"
 #include "loaders/otf2/otf2_format.h"
 #include "model/text.h"
 
@@ -24,11 +25,12 @@ namespace fs = std::filesystem;
 
 constexpr std::array formats{
     &otf2Format,
+    &dvmFormat, // before other JSON
     &chromeJsonFormat,
     &alogFormat,
 };
 
-constexpr std::string_view knownFormats = "Wideshot opens OTF2 archives, Chrome trace JSON and ALOG logs";
+constexpr std::string_view knownFormats = "Wideshot opens OTF2 archives, Chrome trace JSON, ALOG logs and DVM statistics";
 
 // How far below a folder traces are looked for.
 constexpr int deepestSubfolder = 3;

@@ -1,0 +1,67 @@
+#include "loaders/dvm/dvm_format.h"
+
+#include "loaders/dvm/json_export.h"
+#include "loaders/dvm/report.h"
+#include "loaders/dvm/statistics_file.h"
+
+#include <fmt/format.h>
+
+namespace wideshot {
+namespace {
+
+bool isOfDvm(std::string_view head, const std::filesystem::path & /*path*/)
+{
+    return dvm::isStatisticsFile(head) || dvm::isReport(head) || dvm::isExport(head);
+}
+
+std::string wholeDvmText(dvm::FileBytes &bytes)
+{
+    constexpr std::size_t longestText = std::size_t{1} << 30;
+    std::string text;
+    for (std::string_view piece = bytes.peek(1); !piece.empty(); piece = bytes.peek(1)) {
+        if (text.size() > longestText)
+            throw ReadFault("it is longer than 1 GiB");
+        text += piece;
+        bytes.skip(piece.size());
+    }
+    return text.erase(0, byteOrderMarkSize(text));
+}
+
+void readDvmFile(dvm::FileBytes &bytes, dvm::RunWriter &writer, const std::stop_token &stop)
+{
+    if (dvm::isStatisticsFile(bytes.peek(InputFile::headSize)))
+        dvm::readStatisticsFile(bytes, writer, stop);
+    else if (const std::string text = wholeDvmText(bytes); dvm::isReport(text))
+        dvm::readReport(text, writer, stop);
+    else
+        dvm::readExport(text, writer, stop);
+}
+
+void loadDvm(std::span<const InputFile> files, LoadContext &context)
+{
+    const InputFile &file = files.front();
+    if (files.size() > 1)
+        throw LoadError(fmt::format("{} and {} are each a whole DVM run. Open one of them, or compare them.",
+                                    file.name(), files[1].name()));
+    SourceWriter &source =
+        context.builder.addSource({file.name(), std::string(dvmFormat.id)}, {.order = PairingRules::Order::Time});
+    dvm::RunWriter writer(context.builder, source);
+    dvm::FileBytes bytes(file, context.progress, context.stop);
+    try {
+        readDvmFile(bytes, writer, context.stop);
+    } catch (const ReadFault &fault) {
+        throw LoadError(fmt::format("{}: it is from DVM, but {}{}. Copy it again, or repeat the run.", file.name(),
+                                    fault.what(), bytes.fault() ? fmt::format(" ({})", *bytes.fault()) : ""));
+    }
+    if (bytes.fault())
+        writer.report(unreadableRest, {.byte = bytes.position(), .note = *bytes.fault()});
+}
+
+} // namespace
+
+const Format dvmFormat{.id = "dvm",
+                       .recognises = isOfDvm,
+                       .load = loadDvm,
+                       .isWholeRun = [](const std::filesystem::path &) { return true; }};
+
+} // namespace wideshot

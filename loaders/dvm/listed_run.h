@@ -1,0 +1,21 @@
+#pragma once
+
+#include "model/analysis/breakdown/stored_breakdown.h"
+
+namespace wideshot::dvm {
+
+// The analyser's outputs may name a processor for which they have no line, so its number is not believed above this.
+constexpr std::int64_t mostListedProcessors = 1 << 17;
+
+// An interval as the analyser lists it: with its level, but not its parent.
+struct ListedInterval
+{
+    Interval interval;
+    IntervalDetails details;
+    std::vector<Member> members; // by processor; there may be fewer than it has
+};
+
+// The analyser writes 0 for what stamps would tell even if there were none. Throws ReadFault.
+[[nodiscard]] StoredRun storedRunOf(std::vector<ListedInterval> listed, bool hasStamps);
+
+} // namespace wideshot::dvm

@@ -1,0 +1,71 @@
+#include "loaders/dvm/report_row.h"
+
+#include "model/analysis/breakdown/stored_breakdown.h"
+
+#include <absl/strings/ascii.h>
+
+#include <charconv>
+#include <cmath>
+
+namespace wideshot::dvm {
+namespace {
+
+std::string_view withoutSpaceAround(std::string_view text)
+{
+    constexpr std::string_view space = " \t\f";
+    text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
+    return text.substr(0, text.find_last_not_of(space) + 1);
+}
+
+std::string_view withoutBox(std::string_view line)
+{
+    constexpr std::string_view side = "│";
+    line = withoutSpaceAround(line);
+    if (line.starts_with(side))
+        line.remove_prefix(side.size());
+    if (line.ends_with(side))
+        line.remove_suffix(side.size());
+    return withoutSpaceAround(line);
+}
+
+} // namespace
+
+ReportRow::ReportRow(std::string_view line) : text(withoutBox(line))
+{
+    const auto isSeparator = [](char c) {
+        return c == ' ' || c == '\t' || c == '=' || c == '(' || c == ')' || c == ':';
+    };
+    for (auto first = std::ranges::find_if_not(text, isSeparator); first != text.end();) {
+        const auto last = std::find_if(first, text.end(), isSeparator);
+        const std::string_view word = words.emplace_back(first, last);
+        if (const std::optional<double> number = numberOfWord(word))
+            numbers.push_back(*number);
+        else if (numbers.empty())
+            label.append(label.empty() ? "" : " ").append(word);
+        first = std::find_if_not(last, text.end(), isSeparator);
+    }
+    absl::AsciiStrToLower(&label);
+}
+
+std::optional<std::uint32_t> ReportRow::indexAt(std::size_t position, std::int64_t most) const
+{
+    const double number = position < numbers.size() ? numbers[position] : 0;
+    if (number < 1 || number > static_cast<double>(most) || number != std::floor(number))
+        return std::nullopt;
+    return static_cast<std::uint32_t>(number) - 1;
+}
+
+Time ReportRow::timeAt(std::size_t position) const
+{
+    return timeOfSeconds(numbers[position]);
+}
+
+std::optional<double> numberOfWord(std::string_view word)
+{
+    double number = 0;
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+    const bool isWhole = error == std::errc() && end == word.data() + word.size();
+    return isWhole && std::isfinite(number) ? std::optional(number) : std::nullopt;
+}
+
+} // namespace wideshot::dvm
