@@ -8,6 +8,8 @@
 
 namespace wideshot {
 
+class Pattern;
+
 enum class FlameDirection : std::uint8_t {
     TopDown, // below a frame lies what it calls
     BottomUp // the first row has each label's own weight, and below a frame lie its callers
@@ -75,6 +77,8 @@ public:
     [[nodiscard]] FlameFocus focusOn(std::uint32_t frame) const;
     // The nodes whose calls the frame counts. Bottom-up, they all have the label of its ancestor in the first row.
     [[nodiscard]] std::span<const NodeId> nodesOf(const FlameFrame &frame) const;
+    // Of those nodes, without their children.
+    [[nodiscard]] double ownWeightOf(const FlameFrame &frame) const;
     // Top-down, the frame that shows the node, or the merged one that hides it. Bottom-up, the lowest that counts it.
     [[nodiscard]] std::optional<std::uint32_t> frameOf(NodeId node) const;
 
@@ -95,6 +99,7 @@ struct FlameMatches
     double weight = 0;          // of all matching nodes with what they call, each counted once
 };
 
+[[nodiscard]] std::vector<bool> matchingLabels(const FlameTree &tree, const Pattern &pattern);
 [[nodiscard]] FlameMatches matchFrames(const FlameLayout &layout, const std::vector<bool> &matchingLabels);
 
 } // namespace wideshot
