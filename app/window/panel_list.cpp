@@ -5,8 +5,11 @@
 #include "views/counters/counters_panel.h"
 #include "views/details/details_panel.h"
 #include "views/events/events_panel.h"
+#include "views/flame/flame_panel.h"
+#include "views/histogram/histogram_panel.h"
 #include "views/legend/legend_panel.h"
-#include "views/messages/messages_panel.h"
+#include "views/messages/traffic_panel.h"
+#include "views/mountain/mountain_panel.h"
 #include "views/output/run_contents.h"
 #include "views/problems/problems_panel.h"
 #include "views/profile/profile_panel.h"
@@ -26,7 +29,10 @@ constexpr auto allPanelKinds = std::to_array<PanelKind>({
     {"Breakdown", makePanel<BreakdownPanel>, hasBreakdown},
     {"Causes", makePanel<CausesPanel>, hasStates},
 
-    {"Messages", makePanel<MessagesPanel>, hasMessages},
+    {"Flame", makePanel<FlamePanel>, hasProfile},
+    {"Histogram", makePanel<HistogramPanel>, hasStates},
+    {"Mountain", makePanel<MountainPanel>, hasStates},
+    {"Messages", makePanel<TrafficPanel>, hasMessages},
 
     {"Events", makePanel<EventsPanel>, hasTimeline},
     {"Counters", makePanel<CountersPanel>, hasCounters},

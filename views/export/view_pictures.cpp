@@ -6,6 +6,10 @@
 #include "views/counters/graph_painting.h"
 #include "views/export/picture_frame.h"
 #include "views/export/profile_picture.h"
+#include "views/flame/flame_picture.h"
+#include "views/histogram/histogram_picture.h"
+#include "views/matrix/matrix_picture.h"
+#include "views/mountain/mountain_painting.h"
 #include "views/timeline/timeline_frame.h"
 #include "views/timeline/timeline_picture.h"
 
@@ -97,10 +101,10 @@ struct ViewPainter
 std::vector<ViewPainter> viewPainters()
 {
     return {
-        {PictureView::Timeline, timelinePicture},
-        {PictureView::Counters, countersPicture},
-        {PictureView::Profile, profilePicture},
-        {PictureView::Breakdown, breakdownPicture},
+        {PictureView::Timeline, timelinePicture},   {PictureView::Counters, countersPicture},
+        {PictureView::Profile, profilePicture},     {PictureView::Breakdown, breakdownPicture},
+        {PictureView::Flame, flamePicture},         {PictureView::Matrix, matrixPicture},
+        {PictureView::Histogram, histogramPicture}, {PictureView::Mountain, mountainPicture},
     };
 }
 

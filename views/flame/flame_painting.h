@@ -57,5 +57,7 @@ void paintFlame(QPainter &painter, const FlameLayout &layout, const FlameLook &l
 // For a picture: fits the rows to the area, as far as they stay readable. Gives "40 of 95 rows shown", or nothing.
 QString paintFittedFlame(QPainter &painter, const FlameLayout &layout, const FlameLook &look, const QRect &area,
                          const FlameMarks &marks = {});
+// The same note, for a title that is painted first.
+[[nodiscard]] QString fittedFlameNote(const FlameLayout &layout, const Theme &theme, const QRect &area);
 
 } // namespace wideshot

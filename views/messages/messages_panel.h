@@ -12,10 +12,15 @@ class MessagesPanel : public TablePanel
 public:
     explicit MessagesPanel(Viewport &viewport) : TablePanel(viewport, tr("Messages")) {}
 
+    // Goes to its row.
+    void showPair(LaneId from, LaneId to);
+
 protected:
     [[nodiscard]] Query query(const Scope &scope) override;
     [[nodiscard]] QString emptyReason() const override;
+    [[nodiscard]] bool canLead(const TableRow &) const override;
     void lead(const TableRow &row, Lead how) override;
+    void followSelection() override;
 };
 
 } // namespace wideshot

@@ -1,0 +1,337 @@
+#include "tests/views/timeline_runs.h"
+#include "views/chart/bin_canvas.h"
+#include "views/common/viewport.h"
+#include "views/flame/flame_panel.h"
+#include "views/flame/flame_view.h"
+#include "views/histogram/histogram_panel.h"
+#include "views/histogram/instance_list.h"
+#include "views/histogram/name_chooser.h"
+#include "views/matrix/heat_scale.h"
+#include "views/matrix/matrix_canvas.h"
+#include "views/matrix/matrix_panel.h"
+#include "views/messages/messages_panel.h"
+#include "views/messages/traffic_panel.h"
+#include "views/mountain/mountain_canvas.h"
+#include "views/mountain/mountain_panel.h"
+#include "views/panel/pattern_edit.h"
+
+#include <QAbstractButton>
+#include <QAbstractItemView>
+#include <QAction>
+#include <QCompleter>
+#include <QFile>
+#include <QTemporaryDir>
+#include <QTest>
+#include <QTextDocumentFragment>
+
+using namespace wideshot;
+
+namespace {
+
+// One panel in a window of its own. Every step waits until no worker is left.
+template <typename Kind>
+struct Shown
+{
+    Viewport viewport;
+    const ViewState &state = viewport.state();
+    Kind panel{viewport};
+
+    explicit Shown(ViewState run) : viewport(std::move(run))
+    {
+        viewport.setMargins(100, 20);
+        panel.resize(1120, 400);
+        panel.show();
+        QVERIFY(QTest::qWaitForWindowActive(&panel));
+        settle();
+    }
+
+    void settle()
+    {
+        const QList<Panel *> panels = panelsIn(panel);
+        QCoreApplication::processEvents();
+        QVERIFY(QTest::qWaitFor([&] { return std::ranges::none_of(panels, &Panel::isBusy); }));
+    }
+    void click(QWidget &widget, QPointF point, int times = 1)
+    {
+        const QPoint inWindow = widget.mapTo(&panel, point.toPoint());
+        if (times == 1)
+            QTest::mouseClick(panel.windowHandle(), Qt::LeftButton, {}, inWindow);
+        else
+            QTest::mouseDClick(panel.windowHandle(), Qt::LeftButton, {}, inWindow);
+        settle();
+    }
+    void drag(QWidget &widget, QPointF from, QPointF to)
+    {
+        QTest::mousePress(panel.windowHandle(), Qt::LeftButton, {}, widget.mapTo(&panel, from.toPoint()));
+        QTest::mouseMove(panel.windowHandle(), widget.mapTo(&panel, to.toPoint()));
+        QTest::mouseRelease(panel.windowHandle(), Qt::LeftButton, {}, widget.mapTo(&panel, to.toPoint()));
+        settle();
+    }
+    void press(Qt::Key key)
+    {
+        QTest::keyClick(panel.windowHandle(), key);
+        settle();
+    }
+    void choose(const QString &text)
+    {
+        for (QAbstractButton *button : panel.template findChildren<QAbstractButton *>()) {
+            if (button->text() == text)
+                click(*button, button->rect().center());
+        }
+    }
+    [[nodiscard]] State selected() const { return std::get<State>(state.selection); }
+    [[nodiscard]] std::string selectedName() const { return state.trace->names[selected().name].text; }
+};
+
+QString plain(const QString &richText)
+{
+    return QTextDocumentFragment::fromHtml(richText).toPlainText().simplified();
+}
+
+QColor colourAt(QWidget &widget, QPointF point)
+{
+    return widget.grab().toImage().pixelColor(point.toPoint());
+}
+
+std::uint32_t frameOf(const FlameView &view, const QString &label)
+{
+    const FlameLayout &layout = *view.frames();
+    const auto found =
+        std::ranges::find(layout.frames(), label, [&](const FlameFrame &frame) { return frameLabel(layout, frame); });
+    return layout.indexOf(layout.frames().at(found - layout.frames().begin()));
+}
+
+// Clear of its text.
+QPointF onFrame(const FlameView &view, const QString &label)
+{
+    return view.frameGeometry().rectOf(view.frames()->frames()[frameOf(view, label)]).bottomRight() - QPointF(4, 4);
+}
+
+// 10,000 calls of "step" that take 10 µs, then one of 2 ms and one of 2.01 ms.
+ViewState outlierRun()
+{
+    RunWriter run;
+    LaneWriter &lane = run.addLane(0);
+    run.state(lane, "main", 0, 1'000'000 * us);
+    for (Time call = 0; call < 10'000; ++call)
+        run.state(lane, "step", call * 20 * us, ((call * 20) + 10) * us);
+    run.state(lane, "step", 500'000 * us, 502'000 * us);
+    run.state(lane, "step", 700'000 * us, 702'010 * us);
+    run.state(lane, "write output", 800'000 * us, 900'000 * us);
+    return run.finish();
+}
+
+// Each of 2,000 ranks sends 1 KiB to the next. Rank 1500 also sends 32 KiB twice to rank 300, the second more slowly.
+ViewState ringRun()
+{
+    RunWriter run;
+    std::vector<LaneWriter *> lanes;
+    for (int rank = 0; rank < 2000; ++rank)
+        run.state(*lanes.emplace_back(&run.addLane(rank)), "main", 0, 1000 * us);
+    for (std::size_t rank = 0; rank < lanes.size(); ++rank)
+        lanes[rank]->transfer(*lanes[(rank + 1) % lanes.size()], true, 100 * us, 101 * us, 1024);
+    lanes[1500]->transfer(*lanes[300], true, 200 * us, 210 * us, 32'768);
+    lanes[1500]->transfer(*lanes[300], true, 600 * us, 650 * us, 32'768);
+    return run.finish();
+}
+
+} // namespace
+
+class TestChartPanels : public QObject
+{
+    Q_OBJECT
+
+private Q_SLOTS:
+    void flameLeadsZoomsAndFollows()
+    {
+        Shown<FlamePanel> shown(smallRun());
+        FlameView &view = shown.panel.view();
+        QWidget &canvas = *view.viewport();
+        QCOMPARE(colourAt(canvas, onFrame(view, "compute")),
+                 QColor(shown.state.palette->colour(nameId(shown.state, "compute"))));
+        QCOMPARE(plain(view.toolTipOf(frameOf(view, "<b>tiny"))),
+                 "<b>tiny Inclusive 100 µs 2.0% Exclusive 100 µs 2.0% Calls 2,000");
+
+        shown.click(canvas, onFrame(view, "MPI_Send"));
+        QCOMPARE(shown.selectedName(), "MPI_Send");
+        shown.press(Qt::Key_Left);
+        shown.press(Qt::Key_Up);
+        QCOMPARE(shown.selectedName(), "main");
+        shown.click(canvas, onFrame(view, "MPI_Recv"), 2);
+        QCOMPARE(view.frames()->focusFrame(), frameOf(view, "MPI_Recv"));
+        shown.press(Qt::Key_Backspace);
+        QCOMPARE(view.frames()->focusFrame(), 0U);
+
+        shown.viewport.setSelection(*stateAt(*shown.state.trace, 2, 200 * us));
+        QCOMPARE(view.currentFrame(), frameOf(view, "compute"));
+        shown.click(canvas, onFrame(view, "<b>tiny"));
+        shown.press(Qt::Key_Return);
+        QCOMPARE(shown.state.visible.length(), 1000);
+        QCOMPARE(view.frames()->tree().total(rootNode).weight, 5000);
+    }
+
+    void flameSearchesBottomUp()
+    {
+        Shown<FlamePanel> shown(smallRun());
+        const FlameView &view = shown.panel.view();
+        shown.choose("Bottom-Up");
+        QCOMPARE(view.frames()->frames()[frameOf(view, "main")].sums.weight, 2900 * us);
+        QCOMPARE(shown.panel.tableMaker()({})->rowCount(), 9U);
+        QTest::keyClicks(&shown.panel.search(), "mpi_");
+        shown.settle();
+        QCOMPARE(view.matches()->weight, 500 * us);
+        QCOMPARE(colourAt(*view.viewport(), onFrame(view, "MPI_Recv")), shown.state.theme.hit);
+    }
+
+    void anOutlierShowsAndLeadsToItsCalls()
+    {
+        Shown<HistogramPanel> shown(outlierRun());
+        BinCanvas &canvas = shown.panel.canvas();
+        QCOMPARE(shown.panel.chooser().text(), "step");
+        const QPointF outlier(canvas.binGeometry().columnOf(canvas.chart().bins.size() - 1).center().x() + 2,
+                              canvas.binGeometry().plot(0).bottom() - 2);
+        QCOMPARE(colourAt(canvas, outlier), canvas.chart().colour);
+        QVERIFY(plain(canvas.toolTipAt(outlier.toPoint())).endsWith("Calls 2 <0.1% Time 4.01 ms 3.9%"));
+
+        shown.click(canvas, outlier);
+        QCOMPARE(shown.panel.list().view().pager().lineCount(), 2U);
+        shown.press(Qt::Key_Return);
+        QCOMPARE(shown.selected().begin, 700'000 * us);
+        QVERIFY(!shown.state.visible.contains(500'000 * us));
+        shown.press(Qt::Key_Return);
+        QCOMPARE(shown.selected().begin, 500'000 * us);
+        QCOMPARE(canvas.chart().total.count, 10'002U);
+
+        shown.press(Qt::Key_Plus);
+        QVERIFY(canvas.chart().bins.front().values.low > 1000 * us);
+        shown.press(Qt::Key_Home);
+        QCOMPARE(canvas.chart().bins.front().count, 10'000U);
+        shown.viewport.setVisible({0, 200 * us});
+        shown.settle();
+        QCOMPARE(canvas.chart().total.count, 10U);
+    }
+
+    void theHistogramTakesATypedOrSelectedName()
+    {
+        Shown<HistogramPanel> shown(outlierRun());
+        NameChooser &chooser = shown.panel.chooser();
+        shown.click(chooser, {20, 10});
+        QTest::keyClicks(&chooser, "OUT");
+        shown.settle();
+        QCOMPARE(chooser.offers().completionCount(), 1);
+        QTest::keyClick(chooser.offers().popup(), Qt::Key_Return);
+        shown.settle();
+        QCOMPARE(chooser.text(), "write output");
+        QCOMPARE(shown.panel.canvas().chart().total.sum, 100'000 * us);
+
+        shown.viewport.setSelection(*stateAt(*shown.state.trace, 0, 400'000 * us));
+        shown.viewport.setVisible({100 * us, 200 * us});
+        shown.settle();
+        QCOMPARE(shown.panel.emptyText(), "No call of main begins in this range.");
+    }
+
+    void aHotPairShowsAmongThousandsOfRanks()
+    {
+        Shown<TrafficPanel> shown(ringRun());
+        MatrixPanel &panel = *shown.panel.findChild<MatrixPanel *>();
+        MatrixCanvas &canvas = panel.canvas();
+        const auto onHot = [&] {
+            return canvas.cellGeometry().rectOf(cellOfPair(*canvas.cells(), 1500, 300).value()).center();
+        };
+        QVERIFY(canvas.cells()->lanesPerCell > 8);
+        QCOMPARE(colourAt(canvas, onHot()), HeatScale::colourOf(HeatScale::shadeCount - 1, shown.state.theme).rgb());
+        QCOMPARE(plain(canvas.toolTipAt(onHot())),
+                 "rank 1500 → rank 300 Messages 2 Size 64.0 KiB Mean size 32.0 KiB Time 60.0 µs Slowest 50.0 µs");
+
+        shown.click(canvas, onHot());
+        QCOMPARE(std::get<Message>(shown.state.selection).sendTime, 600 * us);
+        QCOMPARE(shown.panel.findChild<MessagesPanel *>()->view().pager().currentRow()->subject.peer, 300U);
+        shown.drag(canvas, onHot() - QPoint(8, 8), onHot() + QPoint(8, 8));
+        shown.press(Qt::Key_Plus);
+        QCOMPARE(canvas.cells()->lanesPerCell, 1);
+        QVERIFY(canvas.toolTipAt(onHot()).contains("rank 1500"));
+        shown.press(Qt::Key_Right);
+        QCOMPARE(std::get<Message>(shown.state.selection).to, 1501U);
+        QVERIFY(cellOfPair(*canvas.cells(), 1500, 1501));
+        shown.press(Qt::Key_Home);
+        QCOMPARE(canvas.cells()->window.size, 2000);
+
+        shown.click(panel.sizes(), panel.sizes().binGeometry().columnOf(5).center());
+        QCOMPARE(std::get<Message>(shown.state.selection).sendTime, 600 * us);
+    }
+
+    void unknownSizesAreNotZero()
+    {
+        RunWriter run;
+        const std::array lanes{&run.addLane(0), &run.addLane(1)};
+        lanes[0]->transfer(*lanes[1], true, 0, 10, std::nullopt);
+        lanes[1]->transfer(*lanes[0], true, 20, 30, 0);
+        Shown<MatrixPanel> shown(run.finish());
+        MatrixCanvas &canvas = shown.panel.canvas();
+        const QPoint unknown = canvas.cellGeometry().rectOf({1, 0}).topLeft() + QPoint(3, 3);
+        QVERIFY(plain(canvas.toolTipAt(unknown)).contains("Size unknown"));
+        QVERIFY(colourAt(canvas, unknown) !=
+                colourAt(canvas, canvas.cellGeometry().rectOf({0, 1}).topLeft() + QPoint(3, 3)));
+        QVERIFY(colourAt(canvas, unknown) != shown.state.theme.background);
+        QVERIFY(shown.panel.tableMaker()({})->rows(1, 1).at(0).cells ==
+                (std::vector<Cell>{{}, {}, std::int64_t{1}, {}}));
+    }
+
+    void theMountainLiesOnTheTimelinesAxis()
+    {
+        Shown<MountainPanel> shown(smallRun());
+        MountainCanvas &canvas = shown.panel.canvas();
+        const auto at = [&](int micros, double lanes) {
+            return QPointF(100 + micros, canvas.plot().bottom() - (canvas.plot().height() * lanes / 5));
+        };
+        const auto colourOf = [&](const char *name) {
+            return QColor(shown.state.palette->colour(nameId(shown.state, name)));
+        };
+        QCOMPARE(colourAt(canvas, at(498, 3.5)), colourOf("main"));
+        QCOMPARE(colourAt(canvas, at(502, 3.5)), colourOf("MPI_Recv"));
+        QCOMPARE(colourAt(canvas, at(502, 4.5)), colourOf("MPI_Send"));
+        QVERIFY(plain(canvas.toolTipAt(at(800, 1).toPoint())).contains("<b>tiny 0.50 ■ main 4.50"));
+
+        shown.click(canvas, at(550, 3.5));
+        QCOMPARE(shown.selectedName(), "MPI_Recv");
+        shown.press(Qt::Key_Up);
+        QCOMPARE(shown.selectedName(), "MPI_Send");
+        shown.drag(canvas, at(100, 1), at(400, 1));
+        QCOMPARE(std::get<Scope>(shown.state.selection).range.length() / us, 300);
+
+        shown.viewport.setNameStyles({{nameId(shown.state, "compute"), {.isHidden = true}}});
+        shown.viewport.setVisible({300 * us, 550 * us});
+        shown.settle();
+        QCOMPARE(colourAt(canvas, at(200, 3.5)), colourOf("main"));
+        QCOMPARE(colourAt(canvas, at(802, 3.5)), colourOf("MPI_Recv"));
+    }
+
+    void picturesSayWhatTheyShow_data()
+    {
+        QTest::addColumn<int>("view");
+        QTest::addColumn<QString>("text");
+        QTest::newRow("flame") << static_cast<int>(PictureView::Flame) << ">MPI_Recv<";
+        QTest::newRow("histogram") << static_cast<int>(PictureView::Histogram)
+                                   << "Durations of &lt;b&gt;tiny on 5 lanes";
+        QTest::newRow("matrix") << static_cast<int>(PictureView::Matrix) << ">64 B<";
+        QTest::newRow("mountain") << static_cast<int>(PictureView::Mountain) << ">compute 30.0%<";
+    }
+
+    void picturesSayWhatTheyShow()
+    {
+        QFETCH(int, view);
+        QFETCH(QString, text);
+        const QTemporaryDir folder;
+        QFile file(folder.filePath("picture.svg"));
+        writePicture(viewPicture(static_cast<PictureView>(view), smallRun(), {1200, 600}), file.filesystemFileName(),
+                     PictureFormat::Svg);
+        QVERIFY(file.open(QIODevice::ReadOnly));
+        QVERIFY(QString::fromUtf8(file.readAll()).contains(text));
+        for (const ViewState &state : {smallRun(), RunWriter().finish()})
+            QCOMPARE(renderPicture(viewPicture(static_cast<PictureView>(view), state, {100, 100})).pixelColor(0, 0),
+                     state.theme.background);
+    }
+};
+
+QTEST_MAIN(TestChartPanels)
+#include "tst_chart_panels.moc"

@@ -1,0 +1,83 @@
+#include "views/matrix/heat_scale.h"
+
+#include "views/chart/chart_painting.h"
+
+#include <QPainter>
+
+#include <array>
+#include <cmath>
+
+namespace wideshot {
+
+HeatScale::HeatScale(std::int64_t leastPositive, std::int64_t greatest, ChartUnit unit)
+    : m_least(greatest / 100 > leastPositive ? leastPositive : 0), m_greatest(greatest), m_unit(unit)
+{
+}
+
+double HeatScale::fractionOf(std::int64_t amount) const
+{
+    if (amount <= m_least)
+        return 0;
+    const auto value = static_cast<double>(amount);
+    const auto least = static_cast<double>(m_least);
+    const auto greatest = static_cast<double>(m_greatest);
+    return isLogarithmic() ? std::log(value / least) / std::log(greatest / least) : value / greatest;
+}
+
+int HeatScale::shadeOf(std::int64_t amount) const
+{
+    return std::min(shadeCount - 1, static_cast<int>(fractionOf(amount) * shadeCount));
+}
+
+QColor HeatScale::colourOf(int shade, const Theme &theme)
+{
+    using Stops = std::array<QRgb, 5>;
+    constexpr Stops light{0xfde6b0, 0xf9b36a, 0xe9744c, 0xbb3a4b, 0x6a1b4d};
+    constexpr Stops dark{0x46305e, 0x8a3a6b, 0xd05557, 0xf29150, 0xfde29a};
+    const Stops &stops = theme.isDark ? dark : light;
+    const float place = static_cast<float>(shade) * (stops.size() - 1) / (shadeCount - 1);
+    const std::size_t stop = std::min(static_cast<std::size_t>(place), stops.size() - 2);
+    return blend(stops.at(stop), stops.at(stop + 1), place - static_cast<float>(stop));
+}
+
+// Round amounts between the ends.
+std::vector<std::int64_t> HeatScale::ticks(int most) const
+{
+    std::vector<std::int64_t> amounts;
+    if (isLogarithmic()) {
+        const std::int64_t factor = m_unit == ChartUnit::Bytes ? 4 : 10;
+        for (std::int64_t amount = 1; amount <= m_greatest / factor;)
+            amounts.push_back(amount *= factor);
+        return amounts;
+    }
+    const std::int64_t step = roundAmount(static_cast<double>(m_greatest) / std::max(most, 1), m_unit);
+    for (std::int64_t number = 1; number <= m_greatest / step; ++number)
+        amounts.push_back(number * step);
+    return amounts;
+}
+
+void HeatScale::paint(QPainter &painter, const Theme &theme, const QRect &bar) const
+{
+    const auto yOf = [&](double fraction) { return bar.bottom() + 1 - std::round(fraction * bar.height()); };
+    for (int shade = 0; shade < shadeCount; ++shade) {
+        const double top = yOf((shade + 1.0) / shadeCount);
+        painter.fillRect(QRectF(bar.left(), top, bar.width(), yOf(1.0 * shade / shadeCount) - top),
+                         colourOf(shade, theme));
+    }
+    const int lineHeight = painter.fontMetrics().height();
+    const double left = bar.right() + 7;
+    painter.setPen(theme.mutedText);
+    const double top =
+        drawLabel(painter, {left, yOf(1) - 3}, Qt::AlignLeft | Qt::AlignTop, amountText(m_greatest, m_unit)).bottom();
+    double bottom =
+        drawLabel(painter, {left, yOf(0) + 3}, Qt::AlignLeft | Qt::AlignBottom, tickText(m_least, m_unit)).top();
+    for (const std::int64_t amount : ticks(std::min(8, bar.height() / (2 * lineHeight)))) {
+        const double y = yOf(fractionOf(amount));
+        if (y + (0.6 * lineHeight) > bottom || y - (0.6 * lineHeight) < top)
+            continue;
+        painter.fillRect(QRectF(bar.right() + 1, y, 3, 1), theme.mutedText);
+        bottom = drawLabel(painter, {left, y}, Qt::AlignLeft, tickText(amount, m_unit)).top();
+    }
+}
+
+} // namespace wideshot

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "views/chart/chart_text.h"
+#include "views/common/theme.h"
+
+#include <QRect>
+
+class QPainter;
+
+namespace wideshot {
+
+// Gives amounts a shade, from near the background to far from it. Lightness alone tells them apart.
+class HeatScale
+{
+public:
+    static constexpr int shadeCount = 48;
+
+    // Linear from 0, unless the positive amounts lie so far apart that most would look the same.
+    HeatScale(std::int64_t leastPositive, std::int64_t greatest, ChartUnit unit);
+
+    [[nodiscard]] bool isLogarithmic() const { return m_least > 0; }
+    [[nodiscard]] int shadeOf(std::int64_t amount) const;
+    [[nodiscard]] static QColor colourOf(int shade, const Theme &theme);
+
+    // An upright bar, with labels to its right.
+    void paint(QPainter &painter, const Theme &theme, const QRect &bar) const;
+
+private:
+    [[nodiscard]] double fractionOf(std::int64_t amount) const;
+    [[nodiscard]] std::vector<std::int64_t> ticks(int most) const;
+
+    std::int64_t m_least;
+    std::int64_t m_greatest;
+    ChartUnit m_unit;
+};
+
+} // namespace wideshot

@@ -1,0 +1,161 @@
+#include "views/mountain/mountain_painting.h"
+
+#include "model/text.h"
+#include "views/chart/chart_painting.h"
+#include "views/common/fill_rects.h"
+#include "views/common/qt_text.h"
+#include "views/common/text_line.h"
+#include "views/export/picture_frame.h"
+
+#include <QPainter>
+
+#include <numeric>
+
+namespace wideshot {
+
+namespace {
+
+constexpr float dimmedBand = 0.7F;
+
+// Columns of one height make one rectangle.
+void paintBands(QPainter &painter, const ViewState &state, const Mountain &mountain, const TimeAxis &axis,
+                const QRectF &plot, const std::vector<bool> &stressed)
+{
+    const double perLane = plot.height() / static_cast<double>(std::max<std::size_t>(mountain.lanes.size(), 1));
+    const bool isOwnAxis = axis.columnEdges() == mountain.edges;
+    const auto xOf = [&](std::size_t edge) {
+        const double x = isOwnAxis ? axis.columnX(static_cast<int>(edge)) : axis.x(mountain.edges[edge]);
+        return std::clamp(x, plot.left(), plot.right());
+    };
+    const double pixel = axis.columnWidth();
+    const auto yOf = [&](double count) { return plot.bottom() - (std::round(count * perLane / pixel) * pixel); };
+    std::vector<double> below(mountain.columnCount());
+    std::vector<QRectF> rects;
+    for (std::size_t band = 0; band < mountain.bands.size(); ++band) {
+        rects.clear();
+        for (std::size_t column = 0; column < below.size(); ++column) {
+            const double bottom = yOf(below[column]);
+            below[column] += mountain.countsOf(column)[band];
+            const QRectF rect(QPointF(xOf(column), yOf(below[column])), QPointF(xOf(column + 1), bottom));
+            if (rect.isEmpty())
+                continue;
+            if (!rects.empty() && rects.back().topRight() == rect.topLeft() &&
+                rects.back().bottomRight() == rect.bottomLeft())
+                rects.back().setRight(rect.right());
+            else
+                rects.push_back(rect);
+        }
+        fillRects(painter, rects,
+                  blend(bandColour(state, mountain.bands[band]), state.theme.background,
+                        stressed.empty() || stressed[band] ? 0 : dimmedBand));
+    }
+}
+
+// The most time first, as many as fit.
+void paintBandLegend(QPainter &painter, const ViewState &state, const Mountain &mountain, const QRect &area)
+{
+    std::vector<std::size_t> order(mountain.bands.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t band) { return mountain.times[band]; });
+    const double all = static_cast<double>(mountain.edges.back() - mountain.edges.front()) *
+                       static_cast<double>(mountain.lanes.size());
+    const QFontMetrics metrics = painter.fontMetrics();
+    TextLine line(painter, area);
+    for (std::size_t place = 0; place < order.size(); ++place) {
+        const MountainBand &band = mountain.bands[order[place]];
+        const QString rest = QObject::tr("and %1 more").arg(order.size() - place);
+        const QString label =
+            metrics.elidedText(bandLabel(state, band).left(400), Qt::ElideRight, 32 * metrics.averageCharWidth());
+        if (!line.addEntry(bandColour(state, band).rgb(),
+                           label + u' ' + plainText(formatShare(mountain.times[order[place]] / all)), state.theme.text,
+                           place + 1 < order.size() ? TextLine::widthOf(metrics, rest, false) : 0)) {
+            line.add(rest, state.theme.mutedText);
+            return;
+        }
+    }
+}
+
+void paintMountainRuler(QPainter &painter, const Theme &theme, const TimeAxis &axis, const QRectF &plot)
+{
+    const Ruler ruler(axis);
+    painter.setPen(theme.text);
+    drawLabel(painter, {plot.left() - 6, plot.top() - 9}, Qt::AlignRight | Qt::AlignBottom, QObject::tr("Lanes"));
+    drawLabel(painter, {plot.left() - 18, plot.bottom() + 3}, Qt::AlignRight | Qt::AlignTop, plainText(ruler.offset));
+    painter.setPen(theme.mutedText);
+    for (const Ruler::Tick &tick : ruler.ticks) {
+        const double x = std::floor(std::max(axis.x(tick.time), plot.left()));
+        const QString label = plainText(tick.label);
+        painter.fillRect(QRectF(x, plot.bottom(), 1, 6), theme.mutedText);
+        if (x + 4 + painter.fontMetrics().horizontalAdvance(label) <= plot.right())
+            drawLabel(painter, {x + 4, plot.bottom() + 3}, Qt::AlignLeft | Qt::AlignTop, label);
+    }
+}
+
+} // namespace
+
+std::vector<LaneId> mountainLanes(const ViewState &state)
+{
+    std::vector<LaneId> lanes;
+    std::ranges::set_intersection(state.scope().lanes, state.workLanes(), std::back_inserter(lanes));
+    return lanes;
+}
+
+Mountain shownMountain(const ViewState &state, std::vector<Time> edges, const std::stop_token &stop)
+{
+    return mountainRange(
+        *state.trace, mountainLanes(state), std::move(edges),
+        [&](PathId path) { return state.palette->visiblePath(path); }, stop);
+}
+
+QString bandLabel(const ViewState &state, const MountainBand &band)
+{
+    return band.name ? state.palette->label(*band.name) : plainText(restLabel(band.category));
+}
+
+QColor bandColour(const ViewState &state, const MountainBand &band)
+{
+    if (band.name)
+        return {state.palette->colour(*band.name)};
+    return blend(Palette::categoryColour(band.category, state.theme.isDark), state.theme.border, 0.65F);
+}
+
+QRectF mountainPlot(const Theme &theme, const TimeAxis &axis, const QRect &area)
+{
+    const int line = QFontMetrics(theme.smallFont()).height();
+    return {axis.left(), area.top() + line + 10.0, axis.width(), std::max(1.0, area.height() - (2.0 * line) - 16)};
+}
+
+void paintMountain(QPainter &painter, const ViewState &state, const Mountain &mountain, const TimeAxis &axis,
+                   const QRect &area, const std::vector<bool> &stressed)
+{
+    const QRectF plot = mountainPlot(state.theme, axis, area);
+    paintAmountAxis(painter, state.theme, plot, static_cast<double>(std::max<std::size_t>(mountain.lanes.size(), 1)),
+                    ChartUnit::Count);
+    paintBands(painter, state, mountain, axis, plot, stressed);
+    paintMountainRuler(painter, state.theme, axis, plot);
+    paintBandLegend(painter, state, mountain,
+                    QRectF(plot.left() + 2, area.top(), plot.width() - 4, plot.top() - area.top() - 7).toRect());
+    if (mountain.bands.empty())
+        paintEmptyText(painter, state.theme, plot.toRect(), QObject::tr("No state takes time in this range."));
+}
+
+Picture mountainPicture(ViewState state, QSize size, const PictureOptions &options)
+{
+    return {size, [state = std::move(state), size, options](QPainter &painter) {
+                constexpr int leftMargin = 80;
+                const TimeAxis axis(state.visible, leftMargin, size.width() - leftMargin - PictureFrame::indent,
+                                    options.pixelRatio);
+                const Mountain mountain = shownMountain(state, axis.columnEdges());
+                std::vector<bool> stressed;
+                for (std::size_t band = 0; options.names && band < mountain.bands.size(); ++band)
+                    stressed.push_back(mountain.bands[band].name && (*options.names)[*mountain.bands[band].name]);
+                const PictureFrame frame(state, size, PictureFrame::Legend::None);
+                frame.paintTitle(
+                    painter, state,
+                    QObject::tr("Mountain range %1").arg(scopeWords(*state.trace, {state.visible, mountain.lanes})),
+                    {});
+                paintMountain(painter, state, mountain, axis, frame.body().adjusted(0, 6, 0, -2), stressed);
+            }};
+}
+
+} // namespace wideshot
