@@ -1,6 +1,10 @@
 // Times the named queries of the model on one run. Prints a line `name p50_ms p99_ms max_ms` for each.
 
 #include "loaders/open_run.h"
+#include "model/analysis/charts/histogram.h"
+#include "model/analysis/charts/message_matrix.h"
+#include "model/analysis/charts/mountain.h"
+#include "model/analysis/charts/run_flame.h"
 #include "model/analysis/profile.h"
 #include "model/events.h"
 
@@ -42,6 +46,35 @@ public:
 
     std::size_t profile() { return profileByName(m_trace, profileByPath(m_trace, anyScope())).size(); }
 
+    // The tree and its frames on a screen 1,920 pixels wide, in turn top-down and bottom-up.
+    std::size_t flame()
+    {
+        const auto direction = static_cast<FlameDirection>(m_random() % 2);
+        return FlameLayout(flameTreeOf(m_trace, anyScope(), 0, nameTexts(m_trace)), direction, {}, 1e-3)
+                   .frames()
+                   .size() -
+               1;
+    }
+
+    // Of the name with the most calls, which costs the most.
+    std::size_t histogram() { return wideshot::histogram(m_trace, anyScope(), m_commonest).totals.calls; }
+
+    std::size_t matrix()
+    {
+        const auto matrix = std::make_shared<MessageMatrix>(messageMatrix(m_trace, anyScope()));
+        return MatrixCells(matrix, MatrixAmount::Bytes, {}, 500).matrix->pairs.size();
+    }
+
+    std::size_t mountain()
+    {
+        constexpr Time columns = 1920;
+        const Scope &scope = anyScope();
+        std::vector<Time> edges;
+        for (Time column = 0; column <= columns; ++column)
+            edges.push_back(scope.range.begin + (scope.range.length() * column / columns));
+        return mountainRange(m_trace, scope.lanes, std::move(edges), std::identity()).bands.size();
+    }
+
     // As typing a name does: index its hits on all lanes, and read the first after some time.
     std::size_t find()
     {
@@ -63,12 +96,21 @@ private:
         return m_scope;
     }
 
+    static NameSet commonestName(const Trace &trace)
+    {
+        const auto callsOf = [](const NameProfile &row) { return row.totals.whole.calls; };
+        const NameId name =
+            std::ranges::max(profileByName(trace, profileByPath(trace, trace.wholeScope())), {}, callsOf).name;
+        return nameSetOf(trace, {&name, 1});
+    }
+
     Time anyTime() { return static_cast<Time>(m_random() % m_trace.range().length()); }
     static std::string literal(const std::string &text) { return "\\Q" + text + "\\E"; }
 
     const Trace &m_trace;
     Scope m_scope;
     EventIndex m_events;
+    NameSet m_commonest = commonestName(m_trace);
     std::mt19937_64 m_random{1};
 };
 
@@ -85,9 +127,9 @@ try {
         throw std::runtime_error("the run has no states");
     Queries queries(*trace);
     const std::map<std::string_view, std::size_t (Queries::*)()> known{
-        {"profile", &Queries::profile},
-        {"find", &Queries::find},
-        {"nth-event", &Queries::nthEvent},
+        {"profile", &Queries::profile},   {"find", &Queries::find},           {"nth-event", &Queries::nthEvent},
+        {"flame", &Queries::flame},       {"histogram", &Queries::histogram}, {"matrix", &Queries::matrix},
+        {"mountain", &Queries::mountain},
     };
     for (const std::string_view name : std::span(argv + 2, argv + argc)) {
         const auto query = known.find(name);
