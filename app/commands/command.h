@@ -18,6 +18,7 @@ struct Rows
     std::string noun;       // for "No messages in the run."
     std::string treeWeight; // of a tree: the key by which text chooses its costliest rows
     std::string text;       // if there is any, it stands in for the table as text
+    std::string heading;    // comes before the table as text
 };
 
 // A command is one of these, in the list in command.cpp. It has either `rows` or `run`.

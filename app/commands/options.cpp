@@ -24,6 +24,17 @@ TableFormat tableFormatOfOutput(const Request &request)
     return tableFormatOf(output).value_or(TableFormat::Text);
 }
 
+void checkPictureSize(const PictureRequest &picture)
+{
+    for (const int side : {picture.size.width, picture.size.height}) {
+        const double scaled = side * picture.scale;
+        if (std::min<double>(side, scaled) < minPictureSide || std::max<double>(side, scaled) > maxPictureSide) {
+            throw UsageError(fmt::format("each side of --size must be from {} to {} pixels, also with --scale.",
+                                         minPictureSide, maxPictureSide));
+        }
+    }
+}
+
 } // namespace
 
 void Options::addWords(const std::string &name, const std::vector<std::string_view> &words, const std::string &help,
@@ -63,6 +74,17 @@ void Options::addTableOutput(Request &request)
              [&table](const std::string &text) {
                  table.limit = text == "all" ? anyRowCount : parseWholeNumber(text, 0, anyRowCount);
              });
+}
+
+void Options::addPictureLook(Request &request)
+{
+    PictureRequest &picture = request.picture;
+    addValue("--size", "WxH", "In pixels; 1920x1080 by default",
+             [&picture](const std::string &text) { picture.size = parseSize(text); });
+    addValue("--scale", "FACTOR", "Multiply the pixels: 2 is sharp on a high-DPI screen",
+             [&picture](const std::string &text) { picture.scale = parseScale(text); });
+    addChoice("--theme", {"light", "dark"}, "Light by default", picture.isDark);
+    addCheck([&picture] { checkPictureSize(picture); });
 }
 
 void Options::addMetric(Request &request)

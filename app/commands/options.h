@@ -38,6 +38,8 @@ public:
     void addTableFormat(Request &request);
     // Those, --skip and --limit.
     void addTableOutput(Request &request);
+    // --size, --scale and --theme.
+    void addPictureLook(Request &request);
     void addMetric(Request &request);
     void addInterval(Request &request, const std::string &help);
 };

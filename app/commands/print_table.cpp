@@ -66,6 +66,8 @@ void writeRows(const Request &request, const Rows &rows, OutputFile &output)
 {
     const std::shared_ptr<const Table> shown = shownRows(request.table, rows);
     const bool isText = request.table.format == TableFormat::Text;
+    if (isText)
+        output.write(rows.heading);
     if (!isText || shown->rowCount() > 0) {
         Progress progress;
         std::optional<ProgressLine> line;

@@ -30,13 +30,6 @@ void completePicture(const Options &options, Request &request)
         }
         picture.format = *format;
     }
-    for (const int side : {picture.size.width, picture.size.height}) {
-        const double scaled = side * picture.scale;
-        if (std::min<double>(side, scaled) < minPictureSide || std::max<double>(side, scaled) > maxPictureSide) {
-            throw UsageError(fmt::format("each side of --size must be from {} to {} pixels, also with --scale.",
-                                         minPictureSide, maxPictureSide));
-        }
-    }
 }
 
 // An option that changes nothing would pass for one that had worked.
@@ -79,12 +72,8 @@ void addRenderOptions(Options &options, Request &request)
     std::ranges::transform(viewKinds(), std::back_inserter(views), &ViewKind::name);
     options.addWords("--view", views, "What to draw; the timeline by default",
                      [&picture](std::size_t word) { picture.view = viewKinds()[word].view; });
-    options.addValue("--size", "WxH", "In pixels; 1920x1080 by default",
-                     [&picture](const std::string &text) { picture.size = parseSize(text); });
-    options.addValue("--scale", "FACTOR", "Multiply the pixels: 2 is sharp on a high-DPI screen",
-                     [&picture](const std::string &text) { picture.scale = parseScale(text); });
-    options.addChoice("--theme", {"light", "dark"}, "Light by default", picture.isDark);
     options.addCheck([&options, &request] { completePicture(options, request); });
+    options.addPictureLook(request);
     addViewOptions(options, request);
 }
 

@@ -58,31 +58,6 @@ QString pictureTitle(const Request &request)
     return runTitle(paths);
 }
 
-ViewState viewState(const Request &request, const Part &part)
-{
-    const Trace &trace = *part.trace();
-    ViewState state(part.trace(), request.picture.isDark ? Theme::dark() : Theme::light());
-    state.title = pictureTitle(request);
-    state.visible = part.scope().range;
-    state.metric = chosenMetric(request, trace);
-    state.showsWaits = request.picture.showsWaits;
-    state.showsCriticalPath = request.picture.showsCriticalPath;
-    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
-        if (!std::ranges::binary_search(part.scope().lanes, lane))
-            state.lanes.hidden.insert(lane);
-        else if (request.picture.expandsLanes)
-            state.lanes.expanded.insert(lane);
-    }
-    if (request.picture.view == PictureView::Counters)
-        state.graphs = chosenGraphs(request, part);
-    if (request.picture.view == PictureView::Timeline && part.names()) {
-        EventFilter filter = part.eventFilter();
-        filter.isFind = true;
-        state.hits = std::make_shared<EventIndex>(trace, filter);
-    }
-    return state;
-}
-
 void checkView(const Request &request, const Trace &trace)
 {
     const ViewKind &wanted = viewKindOf(request.picture.view);
@@ -114,19 +89,49 @@ PictureOptions pictureOptions(const Request &request, const Part &part)
 
 } // namespace
 
-void render(const Request &request, const Part &part)
+ViewState viewStateFor(const Request &request, const Part &part)
 {
-    checkView(request, *part.trace());
+    const Trace &trace = *part.trace();
+    ViewState state(part.trace(), request.picture.isDark ? Theme::dark() : Theme::light());
+    state.title = pictureTitle(request);
+    state.visible = part.scope().range;
+    state.metric = chosenMetric(request, trace);
+    state.showsWaits = request.picture.showsWaits;
+    state.showsCriticalPath = request.picture.showsCriticalPath;
+    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
+        if (!std::ranges::binary_search(part.scope().lanes, lane))
+            state.lanes.hidden.insert(lane);
+        else if (request.picture.expandsLanes)
+            state.lanes.expanded.insert(lane);
+    }
+    if (request.picture.view == PictureView::Counters)
+        state.graphs = chosenGraphs(request, part);
+    if (request.picture.view == PictureView::Timeline && part.names()) {
+        EventFilter filter = part.eventFilter();
+        filter.isFind = true;
+        state.hits = std::make_shared<EventIndex>(trace, filter);
+    }
+    return state;
+}
+
+void renderOffscreen(const Request &request, const std::function<Picture()> &makePicture)
+{
     ignoreDesktop();
     std::string name = "wideshot";
     std::array<char *, 2> arguments{name.data(), nullptr};
     int count = 1;
     const QApplication application(count, arguments.data());
+    writePicture(makePicture(), request.output, request.picture.format, request.picture.scale);
+}
 
-    const PictureRequest &wanted = request.picture;
-    const PictureOptions options = pictureOptions(request, part);
-    writePicture(viewPicture(wanted.view, viewState(request, part), {wanted.size.width, wanted.size.height}, options),
-                 request.output, wanted.format, wanted.scale);
+void render(const Request &request, const Part &part)
+{
+    checkView(request, *part.trace());
+    renderOffscreen(request, [&] {
+        const PictureRequest &wanted = request.picture;
+        const PictureOptions options = pictureOptions(request, part);
+        return viewPicture(wanted.view, viewStateFor(request, part), {wanted.size.width, wanted.size.height}, options);
+    });
 }
 
 } // namespace wideshot

@@ -2,7 +2,17 @@
 
 #include "app/commands/part.h"
 
+#include <functional>
+
 namespace wideshot {
+
+struct Picture;
+struct ViewState;
+
+// What the request chooses of a run. Needs a QApplication.
+[[nodiscard]] ViewState viewStateFor(const Request &request, const Part &part);
+// Writes a picture to the request's output, which is made while there is a QApplication. Throws OutputError.
+void renderOffscreen(const Request &request, const std::function<Picture()> &makePicture);
 
 // Writes the picture that the request asks for. Needs no display. Throws OutputError, and LoadError for a run that
 // has nothing to show in that view.

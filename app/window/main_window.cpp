@@ -22,16 +22,6 @@
 namespace wideshot {
 namespace {
 
-RunPaths localPaths(const QList<QUrl> &urls)
-{
-    RunPaths paths;
-    for (const QUrl &url : urls) {
-        if (url.isLocalFile())
-            paths.push_back(pathOf(url.toLocalFile()));
-    }
-    return paths;
-}
-
 // Absolute and without a final slash, so that it has a name and means the same in the list of recent runs.
 std::filesystem::path settled(const std::filesystem::path &path)
 {
@@ -69,7 +59,7 @@ MainWindow::MainWindow()
 // The tabs use the other children.
 MainWindow::~MainWindow()
 {
-    qDeleteAll(m_pages->findChildren<RunTab *>(Qt::FindDirectChildrenOnly));
+    qDeleteAll(m_pages->findChildren<QWidget *>(Qt::FindDirectChildrenOnly));
 }
 
 QWidget *MainWindow::makeHeader()
@@ -96,25 +86,40 @@ QWidget *MainWindow::makeHeader()
     return header;
 }
 
-RunTab *MainWindow::tabAt(int index) const
+QWidget *MainWindow::pageAt(int index) const
 {
-    return m_tabs->tabData(index).value<RunTab *>();
+    return m_tabs->tabData(index).value<QWidget *>();
+}
+
+QWidget *MainWindow::currentPage() const
+{
+    return pageAt(m_tabs->currentIndex());
 }
 
 RunTab *MainWindow::currentTab() const
 {
-    return tabAt(m_tabs->currentIndex());
+    return qobject_cast<RunTab *>(currentPage());
+}
+
+std::vector<RunTab *> MainWindow::runTabs() const
+{
+    std::vector<RunTab *> tabs;
+    for (int index = 0; index < m_tabs->count(); ++index) {
+        if (auto *tab = qobject_cast<RunTab *>(pageAt(index)))
+            tabs.push_back(tab);
+    }
+    return tabs;
 }
 
 void MainWindow::open(WindowRequest request)
 {
     std::ranges::transform(request.paths, request.paths.begin(), settled);
     for (int index = 0; index < m_tabs->count(); ++index) {
-        RunTab &tab = *tabAt(index);
-        if (tab.request().paths == request.paths) {
+        auto *tab = qobject_cast<RunTab *>(pageAt(index));
+        if (tab && tab->request().paths == request.paths) {
             m_tabs->setCurrentIndex(index);
-            if (tab.hasFailed())
-                tab.reload(request.clocks);
+            if (tab->hasFailed())
+                tab->reload(request.clocks);
             return;
         }
     }
@@ -123,8 +128,6 @@ void MainWindow::open(WindowRequest request)
 
 void MainWindow::addTab(RunTab *tab)
 {
-    auto *closing = new QAction(icon("close", QPalette::PlaceholderText), tr("Close Run"), tab);
-    connect(closing, &QAction::triggered, tab, &RunTab::closeRequested);
     connect(tab, &RunTab::closeRequested, this, [this, tab] { closeTab(tab); });
     connect(tab, &RunTab::viewAboutToChange, this, [this, tab] {
         if (tab == currentTab())
@@ -135,30 +138,37 @@ void MainWindow::addTab(RunTab *tab)
         if (tab == currentTab())
             showCurrentTab();
     });
+    QStringList paths;
+    for (const std::filesystem::path &path : tab->request().paths)
+        paths.append(pathText(path));
+    addPage(tab, tab->title(), paths.isEmpty() ? tab->title() : paths.join('\n'));
+}
+
+void MainWindow::addPage(QWidget *page, const QString &title, const QString &toolTip)
+{
+    auto *closing = new QAction(icon("close", QPalette::PlaceholderText), tr("Close Run"), page);
+    connect(closing, &QAction::triggered, this, [this, page] { closeTab(page); });
     QToolButton *button = toolButton(closing);
     button->setIconSize({12, 12});
     button->setFocusPolicy(Qt::NoFocus);
     setRole(*button, "small");
-    QStringList paths;
-    for (const std::filesystem::path &path : tab->request().paths)
-        paths.append(pathText(path));
-
-    m_pages->addWidget(tab);
+    page->setWindowTitle(title);
+    m_pages->addWidget(page);
     {
         const QSignalBlocker blocker(m_tabs);
-        const int index = m_tabs->addTab(menuText(tab->title()));
-        m_tabs->setTabData(index, QVariant::fromValue(tab));
-        m_tabs->setTabToolTip(index, plainToolTip(paths.isEmpty() ? tab->title() : paths.join('\n')));
+        const int index = m_tabs->addTab(menuText(title));
+        m_tabs->setTabData(index, QVariant::fromValue(page));
+        m_tabs->setTabToolTip(index, plainToolTip(toolTip));
         m_tabs->setTabButton(index, QTabBar::RightSide, button);
         m_tabs->setCurrentIndex(index);
     }
     showCurrentTab();
 }
 
-void MainWindow::closeTab(RunTab *tab)
+void MainWindow::closeTab(QWidget *tab)
 {
     for (int index = 0; index < m_tabs->count(); ++index) {
-        if (tabAt(index) == tab) {
+        if (pageAt(index) == tab) {
             m_tabs->removeTab(index);
             disconnect(tab, nullptr, this, nullptr);
             tab->deleteLater();
@@ -182,18 +192,19 @@ void MainWindow::leaveView()
 void MainWindow::showCurrentTab()
 {
     leaveView();
+    QWidget *page = currentPage();
     RunTab *tab = currentTab();
-    m_header->setVisible(tab != nullptr);
+    m_header->setVisible(page != nullptr);
     m_menus->fill(tab);
     // Qt would take "[*]" in a title for the mark of a changed document.
-    setWindowTitle(tab ? tr("%1 – Wideshot").arg(tab->title()).replace("[*]", "[*][*]") : tr("Wideshot"));
-    if (!tab) {
+    setWindowTitle(page ? tr("%1 – Wideshot").arg(page->windowTitle()).replace("[*]", "[*][*]") : tr("Wideshot"));
+    if (!page) {
         showStartPage();
         return;
     }
-    m_shownView = tab->view();
+    m_shownView = tab ? tab->view() : nullptr;
     m_tools->setCurrentWidget(m_shownView ? m_shownView->tools() : m_tools->widget(0));
-    m_pages->setCurrentWidget(tab);
+    m_pages->setCurrentWidget(page);
     if (m_shownView) {
         m_shownView->takeLayout();
         m_shownView->setFocus();

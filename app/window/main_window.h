@@ -30,7 +30,10 @@ public:
     ~MainWindow() override;
 
     [[nodiscard]] Appearance &appearance() { return m_appearance; }
+    // What the tab in front shows; and that, if it is a run.
+    [[nodiscard]] QWidget *currentPage() const;
     [[nodiscard]] RunTab *currentTab() const;
+    [[nodiscard]] std::vector<RunTab *> runTabs() const;
 
     // In a new tab, unless the run has one already.
     void open(WindowRequest request);
@@ -38,7 +41,7 @@ public:
     void askForFiles();
     void askForFolder();
     void forgetRecentRuns();
-    void closeTab(RunTab *tab);
+    void closeTab(QWidget *tab);
     void stepTab(int distance);
 
 protected:
@@ -50,9 +53,10 @@ protected:
 
 private:
     [[nodiscard]] QWidget *makeHeader();
-    [[nodiscard]] RunTab *tabAt(int index) const;
+    [[nodiscard]] QWidget *pageAt(int index) const;
     [[nodiscard]] QFileDialog *makeOpenDialog(const QString &title);
     void addTab(RunTab *tab);
+    void addPage(QWidget *page, const QString &title, const QString &toolTip);
     void leaveView();
     void showCurrentTab();
     void showStartPage();

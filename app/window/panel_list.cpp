@@ -49,4 +49,14 @@ std::span<const PanelKind> panelKinds()
     return allPanelKinds;
 }
 
+void takePanelSettings(QWidget &widget, QWidget &before)
+{
+    for (Panel *panel : panelsIn(widget)) {
+        for (const Panel *old : panelsIn(before)) {
+            if (typeid(*old) == typeid(*panel) && old->windowTitle() == panel->windowTitle())
+                panel->takeSettings(*old);
+        }
+    }
+}
+
 } // namespace wideshot

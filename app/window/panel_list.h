@@ -2,6 +2,8 @@
 
 #include <span>
 
+class QWidget;
+
 namespace wideshot {
 
 class Panel;
@@ -18,5 +20,8 @@ struct PanelKind
 
 // In the order of their tabs.
 [[nodiscard]] std::span<const PanelKind> panelKinds();
+
+// Has each panel in the widget take the settings of its like in the one that it replaces.
+void takePanelSettings(QWidget &widget, QWidget &before);
 
 } // namespace wideshot

@@ -19,15 +19,6 @@
 namespace wideshot {
 namespace {
 
-std::shared_ptr<const Trace> openRequested(const WindowRequest &request, Progress &progress,
-                                           const std::stop_token &stop)
-{
-    if (!request.isDemo)
-        return openRun(request.paths, request.clocks, progress, stop);
-    const DemoRun demo;
-    return openRun(std::array{demo.path()}, request.clocks, progress, stop);
-}
-
 void showScope(ViewState &state, const Scope &scope)
 {
     state.visible = scope.range;
@@ -35,18 +26,6 @@ void showScope(ViewState &state, const Scope &scope)
         if (!std::ranges::binary_search(scope.lanes, lane))
             state.lanes.hidden.insert(lane);
     }
-}
-
-Notice::Status statusOf(const QString &title, const Progress &progress)
-{
-    const std::uint64_t done = progress.done();
-    const std::uint64_t total = progress.total();
-    if (progress.phase() == Progress::Phase::Indexing)
-        return {RunTab::tr("Indexing %1").arg(title), done, total};
-    std::string amount = formatBytes(static_cast<std::int64_t>(done));
-    if (total > 0)
-        amount += " of " + formatBytes(static_cast<std::int64_t>(total));
-    return {RunTab::tr("Reading %1: %2").arg(title, plainText(amount)), done, total};
 }
 
 } // namespace
@@ -57,6 +36,27 @@ struct RunTab::Loaded
     Clocks clocks;
     QString complaint; // about the range or the lanes that were asked for
 };
+
+std::shared_ptr<const Trace> openRequested(const WindowRequest &request, Progress &progress,
+                                           const std::stop_token &stop)
+{
+    if (!request.isDemo)
+        return openRun(request.paths, request.clocks, progress, stop);
+    const DemoRun demo;
+    return openRun(std::array{demo.path()}, request.clocks, progress, stop);
+}
+
+Notice::Status loadingStatus(const QString &title, const Progress &progress)
+{
+    const std::uint64_t done = progress.done();
+    const std::uint64_t total = progress.total();
+    if (progress.phase() == Progress::Phase::Indexing)
+        return {RunTab::tr("Indexing %1").arg(title), done, total};
+    std::string amount = formatBytes(static_cast<std::int64_t>(done));
+    if (total > 0)
+        amount += " of " + formatBytes(static_cast<std::int64_t>(total));
+    return {RunTab::tr("Reading %1: %2").arg(title, plainText(amount)), done, total};
+}
 
 QString runTitle(const std::vector<std::filesystem::path> &paths)
 {
@@ -120,7 +120,7 @@ void RunTab::reload(Clocks clocks)
 void RunTab::load(Clocks clocks)
 {
     const auto progress = std::make_shared<Progress>();
-    m_notice->showProgress([title = m_title, progress] { return statusOf(title, *progress); });
+    m_notice->showProgress([title = m_title, progress] { return loadingStatus(title, *progress); });
     WindowRequest request = m_request;
     request.clocks = clocks;
     m_loading.start(

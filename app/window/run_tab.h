@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/window/notices.h"
 #include "app/window/run_window.h"
 #include "views/common/latest_job.h"
 #include "views/common/theme.h"
@@ -11,8 +12,6 @@ namespace wideshot {
 
 class Appearance;
 class Exporter;
-class Notice;
-class NoticeStack;
 class RunView;
 class Viewport;
 
@@ -64,6 +63,11 @@ private:
     std::unique_ptr<Viewport> m_viewport;
     std::unique_ptr<RunView> m_view;
 };
+
+// Throws as openRun() does.
+[[nodiscard]] std::shared_ptr<const Trace> openRequested(const WindowRequest &request, Progress &progress,
+                                                         const std::stop_token &stop);
+[[nodiscard]] Notice::Status loadingStatus(const QString &title, const Progress &progress);
 
 // A short name for the run that these paths make.
 [[nodiscard]] QString runTitle(const std::vector<std::filesystem::path> &paths);

@@ -218,13 +218,8 @@ void RunView::takeSettings(const RunView &other)
 {
     m_areLanesArranged = other.m_areLanesArranged;
     for (PanelDock *each : m_docks) {
-        PanelDock *before = other.dock(each->kind().key);
-        for (Panel *panel : before ? panelsIn(*each) : QList<Panel *>()) {
-            for (const Panel *old : panelsIn(*before)) {
-                if (typeid(*old) == typeid(*panel) && old->windowTitle() == panel->windowTitle())
-                    panel->takeSettings(*old);
-            }
-        }
+        if (PanelDock *before = other.dock(each->kind().key))
+            takePanelSettings(*each, *before);
     }
     m_findBox->argumentsAction()->setChecked(other.m_findBox->argumentsAction()->isChecked());
     m_findBox->edit().setText(other.m_findBox->edit().text());

@@ -2,6 +2,7 @@
 
 #include <QFile>
 #include <QSettings>
+#include <QUrl>
 
 #include <algorithm>
 
@@ -34,6 +35,16 @@ std::filesystem::path pathOf(const QString &text)
 }
 
 // Paths are kept as bytes, as they need not be text.
+RunPaths localPaths(const QList<QUrl> &urls)
+{
+    RunPaths paths;
+    for (const QUrl &url : urls) {
+        if (url.isLocalFile())
+            paths.push_back(pathOf(url.toLocalFile()));
+    }
+    return paths;
+}
+
 std::vector<RunPaths> recentRuns()
 {
     std::vector<RunPaths> runs;

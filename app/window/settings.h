@@ -18,6 +18,9 @@ void setSetting(const QString &key, const QVariant &value);
 
 using RunPaths = std::vector<std::filesystem::path>;
 
+// Of those that are files.
+[[nodiscard]] RunPaths localPaths(const QList<QUrl> &urls);
+
 // The latest first.
 [[nodiscard]] std::vector<RunPaths> recentRuns();
 void addRecentRun(const RunPaths &paths);

@@ -62,7 +62,7 @@ void WindowMenus::fill(RunTab *tab)
     fillWindow(view);
     m_edit->menuAction()->setEnabled(view != nullptr);
     m_lanes->menuAction()->setEnabled(view != nullptr);
-    m_panels->menuAction()->setEnabled(tab != nullptr);
+    m_panels->menuAction()->setEnabled(m_window.currentPage() != nullptr);
 }
 
 void WindowMenus::fillFile(RunTab *tab, RunView *view)
@@ -80,8 +80,8 @@ void WindowMenus::fillFile(RunTab *tab, RunView *view)
     if (view)
         fillExports(*view);
     m_file->addSeparator();
-    m_file->addAction(tr("&Close Run"), keys("Ctrl+W"), this, [this] { m_window.closeTab(m_window.currentTab()); })
-        ->setEnabled(tab != nullptr);
+    m_file->addAction(tr("&Close Run"), keys("Ctrl+W"), this, [this] { m_window.closeTab(m_window.currentPage()); })
+        ->setEnabled(m_window.currentPage() != nullptr);
     m_file->addAction(tr("&Quit"), keys("Ctrl+Q"), &m_window, &QWidget::close);
 }
 

@@ -76,6 +76,10 @@ bool TimelineKeys::eventFilter(QObject *watched, QEvent *event)
     auto *receiver = qobject_cast<QWidget *>(watched);
     if (receiver == nullptr || !m_canvas.isVisible() || receiver->window() != m_canvas.window())
         return false;
+    // Of two timelines in one window, the one with the focus has the keys.
+    if (const auto *focused = qobject_cast<LaneCanvas *>(receiver->window()->focusWidget());
+        focused != nullptr && focused != &m_canvas)
+        return false;
     // An event that its widget ignores comes by again for each parent.
     QWidget *focus = receiver->window()->focusWidget();
     return handleKey(focus != nullptr && receiver->isAncestorOf(focus) ? *focus : *receiver,
