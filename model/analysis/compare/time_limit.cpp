@@ -1,0 +1,105 @@
+#include "model/analysis/compare/time_limit.h"
+
+#include "model/analysis/compare/comparison_text.h"
+#include "model/pattern.h"
+#include "model/text.h"
+
+#include <absl/numeric/int128.h>
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+namespace wideshot {
+namespace {
+
+constexpr std::int64_t wholeShare = 1'000'000'000;
+constexpr int percentDigits = 7; // a per cent is 10^7 billionths
+
+// Nothing if the run has none of the names.
+std::optional<TimeSplit> timeOfNames(const Comparison &comparison, std::size_t run, const std::vector<bool> &names,
+                                     CompareBy by)
+{
+    const RunTimes &times = *comparison.runs[run];
+    std::array<Time, 2> sums{}; // on processors, on GPUs
+    bool hasAny = false;
+    std::vector<bool> isCounted(times.intervals.size());
+    for (IntervalId id = 0; id < times.intervals.size(); ++id) {
+        const TimedInterval &interval = times.intervals[id];
+        const bool isInside = interval.parent && isCounted[*interval.parent];
+        isCounted[id] = isInside || names[comparison.nameOf(run, id)];
+        if (isCounted[id] && !isInside) {
+            Time &sum = sums.at(interval.isOnGpu ? 1 : 0);
+            sum = saturatingAdd(sum, by == CompareBy::Name ? interval.inclusive : interval.execution.time);
+            hasAny = true;
+        }
+    }
+    const auto mean = [&](bool isOnGpu) {
+        return TimeSplit{sums.at(isOnGpu ? 1 : 0)}.dividedBy(by == CompareBy::Name ? times.divisor(isOnGpu) : 1);
+    };
+    return hasAny ? std::optional(mean(false) + mean(true)) : std::nullopt;
+}
+
+std::string limitText(TimeLimit limit)
+{
+    constexpr double perPercent = wholeShare / 100.0;
+    return limit.isShare ? fmt::format("{}%", static_cast<double>(limit.amount) / perPercent)
+                         : formatDuration(limit.amount);
+}
+
+LimitVerdict untestedBecause(const std::string &reason)
+{
+    return {LimitVerdict::Outcome::Untested, reason + '.'};
+}
+
+LimitVerdict verdictOn(const std::string &subject, const TimesOfBoth &both, TimeLimit limit)
+{
+    const Time a = both.times[runA].value_or(TimeSplit()).time;
+    const Time b = both.times[runB].value_or(TimeSplit()).time;
+    if (a == 0 && b == 0)
+        return untestedBecause(subject + " takes no time in either run");
+    const bool isExceeded =
+        limit.isShare ? absl::int128(b - a) * wholeShare > absl::int128(a) * limit.amount : b - a > limit.amount;
+    const std::optional<double> share = both.relativeChange();
+    return {isExceeded ? LimitVerdict::Outcome::Exceeded : LimitVerdict::Outcome::Within,
+            fmt::format("{} went from {} to {} ({}{}), which is {} the limit of {}.", subject, formatDuration(a),
+                        formatDuration(b), formatChange(b - a), share ? ", " + formatRelativeChange(*share) : "",
+                        isExceeded ? "above" : "within", limitText(limit))};
+}
+
+} // namespace
+
+std::optional<TimeLimit> TimeLimit::parse(std::string_view text)
+{
+    const auto trimmed = [](std::string_view part) { return std::string(absl::StripAsciiWhitespace(std::string(part))); };
+    const std::string given = trimmed(text);
+    const bool isShare = given.ends_with('%');
+    const std::optional<Time> amount =
+        isShare ? parseScaled(trimmed(given.substr(0, given.size() - 1)), percentDigits) : parseDuration(given);
+    if (!amount || *amount < 0 || (*amount > 0 && parseScaled(given, 0)))
+        return std::nullopt;
+    return TimeLimit{*amount, isShare};
+}
+
+LimitVerdict testLimit(const Comparison &comparison, TimeLimit limit, CompareBy by, std::string_view pattern)
+{
+    const std::optional<TimesOfBoth> whole = comparison.whole();
+    if (!whole)
+        return untestedBecause(fmt::format("the time of {} is unknown", comparison.runs[runA]->whole ? 'B' : 'A'));
+    if (!comparison.hasAnythingInCommon)
+        return untestedBecause("the runs have nothing in common");
+    if (pattern.empty())
+        return verdictOn("the run's time", *whole, limit);
+
+    if (by == CompareBy::Interval && !(comparison.runs[runA]->hasWholePaths() && comparison.runs[runB]->hasWholePaths()))
+        return untestedBecause("a profile without whole call paths can be tested only by name");
+
+    const std::vector<bool> names = comparison.namesMatching(Pattern(pattern));
+    const TimesOfBoth both{{timeOfNames(comparison, runA, names, by), timeOfNames(comparison, runB, names, by)}};
+    const std::string quoted = '\'' + printable(pattern) + '\'';
+    if (!both.times[runA] && !both.times[runB])
+        return untestedBecause("no name in either run matches " + quoted);
+    if (!both.times[runA] || !both.times[runB])
+        return untestedBecause(fmt::format("no name in {} matches {}", both.times[runA] ? 'B' : 'A', quoted));
+    return verdictOn("the inclusive time of " + quoted, both, limit);
+}
+
+} // namespace wideshot
