@@ -1,6 +1,4 @@
-#include "model/analysis/breakdown/breakdown.h"
-
-#include <stdexcept>
+#include "model/analysis/breakdown/derived_breakdown.h"
 
 namespace wideshot {
 namespace {
@@ -21,11 +19,11 @@ std::shared_ptr<const Breakdown> storedBreakdownOf(const Trace &trace, const Sco
 } // namespace
 
 std::shared_ptr<const Breakdown> breakdownOf(const std::shared_ptr<const Trace> &trace, const Scope &scope,
-                                             const std::stop_token & /*stop*/)
+                                             const std::stop_token & stop)
 {
     if (trace->storedBreakdown)
         return storedBreakdownOf(*trace, scope);
-    throw std::runtime_error("The run holds no breakdown.");
+    return std::make_shared<DerivedBreakdown>(trace, scope, stop);
 }
 
 } // namespace wideshot

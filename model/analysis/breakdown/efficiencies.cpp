@@ -12,14 +12,16 @@ std::optional<double> knownRatio(std::optional<Time> part, std::optional<Time> w
 
 } // namespace
 
+Time timesMembers(Time time, std::uint32_t memberCount)
+{
+    Time product = 0;
+    return __builtin_mul_overflow(time, Time{memberCount}, &product) ? std::numeric_limits<Time>::max() : product;
+}
+
 std::optional<Time> totalOf(const Interval &interval)
 {
     const std::optional<Time> execution = interval.figures[Characteristic::Execution];
-    if (!execution)
-        return std::nullopt;
-    Time total = 0;
-    return __builtin_mul_overflow(*execution, Time{interval.memberCount}, &total) ? std::numeric_limits<Time>::max()
-                                                                                  : total;
+    return execution ? std::optional(timesMembers(*execution, interval.memberCount)) : std::nullopt;
 }
 
 Efficiencies efficienciesOf(const Interval &interval, std::optional<Time> idealTime)
