@@ -1,6 +1,7 @@
 // Times the named queries of the model on one run. Prints a line `name p50_ms p99_ms max_ms` for each.
 
 #include "loaders/open_run.h"
+#include "model/analysis/breakdown/breakdown.h"
 #include "model/analysis/charts/histogram.h"
 #include "model/analysis/charts/message_matrix.h"
 #include "model/analysis/charts/mountain.h"
@@ -42,9 +43,15 @@ void measure(std::string_view name, absl::FunctionRef<std::size_t()> query)
 class Queries
 {
 public:
-    explicit Queries(const Trace &trace) : m_trace(trace), m_scope(trace.wholeScope()), m_events(trace, {}) {}
+    explicit Queries(const std::shared_ptr<const Trace> &trace)
+        : m_shared(trace), m_trace(*trace), m_scope(trace->wholeScope()), m_events(*trace, {})
+    {
+    }
 
     std::size_t profile() { return profileByName(m_trace, profileByPath(m_trace, anyScope())).size(); }
+
+    // The first of them also finds the run's waits and intervals, which shows as the worst time.
+    std::size_t breakdown() { return breakdownOf(m_shared, anyScope())->intervals().size(); }
 
     // The tree and its frames on a screen 1,920 pixels wide, in turn top-down and bottom-up.
     std::size_t flame()
@@ -107,6 +114,7 @@ private:
     Time anyTime() { return static_cast<Time>(m_random() % m_trace.range().length()); }
     static std::string literal(const std::string &text) { return "\\Q" + text + "\\E"; }
 
+    std::shared_ptr<const Trace> m_shared;
     const Trace &m_trace;
     Scope m_scope;
     EventIndex m_events;
@@ -125,7 +133,7 @@ try {
     const std::shared_ptr<const Trace> trace = openRun(argv[1]);
     if (trace->stateCount == 0)
         throw std::runtime_error("the run has no states");
-    Queries queries(*trace);
+    Queries queries(trace);
     const std::map<std::string_view, std::size_t (Queries::*)()> known{
         {"profile", &Queries::profile},   {"find", &Queries::find},           {"nth-event", &Queries::nthEvent},
         {"flame", &Queries::flame},       {"histogram", &Queries::histogram}, {"matrix", &Queries::matrix},

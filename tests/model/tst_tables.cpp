@@ -7,6 +7,7 @@
 #include "model/build/trace_builder.h"
 #include "model/pattern.h"
 #include "tests/support/random_run.h"
+#include "tests/support/table_cells.h"
 
 #include <QTest>
 
@@ -16,36 +17,6 @@
 using namespace wideshot;
 
 namespace {
-
-// A table's cells by key.
-class Cells
-{
-public:
-    explicit Cells(const std::shared_ptr<const Table> &table)
-        : rows(table->rows(0, table->rowCount())), m_columns(table->columns())
-    {
-    }
-
-    [[nodiscard]] const Cell &at(std::size_t row, std::string_view key) const
-    {
-        return rows.at(row).cells.at(std::ranges::find(m_columns, key, &TableColumn::key) - m_columns.begin());
-    }
-    [[nodiscard]] std::int64_t integer(std::size_t row, std::string_view key) const
-    {
-        return std::get<std::int64_t>(at(row, key));
-    }
-    [[nodiscard]] double number(std::size_t row, std::string_view key) const { return std::get<double>(at(row, key)); }
-    [[nodiscard]] std::string text(std::size_t row, std::string_view key) const
-    {
-        return std::get<std::string>(at(row, key));
-    }
-    [[nodiscard]] bool isUnknown(std::size_t row, std::string_view key) const { return at(row, key).index() == 0; }
-
-    std::vector<TableRow> rows;
-
-private:
-    std::vector<TableColumn> m_columns;
-};
 
 struct PlainTotals
 {
