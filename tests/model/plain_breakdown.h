@@ -75,7 +75,7 @@ public:
             if (isChosen(lane) && isStream(lane) == (names[0] == "(devices)"))
                 span = {std::min(span.begin, extent.begin), std::max(span.end, extent.end)};
         }
-        return names.size() == 1 ? shared(span, m_range) : execution;
+        return std::max(execution, names.size() == 1 ? shared(span, m_range) : 0);
     }
 
 private:

@@ -397,7 +397,7 @@ private Q_SLOTS:
     {
         QFETCH(unsigned, seed);
         const bool isLong = seed % 4 == 0;
-        const MpiRun run({.seed = seed, .ranks = isLong ? 2 : 2 + seed % 5, .steps = isLong ? 250U : 8U, .work = 30});
+        const MpiRun run({.seed = seed, .ranks = isLong ? 2 : 2 + seed % 5, .steps = isLong ? 250U : 8U, .work = 300});
         compareWithPlain(run.trace, {run.states, run.messages, run.collectives}, seed);
     }
 
