@@ -19,8 +19,7 @@ enum class FindingKind : std::uint8_t {
     StalledMessage,
     SerialRegion,
     LongTail,
-    Startup,
-    Communication
+    Startup
 };
 
 // "late_start", for scripts; "Late start"; and a sentence that explains it.
@@ -31,11 +30,13 @@ enum class FindingKind : std::uint8_t {
 struct Finding
 {
     FindingKind kind = FindingKind::Straggler;
-    std::optional<LaneId> lane; // the one at fault, or that holds the worst instance
-    std::string name;           // of a function or an interval; may be empty
-    Time cost = 0;              // summed over lanes
-    std::optional<TimeRange> worst;
-    std::string text; // names in it are printable()
+    std::optional<LaneId> lane;         // the one at fault, or that holds the worst instance
+    std::string name;                   // of a function or an interval; may be empty
+    Time cost = 0;                      // summed over lanes
+    std::optional<TimeRange> worst;     // nothing without a time axis
+    std::string text;                   // names in it are printable()
+    double share = 0;                   // the cost, of the time of all threads
+    std::optional<IntervalId> interval; // of a stored breakdown
 };
 
 struct Diagnosis
@@ -43,7 +44,8 @@ struct Diagnosis
     std::optional<Division> division; // nothing if the scope holds no time to divide
     std::string extent;               // what was divided: "8 ranks × 1.25 s"
     std::optional<Division> steadyState;
-    std::string steadyExtent;      // "10 steps of time_step"
+    std::string steadyExtent; // "10 steps of time_step"
+    TimeRange steadyRange;
     std::string verdict;           // a sentence or two that go before the findings, and stand without any
     std::vector<Finding> findings; // the costliest first
     std::vector<std::string> notes;

@@ -12,27 +12,23 @@
 // The repeated part of a run: its iterations or training steps.
 namespace wideshot {
 
-// Each lane has its own begin and end of a step.
+// Each thread has its own begin and end of a step.
 struct Step
 {
     std::int64_t number = 0; // the one in its name, or else counted from 1 at the run's start
-    TimeRange range;         // from the first lane's begin to the last one's end
-    Time duration = 0;       // the mean over the lanes
-    Division division;       // summed over them
-    LaneId busiestLane = 0;  // the one with the most productive time
+    TimeRange range;         // from the first thread's begin to the last one's end
+    Time duration = 0;       // from the last one's begin to the last one's end: the pace of the run
+    Division division;       // summed over the threads and their workers
+    LaneId busiestLane = 0;  // the thread with the most productive time
     bool isSlow = false;
 };
 
 struct Steps
 {
-    std::string name;        // "time_step", "ProfilerStep#N", "MPI_Allreduce"; empty if nothing repeats
-    bool arePeriods = false; // each runs from the end of one call of that name to the end of the next
-    std::vector<Step> steps; // in order
+    std::vector<Step> steps; // in order; none if nothing repeats
+    std::string overview;    // how many there are of what, their median and the slow ones, in a sentence or two
     Time median = 0;         // of their durations
     std::vector<std::string> notes;
-
-    // "10 steps of time_step", "90 periods of MPI_Allreduce".
-    [[nodiscard]] std::string extent() const;
 };
 
 // The steps that reach into the scope's range, each whole. With `names`, they are the outermost states of those names.

@@ -1,0 +1,118 @@
+#include "model/analysis/diagnosis/diagnosis.h"
+
+#include "model/analysis/diagnosis/rules.h"
+#include "model/analysis/diagnosis/step_pattern.h"
+#include "model/progress.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+
+namespace wideshot {
+
+namespace {
+
+struct FindingWords
+{
+    std::string_view key, title, help;
+};
+
+const FindingWords &wordsOfFinding(FindingKind kind)
+{
+    static constexpr std::array<FindingWords, 7> words{{
+        {"late_start", "Late start", "A rank began later than the others, which then had to wait for it."},
+        {"straggler", "Straggler",
+         "One rank, or a few, again and again take longer than the rest, which wait for them."},
+        {"imbalance", "Imbalance", "A function makes ranks wait for each other, and no one rank is always to blame."},
+        {"stalled_message", "Stalled message",
+         "A message that had been sent and asked for did not move until its sender called MPI again."},
+        {"serial_region", "Serial region",
+         "Work that is not shared out: workers stand by, or all processors repeat it."},
+        {"long_tail", "Long tail", "A few calls of an MPI function take far longer than the rest, and hold much time."},
+        {"startup", "Start-up", "The time that MPI takes to start."},
+    }};
+    return words[static_cast<std::size_t>(kind)];
+}
+
+std::string extentOf(const Investigation &run, const Interval &root)
+{
+    const bool areRanks = run.hasPeers && root.memberCount == run.ranks.size();
+    const std::string_view noun = run.devices                 ? "GPU"
+                                  : run.trace.storedBreakdown ? "processor"
+                                  : areRanks                  ? "rank"
+                                                              : "thread";
+    return fmt::format("{} × {}", formatCountOf(root.memberCount, noun),
+                       formatDuration(root.figures[Characteristic::Execution].value_or(0)));
+}
+
+// The same root of the breakdown, over the time in which all ranks are in their steps.
+void addSteadyState(const std::shared_ptr<const Trace> &trace, const Investigation &run, const Interval &root,
+                    Diagnosis &diagnosis)
+{
+    const std::optional<SteadyState> steady = steadyStateOf(*trace, run.scope, run.stop);
+    if (!steady)
+        return;
+    const std::shared_ptr<const Breakdown> part = breakdownOf(trace, {steady->range, run.scope.lanes}, run.stop);
+    for (const Interval &interval : part->intervals()) {
+        if (interval.level == 0 && interval.name == root.name && divisionOf(interval.figures).total() > 0) {
+            diagnosis.steadyState = divisionOf(interval.figures);
+            diagnosis.steadyExtent = steady->extent;
+            diagnosis.steadyRange = steady->range;
+        }
+    }
+}
+
+std::vector<std::string> notesOfInvestigation(const Investigation &run)
+{
+    std::vector<std::string> notes = run.breakdown->notes();
+    const auto offsets = run.trace.processes | std::views::transform(&Process::clockOffset);
+    if (std::ranges::any_of(offsets, std::identity())) {
+        const auto [lowest, highest] = std::ranges::minmax(offsets);
+        notes.push_back(fmt::format("The clocks of the ranks disagreed by up to {}, and were aligned first.",
+                                    formatDuration(highest - lowest)));
+    }
+    return notes;
+}
+
+} // namespace
+
+std::string_view findingKindKey(FindingKind kind)
+{
+    return wordsOfFinding(kind).key;
+}
+
+std::string_view findingKindTitle(FindingKind kind)
+{
+    return wordsOfFinding(kind).title;
+}
+
+std::string_view findingKindHelp(FindingKind kind)
+{
+    return wordsOfFinding(kind).help;
+}
+
+Diagnosis diagnose(const std::shared_ptr<const Trace> &trace, const Scope &scope, const std::stop_token &stop)
+{
+    Investigation run(trace, scope, stop);
+    if (run.program) {
+        for (const auto rule : {findStartup, findLateStart, findStalledMessages, findLongTails, addDelaysOfSums,
+                                findStragglers, findImbalances, findSerialRegions}) {
+            throwIfStopped(stop);
+            rule(run);
+        }
+    }
+    Diagnosis diagnosis;
+    if (const std::optional<IntervalId> id = run.devices ? run.devices : run.program) {
+        const Interval &root = run.breakdown->intervals()[*id];
+        diagnosis.division = divisionOf(root.figures);
+        diagnosis.extent = extentOf(run, root);
+        if (run.trustsClocks)
+            addSteadyState(trace, run, root, diagnosis);
+    }
+    diagnosis.verdict = verdictOf(run, diagnosis);
+    diagnosis.notes = notesOfInvestigation(run);
+    diagnosis.findings = std::move(run.findings);
+    std::ranges::stable_sort(diagnosis.findings, std::greater(), &Finding::cost);
+    return diagnosis;
+}
+
+} // namespace wideshot

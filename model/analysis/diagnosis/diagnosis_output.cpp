@@ -1,0 +1,104 @@
+#include "model/analysis/diagnosis/diagnosis.h"
+
+#include "model/analysis/lazy_table.h"
+#include "model/text.h"
+
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+#include <utf8.h>
+
+namespace wideshot {
+
+namespace {
+
+// For a unit, which stays on the line of its number.
+constexpr std::size_t unitRoom = 4;
+
+// The first line begins with `lead`, and the others with as many spaces.
+std::string wrappedParagraph(std::string_view lead, std::string_view text, std::size_t width)
+{
+    std::string lines(lead);
+    std::size_t column = lead.size();
+    for (const absl::string_view word : absl::StrSplit(absl::string_view(text.data(), text.size()), ' ')) {
+        const auto length = static_cast<std::size_t>(utf8::unchecked::distance(word.begin(), word.end()));
+        const bool isUnit =
+            !lines.empty() && std::isdigit(static_cast<unsigned char>(lines.back())) != 0 && length < unitRoom;
+        if (column > lead.size() && !isUnit && column + 1 + length + unitRoom > width) {
+            lines.append("\n").append(lead.size(), ' ');
+            column = lead.size();
+        } else if (column > lead.size()) {
+            lines += ' ';
+            ++column;
+        }
+        lines.append(word.data(), word.size());
+        column += length;
+    }
+    return lines + '\n';
+}
+
+std::string divisionLines(const Diagnosis &diagnosis, const Division &division)
+{
+    std::string lines = fmt::format("How the time divides ({})\n", diagnosis.extent);
+    for (const TimePart part : timeParts) {
+        const bool isKnown = division.knows(part);
+        lines += fmt::format("  {:<27}{:>10}{}\n", division.titleOf(part),
+                             isKnown ? formatDuration(division[part]) : "unknown",
+                             isKnown ? fmt::format("{:>8}", formatShare(division.share(division[part]))) : "");
+    }
+    lines += fmt::format("  {:<37}{:>8}\n", "Efficiency", formatShare(division.efficiency()));
+    if (diagnosis.steadyState)
+        lines += fmt::format("  {:<37}{:>8}  ({})\n", "Efficiency of the steady state",
+                             formatShare(diagnosis.steadyState->efficiency()), diagnosis.steadyExtent);
+    return lines + '\n';
+}
+
+std::string findingLines(const Finding &finding, std::size_t number, std::size_t width)
+{
+    const std::string moment = finding.worst ? ", at its worst from " + formatRange(*finding.worst) : "";
+    const std::string lead = fmt::format("{}. ", number);
+    return fmt::format("\n{}{}: {} ({}){}\n{}", lead, findingKindTitle(finding.kind), formatDuration(finding.cost),
+                       formatShare(finding.share), moment,
+                       wrappedParagraph(std::string(lead.size(), ' '), finding.text, width));
+}
+
+} // namespace
+
+std::shared_ptr<const Table> findingsTable(const Trace &trace, const Diagnosis &diagnosis)
+{
+    std::vector<TableColumn> columns{
+        {"kind", "Kind", "The kind of finding.", CellType::Name},
+        laneColumn("The lane that is at fault, or that holds the worst instance."),
+        rankColumn(trace),
+        {"name", "Name", "The function or interval that it is about.", CellType::Name},
+        {"cost_s", "Cost", "The time that it loses, summed over the lanes.", CellType::Seconds},
+        {"share", "Share", "The cost, as a share of the time of all threads.", CellType::Share},
+        {"time_s", "Time", "When its worst instance begins.", CellType::Moment},
+        {"text", "Finding", "What was found.", CellType::Sentence}};
+    std::vector<TableRow> rows;
+    for (const Finding &finding : diagnosis.findings) {
+        const std::optional<LaneId> lane = finding.lane;
+        rows.push_back(
+            {.cells = {std::string(findingKindKey(finding.kind)), lane ? Cell(trace.lanes[*lane].label) : Cell(),
+                       lane ? Cell(trace.rankOf(*lane)) : Cell(), finding.name.empty() ? Cell() : Cell(finding.name),
+                       finding.cost, finding.share, finding.worst ? Cell(finding.worst->begin) : Cell(), finding.text},
+             .subject = {.lane = lane, .interval = finding.interval, .range = finding.worst}});
+    }
+    std::vector<std::string> notes{diagnosis.verdict};
+    notes.insert(notes.end(), diagnosis.notes.begin(), diagnosis.notes.end());
+    return std::make_shared<StoredTable>(std::move(columns), std::move(rows), std::move(notes));
+}
+
+std::string diagnosisText(const Diagnosis &diagnosis, std::size_t width)
+{
+    std::string text = diagnosis.division ? divisionLines(diagnosis, *diagnosis.division) : "";
+    text += wrappedParagraph("", diagnosis.verdict, width);
+    for (std::size_t index = 0; index < diagnosis.findings.size(); ++index)
+        text += findingLines(diagnosis.findings[index], index + 1, width);
+    if (!diagnosis.notes.empty())
+        text += "\nNotes\n";
+    for (const std::string &note : diagnosis.notes)
+        text += wrappedParagraph("  - ", printable(note), width);
+    return text;
+}
+
+} // namespace wideshot

@@ -1,0 +1,220 @@
+#include "model/analysis/diagnosis/investigation.h"
+
+#include "model/metric.h"
+#include "model/text.h"
+
+#include <utf8.h>
+
+namespace wideshot {
+
+namespace {
+
+constexpr std::ptrdiff_t longestQuotedName = 60;
+
+void findRoots(Investigation &run)
+{
+    const std::vector<Interval> &intervals = run.breakdown->intervals();
+    for (IntervalId id = 0; id < intervals.size(); ++id) {
+        std::optional<IntervalId> &root = intervals[id].name == "(devices)" ? run.devices : run.program;
+        if (intervals[id].level == 0 && !root && divisionOf(intervals[id].figures).total() > 0)
+            root = id;
+    }
+}
+
+bool isThreadWithTime(const Investigation &run, LaneId lane)
+{
+    return run.trace.storedBreakdown || run.roles.lanes[lane] == LaneRole::Thread;
+}
+
+// The thread that communicates most stands for its process; failing that, the busiest.
+void findRanks(Investigation &run)
+{
+    const Trace &trace = run.trace;
+    const auto weightOf = [&](LaneId lane) {
+        return trace.hasTimeAxis() ? std::pair(run.waits.lanes[lane].calls.size(),
+                                               trace.stacks[trace.lanes[lane].firstStack].eventCount())
+                                   : std::pair<std::size_t, std::size_t>();
+    };
+    for (const LaneId lane : run.scope.lanes) {
+        if (!isThreadWithTime(run, lane))
+            continue;
+        run.threads.push_back(lane);
+        if (run.ranks.empty() || trace.lanes[run.ranks.back()].process != trace.lanes[lane].process)
+            run.ranks.push_back(lane);
+        else if (weightOf(lane) > weightOf(run.ranks.back()))
+            run.ranks.back() = lane;
+    }
+}
+
+// Without MPI, only processes of one thread each that run the same functions are taken for ranks.
+bool areRanksPeers(const Investigation &run)
+{
+    if (run.ranks.size() < 2)
+        return false;
+    if (run.trace.storedBreakdown || std::ranges::any_of(run.roles.paths, &PathRole::isMpi))
+        return true;
+    if (run.threads.size() > run.ranks.size() || run.devices)
+        return false;
+    const std::vector<PathProfile> first = profileOfLane(run.trace, run.ranks.front(), run.scope.range);
+    const std::vector<PathProfile> last = profileOfLane(run.trace, run.ranks.back(), run.scope.range);
+    std::vector<PathProfile> shared;
+    std::ranges::set_intersection(first, last, std::back_inserter(shared), {}, &PathProfile::path, &PathProfile::path);
+    return 2 * shared.size() > std::max(first.size(), last.size());
+}
+
+void sumTransfers(Investigation &run)
+{
+    const auto add = [&](PathId path, Time time) {
+        const PathId call = run.roles.paths[path].call;
+        Time &sum = run.transfers[run.trace.paths[call == rootPath ? path : call].name];
+        sum = saturatingAdd(sum, time);
+    };
+    for (const PathProfile &row : run.profile) {
+        if (run.roles.paths[row.path].timeClass == TimeClass::Communication)
+            add(row.path, row.totals.exclusive);
+    }
+    if (run.division[TimePart::Waiting] == 0 || !run.trace.hasTimeAxis())
+        return;
+    for (const WaitTotal &total : waitTotals(run.trace, run.scope, run.stop))
+        add(total.path, -total.time);
+}
+
+std::vector<PathProfile> profileOfThreads(const Trace &trace, Scope scope, const std::stop_token &stop)
+{
+    const Roles &roles = rolesOf(trace);
+    std::erase_if(scope.lanes, [&](LaneId lane) {
+        return roles.lanes[lane] != LaneRole::Thread && roles.lanes[lane] != LaneRole::Worker;
+    });
+    return hasTimes(trace) ? profileByPath(trace, scope, stop) : std::vector<PathProfile>();
+}
+
+} // namespace
+
+Investigation::Investigation(const std::shared_ptr<const Trace> &run, const Scope &part, std::stop_token stopToken)
+    : trace(*run), scope(part), stop(std::move(stopToken)), roles(rolesOf(trace)), waits(waitsOf(trace, stop)),
+      breakdown(breakdownOf(run, scope, stop)), profile(profileOfThreads(trace, scope, stop))
+{
+    findRoots(*this);
+    if (!program)
+        return;
+    const Figures &figures = breakdown->intervals()[*program].figures;
+    unexplained = division = divisionOf(figures);
+    findRanks(*this);
+    hasPeers = areRanksPeers(*this);
+    budget = scaledTime(figures[Characteristic::Execution].value_or(0), static_cast<double>(ranks.size()));
+    lateCalls.resize(trace.lanes.size());
+    sumTransfers(*this);
+}
+
+bool Investigation::knowsAllWaits() const
+{
+    return trace.hasTimeAxis() && trustsClocks && waits.ofAllKinds() == Knowledge::Whole;
+}
+
+bool Investigation::exceeds(Time cost, double shareOfBudget) const
+{
+    return cost > 0 && ratioOf(cost, budget) >= shareOfBudget;
+}
+
+Time Investigation::delayOf(absl::FunctionRef<bool(const Delay &)> isWanted) const
+{
+    Time cost = 0;
+    for (const Delay &delay : delays)
+        cost = saturatingAdd(cost, isWanted(delay) ? delay.cost : 0);
+    return cost;
+}
+
+Time Investigation::takeDelays(absl::FunctionRef<bool(const Delay &)> isWanted)
+{
+    const Time cost = delayOf(isWanted);
+    const Time waited = delayOf([&](const Delay &delay) { return delay.worst && isWanted(delay); });
+    takeUnexplained(waited, {TimePart::Waiting});
+    if (trace.hasTimeAxis())
+        takeUnexplained(cost - waited, {TimePart::Idle, TimePart::Communication, TimePart::Waiting});
+    else
+        takeUnexplained(cost - waited, {TimePart::Waiting, TimePart::Communication, TimePart::Idle});
+    std::erase_if(delays, isWanted);
+    return cost;
+}
+
+void Investigation::takeTransfer(NameId name, Time time)
+{
+    transfers[name] -= time;
+    takeUnexplained(time, {TimePart::Communication});
+}
+
+void Investigation::takeUnexplained(Time time, std::initializer_list<TimePart> parts)
+{
+    for (const TimePart part : parts) {
+        const Time taken = std::min(time, unexplained[part]);
+        unexplained[part] -= taken;
+        time -= taken;
+    }
+}
+
+void Investigation::report(Finding finding)
+{
+    finding.share = division.share(finding.cost);
+    findings.push_back(std::move(finding));
+}
+
+std::string Investigation::nameOf(WorkId work) const
+{
+    if (work == betweenStates)
+        return {};
+    return trace.storedBreakdown ? breakdown->intervals()[work].name : trace.names[work].text;
+}
+
+std::string Investigation::phraseOf(WorkId work) const
+{
+    if (work == betweenStates)
+        return "code outside the recorded states";
+    if (!trace.storedBreakdown)
+        return quotable(nameOf(work));
+    return work == program ? "code outside the program's intervals" : quotable(nameOf(work));
+}
+
+std::string Investigation::labelOf(LaneId lane) const
+{
+    const bool isRank = std::ranges::binary_search(ranks, lane);
+    return quotable(isRank ? trace.processes[trace.lanes[lane].process].name : trace.lanes[lane].label);
+}
+
+std::optional<State> Investigation::longestOf(WorkId work, const Scope &within) const
+{
+    if (!trace.hasTimeAxis())
+        return std::nullopt;
+    return longestState(trace, within, [&](PathId path) { return trace.paths[path].name == work; });
+}
+
+std::string quotable(std::string_view name)
+{
+    std::string text = printable(name);
+    if (utf8::distance(text.begin(), text.end()) <= longestQuotedName)
+        return text.empty() ? "(no name)" : text;
+    auto end = text.begin();
+    utf8::advance(end, longestQuotedName - 1, text.end());
+    return std::string(text.begin(), end) + "…";
+}
+
+double ratioOf(Time part, Time whole)
+{
+    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+Time scaledTime(Time time, double factor)
+{
+    constexpr auto limit = static_cast<double>(maxTime);
+    return static_cast<Time>(std::clamp(static_cast<double>(time) * factor, -limit, limit));
+}
+
+Time medianOf(std::vector<Time> times)
+{
+    if (times.empty())
+        return 0;
+    const auto middle = times.begin() + (std::ssize(times) / 2);
+    std::ranges::nth_element(times, middle);
+    return *middle;
+}
+
+} // namespace wideshot

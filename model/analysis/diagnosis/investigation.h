@@ -1,0 +1,87 @@
+#pragma once
+
+#include "model/analysis/breakdown/breakdown.h"
+#include "model/analysis/causes/waits.h"
+#include "model/analysis/diagnosis/diagnosis.h"
+#include "model/analysis/profile.h"
+
+#include <absl/functional/function_ref.h>
+
+#include <limits>
+#include <map>
+
+// What the rules share: the evidence, and the account of the lost time that no finding has claimed yet.
+namespace wideshot {
+
+// What a lane spends time on: a name, or an interval of a stored breakdown.
+using WorkId = std::uint32_t;
+constexpr WorkId betweenStates = std::numeric_limits<WorkId>::max();
+
+// Time that other lanes lost to one lane's excess in one piece of work.
+struct Delay
+{
+    LaneId lane = 0;
+    WorkId work = betweenStates;
+    PathId path = rootPath; // of the call, for what lies inside one
+    bool isProductive = true;
+    Time cost = 0;
+    std::optional<TimeRange> worst; // nothing if sums show it, and no wait
+};
+
+struct Investigation
+{
+    Investigation(const std::shared_ptr<const Trace> &run, const Scope &part, std::stop_token stopToken);
+
+    const Trace &trace;
+    const Scope &scope;
+    const std::stop_token stop;
+    const Roles &roles;
+    const Waits &waits;
+    const std::shared_ptr<const Breakdown> breakdown;
+    const std::vector<PathProfile> profile;
+
+    std::optional<IntervalId> program; // the roots of the breakdown, if they hold any time
+    std::optional<IntervalId> devices;
+    Division division; // of the program
+    std::vector<LaneId> threads;
+    std::vector<LaneId> ranks; // the thread that stands for each process
+    bool hasPeers = false;     // the ranks run one program together, so it makes sense to compare them
+    Time budget = 0;           // ranks x execution
+
+    bool trustsClocks = true;
+    std::vector<std::uint64_t> lateCalls; // by lane: those that were late through its own excess
+
+    // What is still to explain. A rule takes out what it reports, so nothing is charged twice.
+    Division unexplained;
+    std::vector<Delay> delays;
+    std::map<NameId, Time> transfers; // the time of communication calls without their waits
+
+    std::vector<Finding> findings;
+
+    [[nodiscard]] bool knowsAllWaits() const;
+    [[nodiscard]] bool exceeds(Time cost, double shareOfBudget) const;
+    [[nodiscard]] Time delayOf(absl::FunctionRef<bool(const Delay &)> isWanted) const;
+    // Removes them, and returns their cost.
+    Time takeDelays(absl::FunctionRef<bool(const Delay &)> isWanted);
+    void takeTransfer(NameId name, Time time);
+    // From the first of the parts, and what that lacks from the next.
+    void takeUnexplained(Time time, std::initializer_list<TimePart> parts);
+    void report(Finding finding);
+
+    // Whole, as a finding's name; and as it is put in a sentence.
+    [[nodiscard]] std::string nameOf(WorkId work) const;
+    [[nodiscard]] std::string phraseOf(WorkId work) const;
+    // "rank 3" for the thread that stands for it, else the lane's label.
+    [[nodiscard]] std::string labelOf(LaneId lane) const;
+    // The longest state of that name on the lanes, in the range.
+    [[nodiscard]] std::optional<State> longestOf(WorkId work, const Scope &within) const;
+};
+
+// Printable, and short enough for a sentence.
+[[nodiscard]] std::string quotable(std::string_view name);
+[[nodiscard]] double ratioOf(Time part, Time whole);
+[[nodiscard]] Time scaledTime(Time time, double factor);
+// Of an even number, the greater of the two in the middle; 0 of none.
+[[nodiscard]] Time medianOf(std::vector<Time> times);
+
+} // namespace wideshot

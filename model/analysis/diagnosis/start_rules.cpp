@@ -1,0 +1,213 @@
+#include "model/analysis/causes/delay_costs.h"
+#include "model/analysis/diagnosis/rules.h"
+#include "model/analysis/diagnosis/workload.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+
+// Time lost before the program is under way.
+namespace wideshot {
+
+namespace {
+
+// With more of the waits ending before their cause begins, no wait is believed.
+constexpr double mostUnsoundShare = 0.25;
+constexpr std::size_t eventsSearchedForInit = 256;
+
+// When the rank comes out of MPI_Init, or else when it begins.
+Time startOfRank(const Investigation &run, LaneId lane)
+{
+    const StackId id = run.trace.lanes[lane].firstStack;
+    const Stack &stack = run.trace.stacks[id];
+    if (std::ranges::any_of(stack.paths, [&](PathId path) { return run.roles.paths[path].isInit; })) {
+        for (std::size_t position = 0; position < std::min(stack.eventCount(), eventsSearchedForInit); ++position) {
+            if (run.roles.paths[stack.pathOf(position)].isInit)
+                return stateOfEvent(run.trace, id, position).end;
+        }
+    }
+    return stack.times.front();
+}
+
+// The first linked call that is part of a collective in which one can wait.
+std::optional<std::size_t> firstCollectiveCall(const Waits &waits, LaneId lane)
+{
+    const Column &operations = waits.lanes[lane].calls.operations;
+    for (std::size_t call = 0; call < operations.size() && !waits.operations.empty(); ++call) {
+        const auto number = static_cast<std::size_t>(operations[call]);
+        if (number != 0 && waits.operations[number - 1].kind != CollectiveKind::Other)
+            return call;
+    }
+    return std::nullopt;
+}
+
+class LateStartRule
+{
+public:
+    explicit LateStartRule(Investigation &run) : m_run(run)
+    {
+        for (const LaneId lane : run.ranks)
+            m_starts.push_back(startOfRank(run, lane));
+        m_latest = static_cast<std::size_t>(std::ranges::max_element(m_starts) - m_starts.begin());
+        findDelayedOperation();
+    }
+
+    // Whether the wait is one of the first collective's, which are the late start's whatever else led to them.
+    [[nodiscard]] bool claims(const Wait &wait) const
+    {
+        return m_run.waits.lanes[wait.lane].calls.operations[wait.call] == m_operation && m_operation != 0;
+    }
+    [[nodiscard]] bool claimsAny() const { return m_operation != 0; }
+
+    void report()
+    {
+        const LaneId lane = m_run.ranks[m_latest];
+        const Time lateness = latenessOf(m_latest);
+        const Time cost = saturatingAdd(m_waited, takePassedOn());
+        m_run.takeUnexplained(m_waited, {TimePart::Waiting});
+        if (!m_run.exceeds(cost, leastFindingShare))
+            return;
+        const std::string name = m_operation == 0 ? "" : m_run.trace.nameOfPath(m_call).text;
+        const std::string place = cost - m_waited > cost / 10 ? "" : " in the first " + quotable(name);
+        m_run.report({FindingKind::LateStart, lane, name, cost,
+                      TimeRange{m_starts[m_latest] - lateness, m_starts[m_latest]},
+                      fmt::format("The others wait {}{} because {} starts {} after them. That is paid once, however "
+                                  "long the run.",
+                                  formatDuration(cost), place, m_run.labelOf(lane), formatDuration(lateness))});
+    }
+
+private:
+    [[nodiscard]] Time latenessOf(std::size_t rank) const
+    {
+        std::vector<Time> others = m_starts;
+        others.erase(others.begin() + static_cast<std::ptrdiff_t>(rank));
+        return m_starts[rank] - medianOf(std::move(others));
+    }
+
+    void findDelayedOperation()
+    {
+        const Waits &waits = m_run.waits;
+        const std::optional<std::size_t> first = firstCollectiveCall(waits, m_run.ranks[m_latest]);
+        if (!first)
+            return;
+        const std::int64_t number = waits.lanes[m_run.ranks[m_latest]].calls.operations[*first];
+        const Operation &operation = waits.operations[static_cast<std::size_t>(number - 1)];
+        const bool waitsForRoot = operation.kind == CollectiveKind::OneToAll;
+        const LaneId cause = waitsForRoot ? operation.rootLane.value_or(operation.lastLane) : operation.lastLane;
+        const auto rank = std::ranges::lower_bound(m_run.ranks, cause);
+        if (rank == m_run.ranks.end() || *rank != cause)
+            return;
+
+        std::vector<Time> enters;
+        Time waited = 0;
+        for (const LaneId lane : m_run.ranks) {
+            const Waits::OfLane &own = waits.lanes[lane];
+            const std::optional<std::size_t> call = firstCollectiveCall(waits, lane);
+            if (!call || own.calls.operations[*call] != number || lane == cause)
+                continue;
+            enters.push_back(own.calls.enters[*call]);
+            const TimeRange range = m_run.scope.range;
+            const auto waitedUntil = [&](Time time) {
+                return own.waits.waitedBefore(std::clamp(time, range.begin, range.end));
+            };
+            waited = saturatingAdd(waited,
+                                   waitedUntil(enters.back() + own.calls.lengths[*call]) - waitedUntil(enters.back()));
+            m_call = m_run.trace.stacks[m_run.trace.lanes[lane].firstStack]
+                         .paths[static_cast<std::size_t>(own.calls.places[*call])];
+        }
+        const auto index = static_cast<std::size_t>(rank - m_run.ranks.begin());
+        const Time there = (waitsForRoot ? operation.rootEnter : operation.lastEnter) - medianOf(std::move(enters));
+        if (waited > 0 && latenessOf(index) > 0 && latenessOf(index) >= there / 2) {
+            m_operation = number;
+            m_waited = waited;
+            m_latest = index;
+        }
+    }
+
+    // Waits in messages, or in later collectives, that go back to the time before a rank had started.
+    Time takePassedOn()
+    {
+        Time cost = m_run.takeDelays([&](const Delay &delay) { return m_run.roles.paths[delay.path].isInit; });
+        const Time usualStart = m_starts[m_latest] - latenessOf(m_latest);
+        for (Delay &delay : m_run.delays) {
+            const auto rank = std::ranges::lower_bound(m_run.ranks, delay.lane);
+            if (delay.work != betweenStates || !delay.worst || rank == m_run.ranks.end() || *rank != delay.lane)
+                continue;
+            const Time start = m_starts[static_cast<std::size_t>(rank - m_run.ranks.begin())];
+            if (start <= usualStart || delay.worst->begin >= start)
+                continue;
+            // That time is booked with the gaps between states, which may hold an excess of their own.
+            const bool isLarge = m_run.exceeds(delay.cost, leastFindingShare);
+            const auto excess = isLarge ? Workload(m_run).excessIn(betweenStates, delay.lane) : std::nullopt;
+            const Time inGaps = excess ? excess->amount() : 0;
+            const Time part = scaledTime(delay.cost, ratioOf(start - usualStart, start - usualStart + inGaps));
+            delay.cost -= part;
+            m_run.takeUnexplained(part, {TimePart::Waiting});
+            cost = saturatingAdd(cost, part);
+        }
+        return cost;
+    }
+
+    Investigation &m_run;
+    std::vector<Time> m_starts;   // by place in the ranks
+    std::size_t m_latest = 0;     // the one to blame
+    std::int64_t m_operation = 0; // as in LinkedCalls
+    PathId m_call = rootPath;
+    Time m_waited = 0;
+};
+
+void traceWaitsBack(Investigation &run, const std::function<bool(const Wait &)> &counts)
+{
+    DelayCosts costs = delayCosts(run.trace, run.scope, counts, run.stop);
+    run.trustsClocks =
+        ratioOf(costs.unexplained, saturatingAdd(costs.explained, costs.unexplained)) <= mostUnsoundShare ||
+        std::ranges::count(run.trace.problems, "clock_violation", &Problem::kind) == 0 ||
+        !run.exceeds(costs.unexplained, leastDelayShare);
+    if (!run.trustsClocks)
+        return;
+    run.lateCalls = std::move(costs.operations);
+    run.delays.reserve(costs.costs.size());
+    for (const DelayCost &cost : costs.costs) {
+        const PathRole &role = run.roles.paths[cost.path];
+        const PathId path = role.call == rootPath ? cost.path : role.call;
+        run.delays.push_back({cost.lane, workOfPath(run, cost.path), path, role.timeClass != TimeClass::Communication,
+                              cost.cost, cost.worst});
+    }
+}
+
+} // namespace
+
+void findStartup(Investigation &run)
+{
+    for (const auto &[name, time] : run.transfers) {
+        if (!run.exceeds(time, leastFindingShare) || !roleOf(run.trace.names[name]).isInit)
+            continue;
+        const std::optional<State> longest = run.longestOf(name, run.scope);
+        const std::string mean = formatDuration(time / std::ssize(run.ranks));
+        Finding finding{FindingKind::Startup, std::nullopt, run.nameOf(name), time};
+        finding.text = fmt::format("Starting MPI takes {}{} in {}. That is paid once, however long the run.", mean,
+                                   run.ranks.size() > 1 ? " a rank" : "", run.phraseOf(name));
+        if (longest) {
+            finding.lane = longest->lane;
+            finding.worst = {longest->begin, longest->end};
+        }
+        run.takeTransfer(name, time);
+        run.report(std::move(finding));
+    }
+}
+
+void findLateStart(Investigation &run)
+{
+    if (!run.trace.hasTimeAxis() || run.division[TimePart::Waiting] == 0)
+        return;
+    if (!run.hasPeers) {
+        traceWaitsBack(run, {});
+        return;
+    }
+    LateStartRule rule(run);
+    const std::function<bool(const Wait &)> isLeft = [&](const Wait &wait) { return !rule.claims(wait); };
+    traceWaitsBack(run, rule.claimsAny() ? isLeft : nullptr);
+    if (run.trustsClocks)
+        rule.report();
+}
+
+} // namespace wideshot

@@ -1,0 +1,321 @@
+#include "model/analysis/diagnosis/step_pattern.h"
+
+#include "model/analysis/diagnosis/investigation.h"
+#include "model/memo.h"
+#include "model/progress.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <re2/re2.h>
+
+namespace wideshot {
+
+namespace {
+
+constexpr std::size_t threadsSampled = 64;
+constexpr std::uint64_t leastSteps = 3;
+// Of a thread's time.
+constexpr double leastStepCoverage = 0.4;
+constexpr double leastSiblingCoverage = 0.001;
+
+// How a call path occurs on the sampled threads.
+struct Recurrence
+{
+    PathId path = rootPath;
+    std::vector<Time> counts; // of calls, on each thread that has any
+    double coverage = 0;      // summed over those
+    LaneId lane = 0;          // the first of them
+
+    [[nodiscard]] Time usualCount() const { return medianOf(counts); }
+    [[nodiscard]] double meanCoverage() const { return coverage / static_cast<double>(counts.size()); }
+};
+
+class PatternFinder
+{
+public:
+    PatternFinder(const Trace &trace, const std::stop_token &stop) : m_trace(trace), m_roles(rolesOf(trace))
+    {
+        const std::vector<LaneId> lanes = sampleThreads();
+        std::vector<std::vector<PathProfile>> profiles(lanes.size());
+        tbb::parallel_for(std::size_t{0}, lanes.size(), [&](std::size_t index) {
+            throwIfStopped(stop);
+            profiles[index] = profileOfStacks(trace, {&trace.lanes[lanes[index]].firstStack, 1}, trace.range());
+        });
+        for (std::size_t index = 0; index < lanes.size(); ++index) {
+            for (const PathProfile &row : profiles[index]) {
+                Recurrence &recurrence =
+                    m_paths.try_emplace(row.path, Recurrence{.path = row.path, .lane = lanes[index]}).first->second;
+                recurrence.counts.push_back(static_cast<Time>(row.totals.whole.calls));
+                recurrence.coverage += ratioOf(row.totals.inclusive, trace.duration);
+            }
+        }
+    }
+
+    [[nodiscard]] StepPattern find() const
+    {
+        if (std::optional<StepPattern> pattern = numberedNames())
+            return *pattern;
+        if (const Recurrence *repeated = outermostRepeated())
+            return loopAround(*repeated);
+        if (const Recurrence *call = repeatedCall()) {
+            NameSet names(m_trace.names.size());
+            names[m_trace.paths[call->path].name] = true;
+            StepPattern pattern = stepPatternOfNames(m_trace, names);
+            pattern.endsSteps = true;
+            pattern.phrase = "that end with " + nameOf(call->path);
+            return pattern;
+        }
+        return {};
+    }
+
+private:
+    // All the threads of some processes, evenly spread.
+    std::vector<LaneId> sampleThreads()
+    {
+        std::vector<LaneId> lanes;
+        const std::size_t stride = (m_trace.processes.size() / threadsSampled) | 1;
+        for (std::size_t process = 0; process < m_trace.processes.size(); process += stride) {
+            const std::size_t before = lanes.size();
+            for (const LaneId lane : m_trace.processes[process].lanes()) {
+                if (m_roles.lanes[lane] == LaneRole::Thread && lanes.size() < before + threadsSampled)
+                    lanes.push_back(lane);
+            }
+            m_processCount += lanes.size() > before ? 1 : 0;
+        }
+        return lanes;
+    }
+
+    [[nodiscard]] std::string nameOf(PathId path) const { return quotable(m_trace.nameOfPath(path).text); }
+
+    // On most ranks, and equally often on most of those: the k-th call of one then goes with the k-th of another.
+    [[nodiscard]] bool repeatsInStep(const Recurrence &recurrence) const
+    {
+        if (2 * recurrence.counts.size() <= m_processCount)
+            return false;
+        const Time usual = recurrence.usualCount();
+        const auto alike =
+            std::ranges::count_if(recurrence.counts, [&](Time count) { return std::abs(count - usual) <= 1; });
+        return usual >= static_cast<Time>(leastSteps) && 2 * alike > std::ssize(recurrence.counts);
+    }
+
+    [[nodiscard]] std::optional<StepPattern> numberedNames() const
+    {
+        static const RE2 numbered(R"((.*[^\d:.@])(\d{1,15}))");
+        std::map<std::string, std::pair<StepPattern, double>> byStem; // with its coverage
+        for (const auto &[path, recurrence] : m_paths) {
+            const std::string &name = m_trace.nameOfPath(path).text;
+            std::string stem;
+            std::int64_t number = 0;
+            if (!name.empty() && std::isdigit(static_cast<unsigned char>(name.back())) != 0 &&
+                recurrence.usualCount() == 1 && RE2::FullMatch(name, numbered, &stem, &number)) {
+                auto &[pattern, coverage] = byStem[stem];
+                pattern.markers[path] = number;
+                coverage += recurrence.coverage / static_cast<double>(m_processCount);
+            }
+        }
+        std::optional<StepPattern> best;
+        double toBeat = leastStepCoverage;
+        for (auto &[stem, entry] : byStem) {
+            auto &[pattern, coverage] = entry;
+            const double rank = stem == "ProfilerStep#" ? std::numeric_limits<double>::max()
+                                : isSeries(pattern)     ? coverage
+                                                        : 0;
+            if (rank > toBeat) {
+                toBeat = rank;
+                best = std::move(pattern);
+                best->isNumbered = true;
+                best->phrase = fmt::format("of {}N", quotable(stem));
+            }
+        }
+        return best;
+    }
+
+    // Enough numbers at equal distances, none inside another.
+    [[nodiscard]] bool isSeries(const StepPattern &pattern) const
+    {
+        std::vector<std::int64_t> numbers;
+        for (const auto &[path, number] : pattern.markers) {
+            if (pattern.markers.contains(m_trace.paths[path].parent))
+                return false;
+            numbers.push_back(number);
+        }
+        std::ranges::sort(numbers);
+        const auto isUneven = [&](std::int64_t a, std::int64_t b) {
+            return a == b || b - a != numbers[1] - numbers[0];
+        };
+        return numbers.size() >= leastSteps && std::ranges::adjacent_find(numbers, isUneven) == numbers.end();
+    }
+
+    // The greatest by `rankOf` of the paths that repeat and have one.
+    template <typename RankOf>
+    [[nodiscard]] const Recurrence *bestRepeated(RankOf &&rankOf) const
+    {
+        const Recurrence *best = nullptr;
+        decltype(rankOf(*best)) bestRank;
+        for (const auto &[path, recurrence] : m_paths) {
+            if (const auto rank = rankOf(recurrence); rank > bestRank && repeatsInStep(recurrence)) {
+                best = &recurrence;
+                bestRank = rank;
+            }
+        }
+        return best;
+    }
+
+    [[nodiscard]] const Recurrence *outermostRepeated() const
+    {
+        return bestRepeated([&](const Recurrence &each) {
+            const PathRole &role = m_roles.paths[each.path];
+            const bool isFit = role.timeClass == TimeClass::Computation && each.meanCoverage() >= leastStepCoverage;
+            const std::pair rank(-static_cast<std::int64_t>(m_trace.paths[each.path].length), each.coverage);
+            return isFit ? std::optional(rank) : std::nullopt;
+        });
+    }
+
+    // The collective that goes on for longest; without any, the rarest call that completes a message.
+    [[nodiscard]] const Recurrence *repeatedCall() const
+    {
+        return bestRepeated([&](const Recurrence &each) -> std::optional<std::tuple<bool, int, Time>> {
+            const PathRole &role = m_roles.paths[each.path];
+            const bool isCollective = m_trace.nameOfPath(each.path).collective.has_value();
+            if (role.call != each.path || !(isCollective || (role.canReceive && !role.isTest)) ||
+                each.usualCount() <= static_cast<Time>(leastSteps))
+                return std::nullopt;
+            const std::vector<StepWindow> calls = stepWindows(m_trace, {.markers = {{each.path, 0}}}, each.lane);
+            const double coverage = ratioOf(calls.back().range.end - calls.front().range.end, m_trace.duration);
+            if (coverage < leastStepCoverage)
+                return std::nullopt;
+            return std::tuple(isCollective, static_cast<int>(coverage * 5),
+                              isCollective ? each.usualCount() : -each.usualCount());
+        });
+    }
+
+    // If others repeat beside the path, the loop has no state of its own, and the last of them ends each step.
+    [[nodiscard]] StepPattern loopAround(const Recurrence &repeated) const
+    {
+        const PathId parent = m_trace.paths[repeated.path].parent;
+        const Time count = repeated.usualCount();
+        StepPattern pattern{.markers = {{repeated.path, 0}}, .phrase = "of " + nameOf(repeated.path)};
+        absl::flat_hash_set<PathId> oncePerStep;
+        double besides = -repeated.meanCoverage();
+        for (const auto &[path, each] : m_paths) {
+            if (m_trace.paths[path].parent != parent || each.usualCount() < count - 1)
+                continue;
+            pattern.body.insert(path);
+            besides += each.meanCoverage();
+            if (each.usualCount() == count && each.counts.size() == repeated.counts.size() &&
+                std::ranges::count(each.counts, count) >= std::ranges::count(repeated.counts, count))
+                oncePerStep.insert(path);
+        }
+        if (besides < leastSiblingCoverage)
+            return pattern;
+        const Stack &stack = m_trace.stacks[m_trace.lanes[repeated.lane].firstStack];
+        std::size_t position = stack.eventCount() - 1;
+        while (!oncePerStep.contains(stack.pathOf(position)))
+            --position;
+        const PathId last = stack.pathOf(position);
+        pattern.markers = {{last, 0}};
+        pattern.endsSteps = true;
+        pattern.phrase = parent == rootPath ? "that end with " + nameOf(last) : "in " + nameOf(parent);
+        return pattern;
+    }
+
+    const Trace &m_trace;
+    const Roles &m_roles;
+    std::map<PathId, Recurrence> m_paths;
+    std::size_t m_processCount = 0; // of those sampled, the ones with a thread
+};
+
+} // namespace
+
+std::string StepPattern::extent(std::size_t count) const
+{
+    return fmt::format("{} {}", formatCountOf(count, "step"), phrase);
+}
+
+const StepPattern &stepPatternOf(const Trace &trace, const std::stop_token &stop)
+{
+    return trace.memo->get<StepPattern>(
+        stop, [&] { return trace.hasTimeAxis() ? PatternFinder(trace, stop).find() : StepPattern(); });
+}
+
+StepPattern stepPatternOfNames(const Trace &trace, const NameSet &names)
+{
+    StepPattern pattern;
+    absl::flat_hash_set<NameId> used;
+    std::vector<bool> isInside(trace.paths.size());
+    for (PathId path = rootPath + 1; path < trace.paths.size(); ++path) {
+        const Path &each = trace.paths[path];
+        isInside[path] = isInside[each.parent] || names[each.name];
+        if (names[each.name] && !isInside[each.parent]) {
+            pattern.markers[path] = 0;
+            used.insert(each.name);
+        }
+    }
+    pattern.phrase =
+        "of " + (used.size() == 1 ? quotable(trace.names[*used.begin()].text) : formatCountOf(used.size(), "name"));
+    return pattern;
+}
+
+std::vector<StepWindow> stepWindows(const Trace &trace, const StepPattern &pattern, LaneId lane)
+{
+    enum PlaceRole : std::uint8_t { Other, Body, Marker };
+    const Stack &stack = trace.stacks[trace.lanes[lane].firstStack];
+    std::vector<PlaceRole> roles;
+    roles.reserve(stack.paths.size());
+    for (const PathId path : stack.paths)
+        roles.push_back(pattern.markers.contains(path) ? Marker : pattern.body.contains(path) ? Body : Other);
+    std::vector<StepWindow> windows;
+    if (std::ranges::count(roles, Marker) == 0)
+        return windows;
+    std::optional<Time> begin;
+    stack.codes.forEach(0, stack.eventCount(), [&](std::size_t position, std::int64_t code) {
+        const PlaceRole role = roles[Stack::placeOf(code)];
+        if (role == Other) [[likely]]
+            return;
+        if (!Stack::isLeave(code)) {
+            if (pattern.endsSteps ? !begin && !pattern.body.empty() : role == Marker)
+                begin = stack.times[position];
+        } else if (role == Marker) {
+            const std::int64_t number =
+                pattern.isNumbered ? pattern.markers.at(stack.pathOf(position)) : std::ssize(windows) + 1;
+            if (begin)
+                windows.push_back({number, {*begin, stack.times[position]}});
+            begin = stack.times[position];
+        }
+    });
+    return windows;
+}
+
+std::optional<SteadyState> steadyStateOf(const Trace &trace, const Scope &scope, const std::stop_token &stop)
+{
+    const StepPattern &pattern = stepPatternOf(trace, stop);
+    if (pattern.markers.empty())
+        return std::nullopt;
+    const Roles &roles = rolesOf(trace);
+    std::vector<std::pair<TimeRange, Time>> ofLanes(scope.lanes.size()); // its steps, and how many are in the range
+    tbb::parallel_for(std::size_t{0}, ofLanes.size(), [&](std::size_t index) {
+        throwIfStopped(stop);
+        const LaneId lane = scope.lanes[index];
+        const auto windows =
+            roles.lanes[lane] == LaneRole::Thread ? stepWindows(trace, pattern, lane) : std::vector<StepWindow>();
+        const auto isInRange = [&](const StepWindow &each) {
+            return each.range.end > scope.range.begin && each.range.begin < scope.range.end;
+        };
+        if (!windows.empty())
+            ofLanes[index] = {{windows.front().range.begin, windows.back().range.end},
+                              std::ranges::count_if(windows, isInRange)};
+    });
+    TimeRange range{scope.range.begin, scope.range.begin};
+    std::vector<Time> counts;
+    for (const auto &[own, count] : ofLanes) {
+        if (count == 0)
+            continue;
+        range = {std::max(range.begin, own.begin), std::clamp(own.end, range.end, scope.range.end)};
+        counts.push_back(count);
+    }
+    const auto count = static_cast<std::size_t>(medianOf(std::move(counts)));
+    return count < 2 || range.isEmpty() ? std::nullopt : std::optional(SteadyState{range, pattern.extent(count)});
+}
+
+} // namespace wideshot

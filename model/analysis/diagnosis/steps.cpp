@@ -1,0 +1,291 @@
+#include "model/analysis/diagnosis/steps.h"
+
+#include "model/analysis/diagnosis/investigation.h"
+#include "model/analysis/diagnosis/step_pattern.h"
+#include "model/analysis/lazy_table.h"
+#include "model/progress.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+#include <oneapi/tbb/enumerable_thread_specific.h>
+#include <oneapi/tbb/parallel_for.h>
+
+namespace wideshot {
+
+namespace {
+
+constexpr std::size_t mostSteps = 1'000'000;
+// A slow step exceeds the median by this share of it, and by this many times the steps' median distance from it.
+constexpr double leastSlowShare = 0.25;
+constexpr double leastSlowDistances = 8;
+
+struct StepSums
+{
+    TimeRange range{maxTime, 0};
+    Time lastBegin = 0;
+    PartTimes times{};
+    std::int64_t members = 0;
+    std::pair<Time, LaneId> busiest{-1, 0};
+
+    void merge(const StepSums &other)
+    {
+        range = {std::min(range.begin, other.range.begin), std::max(range.end, other.range.end)};
+        lastBegin = std::max(lastBegin, other.lastBegin);
+        std::ranges::transform(times, other.times, times.begin(), saturatingAdd);
+        members += other.members;
+        busiest = std::max(busiest, other.busiest);
+    }
+};
+
+// Divides a lane's time in windows that come in order, in one pass over its events.
+class WindowDivider
+{
+public:
+    WindowDivider(const Trace &trace, const Waits &waits, LaneId lane)
+        : m_stack(trace.stacks[trace.lanes[lane].firstStack]), m_waits(waits.lanes[lane].waits)
+    {
+        const Roles &roles = rolesOf(trace);
+        const TimePart between = roles.lanes[lane] == LaneRole::Worker ? TimePart::Insufficient : TimePart::Productive;
+        const auto partOf = [&](PathId path) {
+            const bool communicates = roles.paths[path].timeClass == TimeClass::Communication;
+            return path == rootPath ? between : communicates ? TimePart::Communication : TimePart::Productive;
+        };
+        m_partAtStart = between;
+        for (const PathId path : m_stack.paths)
+            m_partAfter.insert(m_partAfter.end(), {partOf(path), partOf(trace.paths[path].parent)});
+    }
+
+    PartTimes divide(TimeRange window)
+    {
+        const std::size_t first = m_stack.times.lowerBoundFrom(window.begin, m_position);
+        m_position = m_stack.times.lowerBoundFrom(window.end, first);
+        Division division;
+        TimePart part = first == 0 ? m_partAtStart : partAfter(first - 1);
+        Time since = window.begin;
+        m_stack.times.forEach(first, m_position, [&](std::size_t position, Time time) {
+            division[part] += time - since;
+            since = time;
+            part = partAfter(position);
+        });
+        division[part] += window.end - since;
+        division[TimePart::Waiting] = std::min(division[TimePart::Communication],
+                                               m_waits.waitedBefore(window.end) - m_waits.waitedBefore(window.begin));
+        division[TimePart::Communication] -= division[TimePart::Waiting];
+        return division.times;
+    }
+
+private:
+    [[nodiscard]] TimePart partAfter(std::size_t position) const
+    {
+        return m_partAfter[static_cast<std::size_t>(m_stack.codes[position])];
+    }
+
+    const Stack &m_stack;
+    const LaneWaits &m_waits;
+    TimePart m_partAtStart = TimePart::Productive;
+    std::vector<TimePart> m_partAfter; // by event code
+    std::size_t m_position = 0;
+};
+
+class StepSummer
+{
+public:
+    StepSummer(const Trace &trace, const Scope &scope, const StepPattern &pattern, const std::stop_token &stop)
+        : m_trace(trace), m_scope(scope), m_pattern(pattern), m_roles(rolesOf(trace)), m_waits(waitsOf(trace, stop))
+    {
+        if (pattern.isNumbered) {
+            for (const auto &[path, number] : pattern.markers)
+                m_numbers.push_back(number);
+            std::ranges::sort(m_numbers);
+        }
+        tbb::parallel_for(std::size_t{0}, scope.lanes.size(), [&](std::size_t index) {
+            throwIfStopped(stop);
+            if (m_roles.lanes[scope.lanes[index]] == LaneRole::Thread)
+                addThread(scope.lanes[index]);
+        });
+    }
+
+    // Those that reach into the range.
+    [[nodiscard]] std::vector<Step> steps() const
+    {
+        std::size_t count = 0;
+        for (const std::vector<StepSums> &sums : m_sums)
+            count = std::max(count, sums.size());
+        std::vector<Step> steps;
+        for (std::size_t index = 0; index < count; ++index) {
+            StepSums all;
+            for (const std::vector<StepSums> &sums : m_sums)
+                all.merge(index < sums.size() ? sums[index] : StepSums());
+            if (all.members > 0 && all.range.begin < m_scope.range.end && all.range.end > m_scope.range.begin)
+                steps.push_back(
+                    stepOf(m_pattern.isNumbered ? m_numbers[index] : static_cast<std::int64_t>(index) + 1, all));
+        }
+        return steps;
+    }
+
+    [[nodiscard]] bool isCut() const { return m_isCut; }
+
+private:
+    [[nodiscard]] Step stepOf(std::int64_t number, const StepSums &sums) const
+    {
+        Step step{number,
+                  sums.range,
+                  sums.range.end - sums.lastBegin,
+                  {sums.times, m_waits.ofAllKinds() != Knowledge::Unknown, m_hasWorkers},
+                  sums.busiest.second};
+        const Time whole = scaledTime(step.duration, static_cast<double>(sums.members));
+        step.division[TimePart::Idle] = std::max<Time>(0, whole - step.division.total());
+        return step;
+    }
+
+    void addThread(LaneId thread)
+    {
+        std::vector<StepWindow> windows = stepWindows(m_trace, m_pattern, thread);
+        if (windows.size() > mostSteps) {
+            windows.resize(mostSteps);
+            m_isCut = true;
+        }
+        addLane(thread, windows);
+        // Workers have no steps of their own, and take their master's.
+        const auto lanes = m_trace.processes[m_trace.lanes[thread].process].lanes();
+        if (*std::ranges::find(lanes, LaneRole::Thread, [&](LaneId lane) { return m_roles.lanes[lane]; }) != thread)
+            return;
+        for (const LaneId lane : lanes) {
+            if (m_roles.lanes[lane] == LaneRole::Worker && std::ranges::binary_search(m_scope.lanes, lane)) {
+                addLane(lane, windows);
+                m_hasWorkers = true;
+            }
+        }
+    }
+
+    void addLane(LaneId lane, std::span<const StepWindow> windows)
+    {
+        if (windows.empty())
+            return;
+        std::vector<StepSums> &sums = m_sums.local();
+        sums.resize(std::max(sums.size(), m_pattern.isNumbered ? m_numbers.size() : windows.size()));
+        WindowDivider divider(m_trace, m_waits, lane);
+        for (const auto &[number, range] : windows) {
+            const PartTimes times = divider.divide(range);
+            const Time productive = m_roles.lanes[lane] == LaneRole::Thread ? times.front() : -1;
+            const auto index =
+                m_pattern.isNumbered ? std::ranges::lower_bound(m_numbers, number) - m_numbers.begin() : number - 1;
+            sums[static_cast<std::size_t>(index)].merge({range, range.begin, times, 1, {productive, lane}});
+        }
+    }
+
+    const Trace &m_trace;
+    const Scope &m_scope;
+    const StepPattern &m_pattern;
+    const Roles &m_roles;
+    const Waits &m_waits;
+    std::vector<std::int64_t> m_numbers; // those in the names, ascending
+    tbb::enumerable_thread_specific<std::vector<StepSums>> m_sums;
+    std::atomic<bool> m_hasWorkers = false;
+    std::atomic<bool> m_isCut = false;
+};
+
+void flagSlowSteps(Steps &result)
+{
+    std::vector<Time> times;
+    times.reserve(result.steps.size());
+    for (const Step &step : result.steps)
+        times.push_back(step.duration);
+    result.median = medianOf(times);
+    for (Time &time : times)
+        time = std::abs(time - result.median);
+    const Time margin =
+        std::max(scaledTime(result.median, leastSlowShare), scaledTime(medianOf(std::move(times)), leastSlowDistances));
+    for (Step &step : result.steps)
+        step.isSlow = step.duration - result.median > margin;
+}
+
+std::string overviewOfSteps(std::span<const Step> steps, Time median, const StepPattern &pattern)
+{
+    const std::string usual =
+        fmt::format("{}; the median takes {}.", pattern.extent(steps.size()), formatDuration(median));
+    const auto slowCount = std::ranges::count(steps, true, &Step::isSlow);
+    if (slowCount == 0)
+        return steps.size() < 3 ? usual : usual + " None stands out.";
+    const Step &slowest = *std::ranges::max_element(steps, {}, &Step::duration);
+    const std::string which = fmt::format("{} takes {}", slowest.number, formatDuration(slowest.duration));
+    return slowCount == 1 ? fmt::format("{} One is slow: step {}.", usual, which)
+                          : fmt::format("{} {} are slow: step {}, the most.", usual, formatCount(slowCount), which);
+}
+
+std::vector<TableColumn> stepColumns(const Trace &trace)
+{
+    std::vector<TableColumn> columns{
+        {"step", "Step", "The number in its name, or else its place among the run's steps.", CellType::Id},
+        {"time_s", "Time", "When the first thread begins it.", CellType::Moment},
+        {"duration_s", "Duration", "From when the last thread begins it until the last has ended it.",
+         CellType::Seconds},
+        {"ratio", "× median", "Its duration over that of the median step.", CellType::Number},
+        {"slow", "Slow", "Whether it takes far longer than most steps do.", CellType::Name}};
+    constexpr std::array keys{"productive_s", "communication_s", "waiting_s", "insufficient_s", "idle_s"};
+    const Division known{.knowsInsufficient = true};
+    for (const TimePart part : timeParts) {
+        const std::string help = part == TimePart::Idle ? "How much sooner than the last the threads were done with it."
+                                                        : std::string(known.helpOf(part));
+        columns.push_back({keys[static_cast<std::size_t>(part)],
+                           std::string(Division{.knowsWaiting = false}.titleOf(part)), help, CellType::Seconds, false,
+                           part == TimePart::Insufficient});
+    }
+    columns.push_back({"efficiency", "Efficiency", "The productive share of its time.", CellType::Share});
+    columns.push_back(laneColumn("The thread that has the most productive time in it."));
+    columns.back().title = "Busiest";
+    columns.push_back(rankColumn(trace));
+    return columns;
+}
+
+} // namespace
+
+Steps findSteps(const Trace &trace, const Scope &scope, const NameSet *names, const std::stop_token &stop)
+{
+    if (!trace.hasTimeAxis())
+        return {.notes = {"The run holds sums and no time axis, so it has no steps."}};
+    const StepPattern chosen = names ? stepPatternOfNames(trace, *names) : StepPattern();
+    const StepPattern &pattern = names ? chosen : stepPatternOf(trace, stop);
+    if (pattern.markers.empty())
+        return {.notes = {names ? "No state has such a name."
+                                : "Nothing repeats over much of the run. Choose the name of a step."}};
+    const StepSummer summer(trace, scope, pattern, stop);
+    Steps result{summer.steps()};
+    flagSlowSteps(result);
+    result.overview = overviewOfSteps(result.steps, result.median, pattern);
+    if (result.steps.empty())
+        result.notes.push_back(fmt::format("The threads have no steps {} here.", pattern.phrase));
+    if (summer.isCut())
+        result.notes.push_back(fmt::format("Only the run's first {} are shown.", formatCountOf(mostSteps, "step")));
+    if (std::ranges::count(rolesOf(trace).lanes, LaneRole::Stream) > 0)
+        result.notes.emplace_back("The time that is divided is that of the threads, not of the GPUs.");
+    return result;
+}
+
+std::shared_ptr<const Table> stepsTable(std::shared_ptr<const Trace> trace, std::shared_ptr<const Steps> steps)
+{
+    std::vector<TableColumn> columns = stepColumns(*trace);
+    const std::size_t count = steps->steps.size();
+    std::vector<std::string> notes = steps->notes;
+    if (count > 0)
+        notes.insert(notes.begin(), steps->overview);
+    return lazyTable(
+        std::move(columns), count,
+        [trace = std::move(trace), steps = std::move(steps)](auto first, auto last, RowWriter &writer) {
+            for (const Step &step : std::span(steps->steps).subspan(first, last - first)) {
+                writer.integer(step.number);
+                writer.integer(step.range.begin);
+                writer.integer(step.duration);
+                writer.number(steps->median > 0 ? std::optional(ratioOf(step.duration, steps->median)) : std::nullopt);
+                writer.text(step.isSlow ? "yes" : "no");
+                for (const TimePart part : timeParts)
+                    writer.integer(step.division.knows(part) ? std::optional(step.division[part]) : std::nullopt);
+                writer.number(step.division.efficiency());
+                writer.lane(*trace, step.busiestLane);
+                writer.finish({.lane = step.busiestLane, .range = step.range});
+            }
+        },
+        std::move(notes));
+}
+
+} // namespace wideshot

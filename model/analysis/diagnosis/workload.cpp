@@ -1,0 +1,200 @@
+#include "model/analysis/diagnosis/workload.h"
+
+#include "model/progress.h"
+
+#include <oneapi/tbb/parallel_for.h>
+
+#include <cmath>
+
+namespace wideshot {
+
+namespace {
+
+constexpr std::size_t sampledRanks = 31;
+// Deeper intervals of a stored breakdown count with their parents, so that no more members than this are read.
+constexpr std::size_t mostMembersRead = 100'000;
+
+const Work *findWork(std::span<const Work> works, WorkId id)
+{
+    const auto found = std::ranges::lower_bound(works, id, {}, &Work::id);
+    return found != works.end() && found->id == id ? &*found : nullptr;
+}
+
+bool isPeerWork(std::span<const Work> other, std::span<const Work> own)
+{
+    Time balance = 0;
+    for (const Work &work : other)
+        balance = saturatingAdd(balance, findWork(own, work.id) ? work.time : -work.time);
+    return balance >= 0;
+}
+
+// The standard deviation of the sum of the calls, taking the range of their durations for three of theirs.
+std::optional<Time> scatterOf(const Work &work)
+{
+    if (work.calls.calls < 3 || work.calls.min > work.calls.max)
+        return std::nullopt;
+    const double ownPart = std::min(1.0, ratioOf(work.time, work.calls.sum));
+    return scaledTime(work.calls.max - work.calls.min, ownPart * std::sqrt(work.calls.calls) / 3);
+}
+
+Excess excessOver(const Work &own, std::span<const std::vector<Work>> peers)
+{
+    std::vector<Time> times;
+    std::vector<Time> scatters;
+    for (const std::vector<Work> &peer : peers) {
+        const Work *work = findWork(peer, own.id);
+        times.push_back(work ? work->time : 0);
+        if (const std::optional<Time> scatter = work ? scatterOf(*work) : 0)
+            scatters.push_back(*scatter);
+    }
+    const bool knowsScatter = 2 * scatters.size() > peers.size();
+    return {own, medianOf(std::move(times)), knowsScatter ? std::optional(medianOf(scatters)) : std::nullopt};
+}
+
+// A few dozen, evenly spread, without `left`.
+std::vector<LaneId> sampleOfRanks(const Investigation &run, LaneId left)
+{
+    std::vector<LaneId> others = run.ranks;
+    std::erase(others, left);
+    const std::size_t count = std::min(others.size(), sampledRanks);
+    for (std::size_t index = 0; index < count; ++index)
+        others[index] = others[((2 * index) + 1) * others.size() / (2 * count)];
+    others.resize(count);
+    return others;
+}
+
+std::uint32_t deepestLevelRead(const Breakdown &breakdown)
+{
+    std::map<std::uint32_t, std::size_t> ofLevels;
+    for (const Interval &interval : breakdown.intervals())
+        ofLevels[interval.level] += interval.memberCount;
+    std::size_t members = 0;
+    std::uint32_t deepest = 0;
+    for (const auto &[level, count] : ofLevels) {
+        members += count;
+        deepest = members <= mostMembersRead ? level : deepest;
+    }
+    return deepest;
+}
+
+} // namespace
+
+WorkId workOfPath(const Investigation &run, PathId path)
+{
+    const PathId call = run.roles.paths[path].call;
+    return path == rootPath ? betweenStates : run.trace.paths[call == rootPath ? path : call].name;
+}
+
+bool Excess::isOneCall() const
+{
+    const CallTotals &calls = own.calls;
+    const bool isLeaf = ratioOf(own.time, calls.sum) > 0.9;
+    return calls.calls > 1 && calls.min <= calls.max && isLeaf && usual > 0 &&
+           ratioOf(calls.max - ((calls.sum - calls.max) / static_cast<Time>(calls.calls - 1)), amount()) > 0.75;
+}
+
+Workload::Workload(const Investigation &run) : m_run(run)
+{
+    if (run.trace.storedBreakdown)
+        readIntervals();
+}
+
+std::vector<Excess> Workload::excessesOf(LaneId lane) const
+{
+    const std::vector<Work> own = workOf(lane);
+    const std::vector<LaneId> sample = sampleOfRanks(m_run, lane);
+    std::vector<std::vector<Work>> peers(sample.size());
+    tbb::parallel_for(std::size_t{0}, sample.size(), [&](std::size_t index) { peers[index] = workOf(sample[index]); });
+    const auto isPeer = [&](const std::vector<Work> &other) { return isPeerWork(other, own); };
+    if (std::ranges::any_of(peers, isPeer))
+        std::erase_if(peers, std::not_fn(isPeer));
+
+    std::vector<Excess> excesses;
+    for (const Work &work : own) {
+        if (const Excess excess = excessOver(work, peers); excess.amount() > 0)
+            excesses.push_back(excess);
+    }
+    std::ranges::stable_sort(excesses, std::greater(), &Excess::amount);
+    return excesses;
+}
+
+std::optional<Excess> Workload::excessIn(WorkId work, LaneId lane) const
+{
+    const std::vector<Excess> excesses = excessesOf(lane);
+    const auto found = std::ranges::find(excesses, work, [](const Excess &excess) { return excess.own.id; });
+    return found == excesses.end() ? std::nullopt : std::optional(*found);
+}
+
+std::vector<RankTime> Workload::timesIn(WorkId work, LaneId lane) const
+{
+    const std::vector<Work> own = workOf(lane);
+    std::vector<RankTime> times(m_run.ranks.size());
+    tbb::parallel_for(std::size_t{0}, times.size(), [&](std::size_t index) {
+        throwIfStopped(m_run.stop);
+        const std::vector<Work> works = workOf(m_run.ranks[index]);
+        const Work *found = findWork(works, work);
+        times[index] = {m_run.ranks[index], found ? found->time : 0, isPeerWork(works, own)};
+    });
+    std::ranges::stable_sort(times, std::greater(), &RankTime::time);
+    return times;
+}
+
+std::vector<Work> Workload::workOf(LaneId lane) const
+{
+    const Trace &trace = m_run.trace;
+    if (trace.storedBreakdown) {
+        const auto found = m_stored.find(lane);
+        return found == m_stored.end() ? std::vector<Work>() : found->second;
+    }
+    const TimeRange range = m_run.scope.range;
+    std::vector<Work> pieces;
+    Time inStates = 0;
+    for (const PathProfile &row : trace.hasTimeAxis()
+                                      ? profileOfStacks(trace, {&trace.lanes[lane].firstStack, 1}, range)
+                                      : profileOfLane(trace, lane, range)) {
+        inStates = saturatingAdd(inStates, row.totals.exclusive);
+        const PathRole &role = m_run.roles.paths[row.path];
+        const bool isInsideCall = role.call != rootPath && role.call != row.path;
+        if (role.timeClass != TimeClass::Communication)
+            pieces.push_back(
+                {workOfPath(m_run, row.path), row.totals.exclusive, isInsideCall ? CallTotals() : row.totals.whole});
+    }
+    if (trace.hasTimeAxis()) {
+        const Column &times = trace.stacks[trace.lanes[lane].firstStack].times;
+        const Time extent = std::min(times.back(), range.end) - std::max(times.front(), range.begin);
+        pieces.push_back({betweenStates, std::max<Time>(0, extent - inStates)});
+    }
+    std::ranges::sort(pieces, {}, &Work::id);
+    std::vector<Work> works;
+    for (const Work &piece : pieces) {
+        if (works.empty() || works.back().id != piece.id)
+            works.push_back({piece.id});
+        works.back().time = saturatingAdd(works.back().time, piece.time);
+        works.back().calls.merge(piece.calls);
+    }
+    return works;
+}
+
+void Workload::readIntervals()
+{
+    const Breakdown &breakdown = *m_run.breakdown;
+    const std::uint32_t deepest = deepestLevelRead(breakdown);
+    for (IntervalId id = 0; id < breakdown.intervals().size(); ++id) {
+        const Interval &interval = breakdown.intervals()[id];
+        if (interval.level > deepest)
+            continue;
+        for (const Member &member : breakdown.members(id, m_run.stop)) {
+            const std::optional<LaneId> lane = breakdown.processors()[member.processor].lane;
+            if (!lane)
+                continue;
+            const Time productive = member.figures[Characteristic::Productive].value_or(0);
+            std::vector<Work> &works = m_stored[*lane];
+            const auto parent = std::ranges::lower_bound(works, interval.parent.value_or(id), {}, &Work::id);
+            if (parent != works.end() && parent->id == interval.parent)
+                parent->time = std::max<Time>(0, parent->time - productive);
+            works.push_back({id, productive});
+        }
+    }
+}
+
+} // namespace wideshot

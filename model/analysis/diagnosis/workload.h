@@ -1,0 +1,59 @@
+#pragma once
+
+#include "model/analysis/diagnosis/investigation.h"
+
+// What each rank spends its productive time on, and how one rank differs from the others. Only durations count, so
+// clocks need not agree, and sums serve as well as a trace.
+namespace wideshot {
+
+struct Work
+{
+    WorkId id = betweenStates;
+    Time time = 0; // exclusive
+    CallTotals calls;
+};
+
+[[nodiscard]] WorkId workOfPath(const Investigation &run, PathId path);
+
+// A piece of work that a rank spends more time on than its peers do.
+struct Excess
+{
+    Work own;
+    Time usual = 0;
+    // How far the time of a rank can stray by chance, going by how its calls vary; nothing with too few of them.
+    std::optional<Time> scatter;
+
+    [[nodiscard]] Time amount() const { return own.time - usual; }
+    // Whether one long call holds most of it.
+    [[nodiscard]] bool isOneCall() const;
+};
+
+struct RankTime
+{
+    LaneId lane = 0;
+    Time time = 0;
+    bool isPeer = true;
+};
+
+class Workload
+{
+public:
+    explicit Workload(const Investigation &run);
+
+    // The largest first. Peers are the ranks that spend most of their time on work which this one does too.
+    [[nodiscard]] std::vector<Excess> excessesOf(LaneId lane) const;
+    // Nothing if it spends no more on that than they do.
+    [[nodiscard]] std::optional<Excess> excessIn(WorkId work, LaneId lane) const;
+    // Of every rank, the greatest first; `isPeer` is of `lane`. On all cores.
+    [[nodiscard]] std::vector<RankTime> timesIn(WorkId work, LaneId lane) const;
+
+private:
+    // By id.
+    [[nodiscard]] std::vector<Work> workOf(LaneId lane) const;
+    void readIntervals();
+
+    const Investigation &m_run;
+    std::map<LaneId, std::vector<Work>> m_stored;
+};
+
+} // namespace wideshot
