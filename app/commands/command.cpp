@@ -16,6 +16,7 @@ std::span<const Command> commands()
         eventsCommand(),
         countersCommand(),
         messagesCommand(),
+        compareCommand(),
         renderCommand(),
     };
     // clang-format on

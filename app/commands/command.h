@@ -57,6 +57,7 @@ struct Command
 [[nodiscard]] Command eventsCommand();
 [[nodiscard]] Command countersCommand();
 [[nodiscard]] Command messagesCommand();
+[[nodiscard]] Command compareCommand();
 [[nodiscard]] Command renderCommand();
 
 } // namespace wideshot

@@ -59,7 +59,7 @@ void Options::addTableFormat(Request &request)
     addChoice("--format", {"text", "csv", "json", "tsv"}, "By default as the suffix of -o says, or else text",
               request.table.format);
     addCheck([this, &request] {
-        if (!isGiven("--format"))
+        if (!isGiven("--format") && !request.compare.isPicture)
             request.table.format = tableFormatOfOutput(request);
     });
 }

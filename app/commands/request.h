@@ -67,6 +67,16 @@ struct PictureRequest
     ViewChoices choices;
 };
 
+struct CompareRequest
+{
+    enum class View : std::uint8_t { Flame, Change, Timeline };
+
+    std::string limit; // of --fail-above; empty without one
+    bool isScaling = false;
+    bool isPicture = false;
+    View view = View::Flame;
+};
+
 // A command line that is right as far as can be told without the run.
 struct Request
 {
@@ -81,6 +91,7 @@ struct Request
     std::optional<std::string> interval;
     TableRequest table;
     PictureRequest picture;
+    CompareRequest compare;
 
     [[nodiscard]] bool isWindow() const;
     [[nodiscard]] bool isRender() const;

@@ -2,6 +2,7 @@
 
 #include "app/commands/command.h"
 #include "app/commands/command_line.h"
+#include "app/commands/compare_command.h"
 #include "app/commands/print_table.h"
 #include "app/commands/run_input.h"
 #include "app/commands/terminal.h"
@@ -51,6 +52,8 @@ void checkApplies(const Request &request, const Trace &trace)
 
 [[noreturn]] void runCommand(const Request &request, const Drawing *drawing)
 {
+    if (request.compare.isPicture)
+        std::_Exit(runCompare(request, drawing->renderComparison));
     if (request.command->run)
         std::_Exit(request.command->run(request));
     const Part part(loadRun(request), request.part);
@@ -97,7 +100,7 @@ int run(int argc, char **argv, const Drawing *drawing)
         return EXIT_SUCCESS;
     }
     const auto &request = std::get<Request>(parsed);
-    if (drawing == nullptr && (request.isWindow() || request.isRender()))
+    if (drawing == nullptr && (request.isWindow() || request.isRender() || request.compare.isPicture))
         handOverToQtProgram(argv);
     std::optional<tbb::global_control> threads;
     if (request.threads)

@@ -1,5 +1,6 @@
 #include "app/window/main_window.h"
 
+#include "app/window/compare_tab.h"
 #include "app/window/exporter.h"
 #include "app/window/notices.h"
 #include "app/window/run_tab.h"
@@ -144,6 +145,23 @@ void MainWindow::addTab(RunTab *tab)
     addPage(tab, tab->title(), paths.isEmpty() ? tab->title() : paths.join('\n'));
 }
 
+void MainWindow::compare(CompareMode mode, std::vector<RunToCompare> runs)
+{
+    auto *tab = new CompareTab(mode, std::move(runs), {m_appearance, *m_notices, *m_exporter});
+    connect(tab, &CompareTab::closeRequested, this, [this, tab] { closeTab(tab); });
+    connect(tab, &CompareTab::changed, this, [this, tab] {
+        tab->setWindowTitle(tab->title());
+        for (int index = 0; index < m_tabs->count(); ++index) {
+            if (pageAt(index) == tab)
+                m_tabs->setTabText(index, menuText(tab->title()));
+        }
+        if (tab == currentPage())
+            showTitleAndMenus();
+    });
+    addPage(tab, tab->title(), tab->description());
+    tab->setFocus();
+}
+
 void MainWindow::addPage(QWidget *page, const QString &title, const QString &toolTip)
 {
     auto *closing = new QAction(icon("close", QPalette::PlaceholderText), tr("Close Run"), page);
@@ -189,15 +207,21 @@ void MainWindow::leaveView()
     m_shownView = nullptr;
 }
 
+void MainWindow::showTitleAndMenus()
+{
+    const QWidget *page = currentPage();
+    m_menus->fill(currentTab());
+    // Qt would take "[*]" in a title for the mark of a changed document.
+    setWindowTitle(page ? tr("%1 – Wideshot").arg(page->windowTitle()).replace("[*]", "[*][*]") : tr("Wideshot"));
+}
+
 void MainWindow::showCurrentTab()
 {
     leaveView();
     QWidget *page = currentPage();
     RunTab *tab = currentTab();
     m_header->setVisible(page != nullptr);
-    m_menus->fill(tab);
-    // Qt would take "[*]" in a title for the mark of a changed document.
-    setWindowTitle(page ? tr("%1 – Wideshot").arg(page->windowTitle()).replace("[*]", "[*][*]") : tr("Wideshot"));
+    showTitleAndMenus();
     if (!page) {
         showStartPage();
         return;

@@ -13,9 +13,11 @@ class QTabBar;
 
 namespace wideshot {
 
+enum class CompareMode : std::uint8_t;
 class Exporter;
 class NoticeStack;
 class RunTab;
+struct RunToCompare;
 class RunView;
 class StartPage;
 class WindowMenus;
@@ -38,6 +40,7 @@ public:
     // In a new tab, unless the run has one already.
     void open(WindowRequest request);
     void openDemo() { open({.isDemo = true}); }
+    void compare(CompareMode mode, std::vector<RunToCompare> runs);
     void askForFiles();
     void askForFolder();
     void forgetRecentRuns();
@@ -58,6 +61,7 @@ private:
     void addTab(RunTab *tab);
     void addPage(QWidget *page, const QString &title, const QString &toolTip);
     void leaveView();
+    void showTitleAndMenus();
     void showCurrentTab();
     void showStartPage();
 

@@ -1,6 +1,8 @@
 #include "app/window/window_menus.h"
 
 #include "app/window/appearance.h"
+#include "app/window/compare_menus.h"
+#include "app/window/compare_tab.h"
 #include "app/window/help_dialogs.h"
 #include "app/window/main_window.h"
 #include "app/window/panel_dock.h"
@@ -58,10 +60,12 @@ void WindowMenus::fill(RunTab *tab)
         fillView(*tab, *view);
         m_lanes->addActions(view->timeline().commands().actions(TimelineActions::Group::Lanes));
     }
+    if (const auto *comparison = qobject_cast<CompareTab *>(m_window.currentPage()))
+        addComparisonCommands(*m_edit, *m_view, *m_lanes, *comparison);
     fillThemes();
     fillWindow(view);
-    m_edit->menuAction()->setEnabled(view != nullptr);
-    m_lanes->menuAction()->setEnabled(view != nullptr);
+    m_edit->menuAction()->setEnabled(!m_edit->isEmpty());
+    m_lanes->menuAction()->setEnabled(!m_lanes->isEmpty());
     m_panels->menuAction()->setEnabled(m_window.currentPage() != nullptr);
 }
 
@@ -73,12 +77,19 @@ void WindowMenus::fillFile(RunTab *tab, RunView *view)
     m_file->addAction(tr("Open the &Demo"), keys("Ctrl+Shift+D"), &m_window, &MainWindow::openDemo);
     QAction *reload = m_file->addAction(tr("Re&load"));
     reload->setShortcuts({keys("Ctrl+R"), keys("F5")});
-    reload->setEnabled(tab && tab->canReload());
+    auto *comparison = qobject_cast<CompareTab *>(m_window.currentPage());
+    reload->setEnabled(comparison ? comparison->canReload() : tab && tab->canReload());
+    if (comparison)
+        connect(reload, &QAction::triggered, comparison, &CompareTab::reload);
     if (tab)
         connect(reload, &QAction::triggered, tab, [tab] { tab->reload(tab->request().clocks); });
     m_file->addSeparator();
+    addCompareEntries(*m_file, m_window);
+    m_file->addSeparator();
     if (view)
         fillExports(*view);
+    if (comparison)
+        addComparisonExports(*m_file, *comparison);
     m_file->addSeparator();
     m_file->addAction(tr("&Close Run"), keys("Ctrl+W"), this, [this] { m_window.closeTab(m_window.currentPage()); })
         ->setEnabled(m_window.currentPage() != nullptr);

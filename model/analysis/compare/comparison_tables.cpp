@@ -149,12 +149,11 @@ std::vector<TableColumn> scalingColumns(const Scaling &scaling)
 {
     std::vector<TableColumn> columns{{"name", "Interval", "An interval of the smallest run.", CellType::Name}};
     for (std::size_t number = 1; const ScaledRun &run : scaling.runs) {
-        const auto add = [&](std::string_view key, std::string_view unit, std::string_view title,
-                             std::string_view help, CellType type, bool isForScripts) {
-            columns.push_back({fmt::format("{}_{}{}", key, number, unit),
-                               fmt::format("{} on {}", title, run.times->size()),
-                               fmt::format("{}, for {} on {}.", help, run.title, sizeText(*run.times)), type,
-                               isForScripts});
+        const auto add = [&](std::string_view key, std::string_view unit, std::string_view title, std::string_view help,
+                             CellType type, bool isForScripts) {
+            columns.push_back(
+                {fmt::format("{}_{}{}", key, number, unit), fmt::format("{} on {}", title, run.times->size()),
+                 fmt::format("{}, for {} on {}.", help, run.title, sizeText(*run.times)), type, isForScripts});
         };
         const bool isSmallest = number == 1;
         add("run", "", "Run", "The name", CellType::Name, true);

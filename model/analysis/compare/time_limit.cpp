@@ -69,7 +69,9 @@ LimitVerdict verdictOn(const std::string &subject, const TimesOfBoth &both, Time
 
 std::optional<TimeLimit> TimeLimit::parse(std::string_view text)
 {
-    const auto trimmed = [](std::string_view part) { return std::string(absl::StripAsciiWhitespace(std::string(part))); };
+    const auto trimmed = [](std::string_view part) {
+        return std::string(absl::StripAsciiWhitespace(std::string(part)));
+    };
     const std::string given = trimmed(text);
     const bool isShare = given.ends_with('%');
     const std::optional<Time> amount =
@@ -89,7 +91,8 @@ LimitVerdict testLimit(const Comparison &comparison, TimeLimit limit, CompareBy 
     if (pattern.empty())
         return verdictOn("the run's time", *whole, limit);
 
-    if (by == CompareBy::Interval && !(comparison.runs[runA]->hasWholePaths() && comparison.runs[runB]->hasWholePaths()))
+    if (by == CompareBy::Interval &&
+        !(comparison.runs[runA]->hasWholePaths() && comparison.runs[runB]->hasWholePaths()))
         return untestedBecause("a profile without whole call paths can be tested only by name");
 
     const std::vector<bool> names = comparison.namesMatching(Pattern(pattern));

@@ -1,0 +1,188 @@
+#include "app/commands/compare_command.h"
+
+#include "app/commands/options.h"
+#include "app/commands/print_table.h"
+#include "app/commands/run_input.h"
+#include "app/commands/terminal.h"
+#include "model/analysis/compare/comparison_tables.h"
+#include "model/analysis/compare/comparison_text.h"
+#include "model/analysis/compare/time_limit.h"
+#include "model/pattern.h"
+#include "model/text.h"
+
+#include <fmt/core.h>
+
+namespace wideshot {
+namespace {
+
+constexpr int exceededStatus = 3;
+
+void checkComparedRuns(const Options &options, Request &request)
+{
+    CompareRequest &compare = request.compare;
+    if (request.paths.size() < 2) {
+        throw UsageError("compare needs two runs: first A, which B is measured against. Each is one file or folder. "
+                         "See 'wideshot compare --help'.");
+    }
+    if (std::ranges::count(request.paths, "-") > 1)
+        throw UsageError("only one of the runs can come from standard input.");
+    compare.isScaling = compare.isScaling || request.paths.size() > 2;
+    for (const char *option : {"--fail-above", "--by", "--view"}) {
+        if (compare.isScaling && options.isGiven(option)) {
+            throw UsageError(fmt::format("{} is for comparing two runs, and not for the scaling of {}. Each PATH is a "
+                                         "run of its own, so give a run of several files as their folder.",
+                                         option, request.paths.size()));
+        }
+    }
+}
+
+void checkComparedOutput(const Options &options, Request &request)
+{
+    const std::optional<PictureFormat> format = pictureFormatOf(request.output);
+    request.compare.isPicture = format && !options.isGiven("--format");
+    request.picture.format = format.value_or(PictureFormat::Png);
+    for (const char *option : {"--view", "--size", "--scale", "--theme"}) {
+        if (!request.compare.isPicture && options.isGiven(option))
+            throw UsageError(fmt::format("{} is for a picture, such as -o change.png", option));
+    }
+}
+
+void addCompareOptions(Options &options, Request &request)
+{
+    CompareRequest &compare = request.compare;
+    options.addCheck([&options, &request] {
+        checkComparedRuns(options, request);
+        checkComparedOutput(options, request);
+    });
+    options.addChoice("--by", {"name", "interval"}, "A row per name (default), or per interval", request.table.by);
+    options.addValue("--fail-above", "5%|TIME", "Exit with 3 if B, or its --name, is slower by more",
+                     [&compare](const std::string &text) {
+                         if (!TimeLimit::parse(text))
+                             throw UsageError("expected a share such as 5%, or a time with its unit such as 200ms");
+                         compare.limit = text;
+                     });
+    options.addFlag("--scaling", "Speed-up and efficiency, as with more than two runs", compare.isScaling);
+    options.addTableOutput(request);
+    options.beginGroup("Picture, with -o FILE.png, .svg or .pdf");
+    options.addChoice("--view", {"flame", "change", "timeline"}, "What to draw; the flame graph by default",
+                      compare.view);
+    options.addPictureLook(request);
+}
+
+ComparedInput readComparedRun(Request request, const std::filesystem::path &path)
+{
+    request.paths = {path};
+    const std::shared_ptr<const Trace> trace = loadRun(request);
+    refuseRangeOfStoredBreakdown(request, *trace);
+    try {
+        return {request, Part(trace, request.part)};
+    } catch (const UsageError &error) {
+        throw UsageError(fmt::format("{}: {}", request.title(), error.what()));
+    }
+}
+
+CompareResult compareInputs(const Request &request)
+{
+    CompareResult result;
+    std::vector<ScaledRun> runs;
+    for (const std::filesystem::path &path : request.paths) {
+        const ComparedInput &input = result.inputs.emplace_back(readComparedRun(request, path));
+        runs.push_back({input.request.title(), runTimesOf(input.part.trace(), input.part.scope())});
+    }
+    if (request.compare.isScaling)
+        result.scaling = scalingOf(std::move(runs));
+    else
+        result.comparison = compareRuns(runs[runA].times, runs[runB].times);
+    return result;
+}
+
+std::string comparisonHeading(const CompareResult &result, CompareBy by)
+{
+    const Comparison &comparison = *result.comparison;
+    const auto lineOf = [&](std::size_t run) {
+        return fmt::format("{}, {}", printable(result.inputs[run].request.title()), timeText(*comparison.runs[run]));
+    };
+    const std::optional<TimesOfBoth> whole = comparison.whole();
+    const std::string split = whole && whole->change() != TimeSplit() ? splitText(whole->change()) : "";
+    return fmt::format("A: {}\nB: {}\n{}{}{}.\n\n{}:\n", lineOf(runA), lineOf(runB), changeText(comparison),
+                       split.empty() ? "" : ": ", split, timesMeaning(by));
+}
+
+std::string scalingHeading(const Scaling &scaling)
+{
+    std::string text;
+    for (const ScaledRun &run : scaling.runs)
+        text += fmt::format("{}, {}\n", printable(run.title), timeText(*run.times));
+    return text + scaling.headline() + ".\n\n";
+}
+
+Rows comparedRowsOf(const Request &request, const CompareResult &result)
+{
+    std::optional<Pattern> names;
+    if (!request.part.pattern.empty())
+        names.emplace(request.part.pattern);
+    const Pattern *pattern = names ? &*names : nullptr;
+    if (result.scaling) {
+        return {.table = scalingTable(result.scaling, pattern),
+                .noun = "intervals",
+                .treeWeight = "time_1_s",
+                .heading = scalingHeading(*result.scaling)};
+    }
+    const auto by = static_cast<CompareBy>(request.table.by);
+    return {.table = comparisonTable(result.comparison, by, pattern),
+            .noun = by == CompareBy::Name ? "names" : "intervals",
+            .treeWeight = by == CompareBy::Name ? "" : "b_s",
+            .heading = comparisonHeading(result, by)};
+}
+
+int statusOfLimit(const Request &request, const Comparison &comparison, TimeLimit limit)
+{
+    const LimitVerdict verdict =
+        testLimit(comparison, limit, static_cast<CompareBy>(request.table.by), request.part.pattern);
+    if (verdict.outcome == LimitVerdict::Outcome::Untested) {
+        tell("--fail-above cannot be tested: " + verdict.text);
+        return EXIT_FAILURE;
+    }
+    tell(verdict.text);
+    return verdict.outcome == LimitVerdict::Outcome::Exceeded ? exceededStatus : EXIT_SUCCESS;
+}
+
+} // namespace
+
+int runCompare(const Request &request, void (*draw)(const Request &, const CompareResult &))
+{
+    const CompareResult result = compareInputs(request);
+    if (request.compare.isPicture) {
+        draw(request, result);
+        for (const std::string &note : result.scaling ? result.scaling->notes : result.comparison->notes())
+            tell("note: " + note);
+    } else {
+        printRows(request, comparedRowsOf(request, result));
+    }
+    for (const ComparedInput &input : result.inputs) {
+        if (!input.part.trace()->problems.empty())
+            tell(input.request.title() + " was read with problems:");
+        tellProblems(*input.part.trace());
+    }
+    const std::optional<TimeLimit> limit = TimeLimit::parse(request.compare.limit);
+    return limit ? statusOfLimit(request, *result.comparison, *limit) : EXIT_SUCCESS;
+}
+
+Command compareCommand()
+{
+    return {.name = "compare",
+            .summary = "Show what changed from run A to run B, or how runs scale",
+            .examples = R"(
+  wideshot compare before/ after/
+  wideshot compare before/ after/ --by interval -o change.csv
+  wideshot compare before/ after/ --fail-above 5%
+  wideshot compare before/ after/ --name '^solve$' --fail-above 200ms
+  wideshot compare before/ after/ -o flame.png
+  wideshot compare p1/ p2/ p4/ p8/ -o scaling.svg
+)",
+            .arguments = "A B [MORE...]",
+            .addOptions = addCompareOptions,
+            .run = [](const Request &request) { return runCompare(request, nullptr); }};
+}
+
+} // namespace wideshot

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "app/window/run_tab.h"
+
+class QMenu;
+
+namespace wideshot {
+
+class CompareView;
+class ScalingView;
+
+struct RunToCompare
+{
+    WindowRequest request;
+    std::shared_ptr<const Trace> trace; // if it is loaded already
+};
+
+enum class CompareMode : std::uint8_t {
+    Change, // of two runs, A first
+    Scaling // of several
+};
+
+// Short, but with as much of their folders as tells them apart.
+[[nodiscard]] QStringList comparedTitles(const std::vector<RunToCompare> &runs);
+
+// A comparison from its request on: its progress, the error if that fails, and else its view.
+class CompareTab : public QStackedWidget
+{
+    Q_OBJECT
+
+public:
+    CompareTab(CompareMode mode, std::vector<RunToCompare> runs, WindowServices services);
+    ~CompareTab() override;
+
+    [[nodiscard]] QString title() const;
+    [[nodiscard]] QString description() const;
+    [[nodiscard]] bool canReload() const;
+    // Reads all runs again. The view stays in use meanwhile.
+    void reload();
+
+    // Null until the runs are compared, and in the other mode.
+    [[nodiscard]] CompareView *changeView() const { return m_change; }
+    [[nodiscard]] ScalingView *scalingView() const { return m_scaling; }
+
+Q_SIGNALS:
+    // The title, or what belongs in the menus.
+    void changed();
+    void closeRequested();
+
+private:
+    struct Compared;
+
+    void swapRuns();
+    void compare(std::vector<RunToCompare> runs, bool isSwap);
+    void present(Compared compared, bool isSwap);
+    [[nodiscard]] QWidget *makeView(Compared &compared);
+    void applyTheme();
+
+    CompareMode m_mode;
+    std::vector<RunToCompare> m_runs;
+    WindowServices m_services;
+    QPointer<Notice> m_notice; // of the work under way
+    LatestJob m_job;
+    CompareView *m_change = nullptr;
+    ScalingView *m_scaling = nullptr;
+};
+
+} // namespace wideshot

@@ -1,0 +1,161 @@
+#include "views/compare/compare_view.h"
+
+#include "model/analysis/compare/comparison_text.h"
+#include "views/common/qt_text.h"
+#include "views/compare/change_painting.h"
+#include "views/compare/change_panels.h"
+#include "views/panel/controls.h"
+#include "views/panel/discard.h"
+#include "views/panel/icons.h"
+#include "views/panel/paged_panel.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QPainter>
+#include <QSplitter>
+#include <QToolButton>
+
+namespace wideshot {
+namespace {
+
+class Headline : public QWidget
+{
+public:
+    Headline(const ComparedRuns &runs, const Viewport &viewport, const QList<QAction *> &actions)
+        : m_runs(runs), m_viewport(viewport), m_buttons(new QHBoxLayout)
+    {
+        setAccessibleName(CompareView::tr("Headline"));
+        setFixedHeight(headlineHeight(viewport.state().theme));
+        for (QAction *action : actions) {
+            QToolButton *button = toolButton(action);
+            button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+            m_buttons->addWidget(button);
+        }
+        auto *layout = new QGridLayout(this);
+        layout->setContentsMargins(0, 5, 6, 0);
+        layout->addLayout(m_buttons, 0, 1);
+        layout->setColumnStretch(0, 1);
+        layout->setRowStretch(1, 1);
+        describe();
+    }
+
+    // Also for those who cannot see it, and for a window that is too narrow for all of it.
+    void describe()
+    {
+        const Comparison &comparison = *m_runs.comparison;
+        const std::optional<TimesOfBoth> whole = comparison.whole();
+        QStringList lines{plainText(changeText(comparison)), plainText(whole ? splitText(whole->change()) : "")};
+        for (const std::size_t run : bothRuns)
+            lines.append(letterOfRun(run) + ": " + m_runs.titles[run] + ", " + timeAndScopeText(*comparison.runs[run]));
+        lines.removeAll(QString());
+        setAccessibleDescription(lines.join('\n'));
+        setToolTip(plainToolTip(lines.join('\n')));
+        update();
+    }
+
+protected:
+    void paintEvent(QPaintEvent *) override
+    {
+        QPainter painter(this);
+        paintHeadline(painter, rect(), m_runs, m_viewport.state().theme, m_buttons->geometry().width());
+    }
+
+private:
+    const ComparedRuns &m_runs;
+    const Viewport &m_viewport;
+    QBoxLayout *m_buttons;
+};
+
+} // namespace
+
+CompareView::CompareView(const OfBothRuns<ViewState> &states, ComparedRuns runs)
+    : m_viewports{Viewport(states[runA]), Viewport(states[runB])}, m_still(states[runB]), m_runs(std::move(runs)),
+      m_scopes{comparedScope(states[runA]), comparedScope(states[runB])},
+      m_swap(new QAction(icon("swap"), tr("S&wap A and B"), this))
+{
+    m_swap->setShortcut(Qt::Key_X);
+    QWidget *body = makeBody();
+    auto *layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(makeHeadline());
+    layout->addWidget(body, 1);
+    for (const Viewport &each : m_viewports) {
+        connect(&each, &Viewport::selectionChanged, this, &CompareView::followScopes);
+        connect(&each, &Viewport::lanesChanged, this, &CompareView::followScopes);
+    }
+    connect(&m_comparing, &LatestJob::failed, this, &CompareView::failed);
+}
+
+// The children refer to the members.
+CompareView::~CompareView()
+{
+    qDeleteAll(findChildren<QWidget *>(Qt::FindDirectChildrenOnly));
+    discard(states(), m_runs);
+}
+
+QWidget *CompareView::makeHeadline()
+{
+    QList<QAction *> actions{m_swap};
+    if (m_timelines != nullptr && m_timelines->linkAction()->isEnabled())
+        actions.prepend(m_timelines->linkAction());
+    auto *headline = new Headline(m_runs, m_still, actions);
+    connect(this, &CompareView::compared, headline, &Headline::describe);
+    connect(&m_still, &Viewport::looksChanged, headline, qOverload<>(&QWidget::update));
+    return headline;
+}
+
+// Without timelines, the flame graph has their room.
+QWidget *CompareView::makeBody()
+{
+    if (m_viewports[runA].trace().hasTimeAxis() || m_viewports[runB].trace().hasTimeAxis())
+        m_timelines = new LinkedTimelines({&m_viewports[runA], &m_viewports[runB]}, m_runs);
+    const auto connected = [this]<typename Page>(Page *page) {
+        connect(this, &CompareView::compared, page, [page] { page->refreshSoon(); });
+        if (m_timelines != nullptr)
+            connect(page, &Page::led, m_timelines, &LinkedTimelines::lead);
+        return page;
+    };
+    std::vector<ScopePanel *> pages{connected(new ChangeTablePanel(m_still, m_runs, CompareBy::Name)),
+                                    connected(new ChangeTablePanel(m_still, m_runs, CompareBy::Interval))};
+    ScopePanel *flame = connected(new DifferentialPanel(m_still, m_runs));
+    if (m_timelines != nullptr)
+        pages.push_back(flame);
+    auto *paged = new PagedPanel(m_still, tr("Changes"), pages);
+    setFocusProxy(paged);
+
+    auto *splitter = new QSplitter(Qt::Vertical);
+    splitter->setChildrenCollapsible(false);
+    splitter->setHandleWidth(1);
+    splitter->addWidget(m_timelines != nullptr ? static_cast<QWidget *>(m_timelines) : flame);
+    splitter->addWidget(paged);
+    const bool hasBoth = m_timelines != nullptr && m_timelines->linkAction()->isEnabled();
+    splitter->setSizes(hasBoth ? QList{5600, 4400} : QList{4000, 6000});
+    return splitter;
+}
+
+OfBothRuns<ViewState> CompareView::states() const
+{
+    return {m_viewports[runA].state(), m_viewports[runB].state()};
+}
+
+void CompareView::setTheme(const Theme &theme)
+{
+    for (Viewport *each : {&m_viewports[runA], &m_viewports[runB], &m_still})
+        each->setTheme(theme);
+}
+
+void CompareView::followScopes()
+{
+    const OfBothRuns<Scope> scopes{comparedScope(m_viewports[runA].state()), comparedScope(m_viewports[runB].state())};
+    if (std::exchange(m_scopes, scopes) == scopes)
+        return;
+    m_comparing.start(
+        [shown = states(), scopes](const std::stop_token &stop) { return compareScopes(shown, scopes, stop); },
+        [this](ComparedRuns runs) {
+            discard(std::exchange(m_runs, std::move(runs)));
+            Q_EMIT compared();
+        });
+}
+
+} // namespace wideshot

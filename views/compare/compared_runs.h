@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/analysis/compare/comparison.h"
+#include "views/common/view_state.h"
+
+namespace wideshot {
+
+class FlameTree;
+
+// What every picture of a comparison is drawn from. Immutable, so a copy is safe on a worker.
+struct ComparedRuns
+{
+    OfBothRuns<QString> titles;
+    std::shared_ptr<const Comparison> comparison;
+    std::shared_ptr<const FlameTree> tree;
+
+    // The comparison's, and which run was not read cleanly.
+    [[nodiscard]] std::vector<std::string> notes() const;
+};
+
+// A selected area, or else all the time of the shown lanes: zooming must not change what is compared.
+[[nodiscard]] Scope comparedScope(const ViewState &state);
+// Throws Cancelled.
+[[nodiscard]] ComparedRuns compareScopes(const OfBothRuns<ViewState> &states, const OfBothRuns<Scope> &scopes,
+                                         const std::stop_token &stop = {});
+
+// Gives both new palettes, in which names that match have one colour. Throws Cancelled.
+void shareColours(OfBothRuns<ViewState> &states, const std::stop_token &stop = {});
+
+// "A" or "B".
+[[nodiscard]] QString letterOfRun(std::size_t run);
+
+} // namespace wideshot

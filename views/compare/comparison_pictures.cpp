@@ -1,0 +1,198 @@
+#include "views/compare/comparison_pictures.h"
+
+#include "model/analysis/compare/comparison_text.h"
+#include "model/text.h"
+#include "views/common/qt_text.h"
+#include "views/common/text_line.h"
+#include "views/compare/change_painting.h"
+#include "views/export/picture_frame.h"
+#include "views/flame/flame_painting.h"
+#include "views/timeline/timeline_picture.h"
+
+#include <QPainter>
+
+namespace wideshot {
+namespace {
+
+// The headline, and at the foot a line for what the picture means. Gives what lies between.
+class ComparisonSheet
+{
+public:
+    ComparisonSheet(QPainter &painter, const ComparedRuns &runs, const Theme &theme, QSize size)
+        : m_painter(painter), m_theme(theme), m_lineHeight(QFontMetrics(theme.font).height() + 8),
+          m_body(QRect(QPoint(), size).adjusted(0, headlineHeight(theme), 0, 0))
+    {
+        painter.fillRect(QRect(QPoint(), size), theme.background);
+        paintHeadline(painter, QRect(0, 0, size.width(), m_body.top()), runs, theme);
+        painter.setFont(theme.font);
+    }
+
+    [[nodiscard]] int lineHeight() const { return m_lineHeight; }
+    [[nodiscard]] QRect whole() const { return m_body; }
+    [[nodiscard]] QRect aboveFoot() const
+    {
+        return m_body.adjusted(PictureFrame::indent, 4, -PictureFrame::indent, -m_lineHeight);
+    }
+    [[nodiscard]] QRect foot() const
+    {
+        return {aboveFoot().bottomLeft() + QPoint(0, 1), QSize(aboveFoot().width(), m_lineHeight)};
+    }
+
+    void paintFoot(const QString &meaning, const QString &note, int indent = 0) const
+    {
+        m_painter.setFont(m_theme.font);
+        TextLine line(m_painter, foot().adjusted(indent, 0, 0, 0));
+        line.addLast(note, m_theme.mutedText);
+        line.add(meaning, m_theme.mutedText);
+    }
+
+private:
+    QPainter &m_painter;
+    const Theme &m_theme;
+    int m_lineHeight;
+    QRect m_body;
+};
+
+// The name, both times, and the change with its bar.
+struct ChangeColumns
+{
+    ChangeColumns(const QRect &line, const QFontMetrics &metrics, int nameWidth)
+        : name(line.left(), line.top(), nameWidth, line.height())
+    {
+        const int timeWidth = metrics.horizontalAdvance(QStringLiteral("8888.88 ms"));
+        times[runA] = QRect(name.right(), line.top(), timeWidth, line.height());
+        times[runB] = times[runA].translated(timeWidth, 0);
+        change = QRect(times[runB].topRight(), line.bottomRight()).adjusted(24, 4, 0, -4);
+    }
+
+    QRect name;
+    OfBothRuns<QRect> times;
+    QRect change;
+};
+
+void paintChangeRows(QPainter &painter, QRect line, std::span<const TableRow> rows, const Comparison &comparison,
+                     CompareBy by, const Theme &theme)
+{
+    const QFontMetrics metrics = painter.fontMetrics();
+    const auto nameOf = [](const TableRow &row) { return plainText(std::get<std::string>(row.cells.front())); };
+    const auto indentOf = [](const TableRow &row) { return 14 * static_cast<int>(std::min(row.level, 12U)); };
+    int nameWidth = line.width() / 10;
+    for (const TableRow &row : rows)
+        nameWidth = std::max(nameWidth, indentOf(row) + metrics.horizontalAdvance(nameOf(row)) + 8);
+    nameWidth = std::min(nameWidth, line.width() * 2 / 5);
+
+    const ChangeColumns head(line, metrics, nameWidth);
+    for (const std::size_t run : bothRuns)
+        TextLine(painter, head.times[run]).addLast(letterOfRun(run), theme.mutedText);
+    TextLine(painter, head.change.adjusted(0, -4, 0, 4)).add(QStringLiteral("Change"), theme.mutedText);
+    const Time fullReach = fullReachOf(comparison, by);
+    for (const TableRow &row : rows) {
+        line.translate(0, line.height());
+        const ChangeColumns columns(line, metrics, nameWidth);
+        const TimesOfBoth &both = timesOfRow(comparison, by, row);
+        painter.fillRect(line.left(), line.top(), line.width(), 1, theme.grid);
+        TextLine(painter, columns.name.adjusted(indentOf(row), 0, 0, 0)).add(nameOf(row), theme.text);
+        for (const std::size_t run : bothRuns) {
+            const std::optional<TimeSplit> &time = both.times[run];
+            TextLine(painter, columns.times[run])
+                .addLast(time ? plainText(formatDuration(time->time)) : "–", theme.text);
+        }
+        if (comparison.whole())
+            paintChange(painter, columns.change, both.change(), fullReach, theme);
+    }
+}
+
+void paintFramedTimeline(QPainter &painter, const ViewState &state, const QRect &area, int leftMargin)
+{
+    painter.save();
+    painter.translate(area.topLeft());
+    const PictureFrame frame(state, area.size(), PictureFrame::Legend::CategoriesAndNames);
+    frame.paintTitle(painter, state, plainText(formatRange(state.visible)),
+                     shownNote(state.shownLanes().size(), state.trace->lanes.size(), "lane"));
+    paintTimeline(painter, state, frame.body(), leftMargin, PictureFrame::indent);
+    frame.paintLegend(painter, state, topNames(state, {state.visible, state.workLanes()}));
+    painter.fillRect(0, area.height() - 1, area.width(), 1, state.theme.border);
+    painter.restore();
+}
+
+} // namespace
+
+Picture differentialPicture(ComparedRuns runs, Theme theme, QSize size, DifferentialChoices choices)
+{
+    return {size,
+            [runs = std::move(runs), theme = std::move(theme), size, choices = std::move(choices)](QPainter &painter) {
+                const ComparisonSheet sheet(painter, runs, theme, size);
+                const QRect area = sheet.aboveFoot();
+                const FlameLayout layout(runs.tree, choices.direction, choices.focus,
+                                         FlameGeometry::narrowestFor(area.width()));
+                std::optional<FlameMatches> matches;
+                if (choices.pattern) {
+                    std::vector<bool> labels = runs.comparison->namesMatching(*choices.pattern);
+                    labels.resize(runs.tree->labels().size());
+                    matches = matchFrames(layout, labels);
+                }
+                const QString note =
+                    paintFittedFlame(painter, layout, differentialLook(theme), area, {matches ? &*matches : nullptr});
+                const int width = differentialLegendWidth(theme);
+                paintDifferentialLegend(painter, QRect(sheet.foot().topLeft(), QSize(width, sheet.lineHeight())),
+                                        theme);
+                sheet.paintFoot(QStringLiteral("Widths are B's times per processor"), note, width + 24);
+            }};
+}
+
+Picture changesPicture(ComparedRuns runs, Theme theme, QSize size, CompareBy by, TableMaker table)
+{
+    return {size,
+            [runs = std::move(runs), theme = std::move(theme), size, by, table = std::move(table)](QPainter &painter) {
+                const ComparisonSheet sheet(painter, runs, theme, size);
+                const QRect area = sheet.aboveFoot();
+                const std::shared_ptr<const Table> all = table({});
+                const std::vector<TableRow> rows = all->rows(0, std::max(area.height() / sheet.lineHeight(), 1) - 1);
+                paintChangeRows(painter, QRect(area.topLeft(), QSize(area.width(), sheet.lineHeight())), rows,
+                                *runs.comparison, by, theme);
+                sheet.paintFoot(plainText(timesMeaning(by)), shownNote(rows.size(), all->rowCount(), "row"));
+            }};
+}
+
+Picture timelinesPicture(ComparedRuns runs, OfBothRuns<ViewState> states, QSize size)
+{
+    std::vector<ViewState> shown;
+    int leftMargin = 0;
+    const Theme theme = states[runA].theme;
+    for (const std::size_t run : bothRuns) {
+        if (!states[run].trace->hasTimeAxis())
+            continue;
+        states[run].title = letterOfRun(run) + ": " + states[run].title;
+        leftMargin = std::max(leftMargin, std::min(preferredNameWidth(states[run]), size.width() / 3));
+        shown.push_back(std::move(states[run]));
+    }
+    return {size, [runs = std::move(runs), shown = std::move(shown), theme, size, leftMargin](QPainter &painter) {
+                QRect area = ComparisonSheet(painter, runs, theme, size).whole();
+                area.setHeight(area.height() / std::max(static_cast<int>(shown.size()), 1));
+                for (const ViewState &state : shown) {
+                    paintFramedTimeline(painter, state, area, leftMargin);
+                    area.translate(0, area.height());
+                }
+            }};
+}
+
+const TimesOfBoth &timesOfRow(const Comparison &comparison, CompareBy by, const TableRow &row)
+{
+    const IntervalId place = row.subject.interval.value_or(0);
+    if (by == CompareBy::Name)
+        return comparison.names[place];
+    return comparison.intervals[place];
+}
+
+Time fullReachOf(const Comparison &comparison, CompareBy by)
+{
+    const auto greatestIn = [](const auto &rows) {
+        Time greatest = 0;
+        for (const TimesOfBoth &row : rows)
+            greatest = std::max(greatest, reachOf(row.change()));
+        return greatest;
+    };
+    return by == CompareBy::Name ? greatestIn(comparison.names) : greatestIn(comparison.intervals);
+}
+
+} // namespace wideshot
