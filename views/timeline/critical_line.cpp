@@ -31,25 +31,28 @@ int alphaOfShare(float share)
     return share > 0 ? static_cast<int>(std::lround(std::lerp(faintest, float{solidAlpha}, std::min(share, 1.0F)))) : 0;
 }
 
-// The lines of pixels that the path takes on a row: below the labels, where there are any.
+// The lines of pixels that the path takes on a row: the whole band if it has labels, and is outlined; else its middle.
 Strip trackOf(const LaneLayout &layout, const PlacedRow &placed)
 {
     const Strip band = layout.firstBandOf(placed);
     const int thickness = layout.pixels(layout.isThin(band.height) ? 2 : 3);
-    const bool hasLabels = band.height >= layout.pixels(12);
-    return {.top = hasLabels ? band.bottom() - thickness : band.top + (band.height - thickness) / 2,
-            .height = thickness};
+    return band.height >= layout.pixels(12) ? band
+                                            : Strip{.top = band.top + (band.height - thickness) / 2, .height = thickness};
 }
 
-void addRuns(std::span<const float> shares, const Strip &track, std::vector<CriticalRun> &runs)
+void addRuns(std::span<const float> shares, const Strip &track, int pen, std::vector<CriticalRun> &runs)
 {
     const auto count = static_cast<int>(shares.size());
+    const bool isOutlined = track.height > 2 * pen;
     for (int first = 0, last = 1; first < count; first = last++) {
         const float share = shares[static_cast<std::size_t>(first)];
         while (last < count && shares[static_cast<std::size_t>(last)] == share)
             ++last;
-        if (share > 0)
-            runs.push_back({{first, track.top, last - first, track.height}, alphaOfShare(share)});
+        if (share <= 0)
+            continue;
+        runs.push_back({{first, track.top, last - first, isOutlined ? pen : track.height}, alphaOfShare(share)});
+        if (isOutlined)
+            runs.push_back({{first, track.bottom() - pen, last - first, pen}, alphaOfShare(share)});
     }
 }
 
@@ -114,14 +117,18 @@ void CriticalLine::paint(const StripContext &context, std::span<const PlacedRow>
         jumpsOf(context, m_path.overlapping({context.edges.front(), context.edges.back()}), scroll);
     std::vector<float> shares(context.edges.size() - 1);
     for (const PlacedRow &placed : rows) {
-        const Strip track = trackOf(context.layout, placed);
+        Strip track = trackOf(context.layout, placed);
         if (placed.row->isHeader || track.bottom() <= placed.visibleTop)
             continue;
+        if (placed.top < placed.visibleTop && track.top < placed.visibleTop) { // under the pinned lanes, or the ruler
+            track.height = track.bottom() - placed.visibleTop;
+            track.top = placed.visibleTop;
+        }
         bool isOnPath = false;
         for (const LaneId lane : placed.row->lanes)
             isOnPath |= addCoveredShares(m_lanes[lane], context.edges, 1, shares);
         if (isOnPath) {
-            addRuns(shares, track, runs);
+            addRuns(shares, track, context.layout.pixels(2), runs);
             std::ranges::fill(shares, 0);
         }
     }
