@@ -18,6 +18,8 @@ namespace wideshot {
 class PlaceTimes
 {
 public:
+    // No fewer than drain() will visit.
+    [[nodiscard]] std::size_t size() const { return m_usedCount; }
     // Calls visit(place, time) for each sum above 0, and leaves none behind.
     template <typename Visit>
     void drain(Visit &&visit)

@@ -40,7 +40,7 @@ struct WindowBatch
 {
     std::span<const DelayWindow> windows;
     std::vector<Shares> shares;
-    std::vector<std::pair<LaneId, std::uint32_t>> byCause; // each window's cause and position
+    std::vector<std::pair<LaneId, std::uint32_t>> byLane; // each window's lane and position
     std::vector<Excess> excesses;
 };
 
@@ -61,44 +61,28 @@ public:
         m_sums.drain(
             [&](std::uint32_t place, Time time) { m_ofWaiter[m_paths.emplace_back(waiter.pathOf(place))] = time; });
 
-        // All who wait for one lane in a collective have the same window.
-        if (wait.cause != m_cause || window != m_window)
-            readCause(wait.cause, window);
+        const BusyLane &cause = m_lanes[wait.cause];
+        cause.read(window, m_sums);
         std::size_t count = excesses.size();
-        excesses.resize(count + m_ofCause.size());
-        for (const auto &[place, path, time] : m_ofCause) {
-            const Time excess = time - m_ofWaiter[path];
+        excesses.resize(count + m_sums.size());
+        Time busy = 0;
+        m_sums.drain([&](std::uint32_t place, Time time) {
+            const Time excess = time - m_ofWaiter[cause.pathOf(place)];
             excesses[count] = {place, static_cast<float>(excess)};
             count += excess > 0 ? 1 : 0;
-        }
+            busy += time;
+        });
         excesses.resize(count);
         for (const PathId path : m_paths)
             m_ofWaiter[path] = 0;
-        return m_busy;
+        return busy;
     }
 
 private:
-    void readCause(LaneId lane, TimeRange window)
-    {
-        m_cause = lane;
-        m_window = window;
-        m_busy = 0;
-        m_ofCause.clear();
-        m_lanes[lane].read(window, m_sums);
-        m_sums.drain([&](std::uint32_t place, Time time) {
-            m_ofCause.emplace_back(place, m_lanes[lane].pathOf(place), time);
-            m_busy += time;
-        });
-    }
-
     const std::vector<BusyLane> &m_lanes;
     PlaceTimes m_sums;
     std::vector<Time> m_ofWaiter; // by path
     std::vector<PathId> m_paths;  // that are set in it
-    LaneId m_cause = 0;
-    TimeRange m_window;
-    Time m_busy = 0;
-    std::vector<std::tuple<std::uint32_t, PathId, Time>> m_ofCause;
 };
 
 // One lane's costs, as its waits are taken from the last to the first.
@@ -217,7 +201,9 @@ private:
         throwIfStopped(m_stop);
         if (!hasWindowsLeft())
             return false;
-        m_batchSize = std::min(2 * m_batchSize, std::clamp<std::size_t>(32 * m_trace.lanes.size(), 2048, 32768));
+        m_batchSize = std::min(
+            2 * m_batchSize,
+            std::clamp<std::size_t>(std::min(32 * m_trace.lanes.size(), m_windows.windows.size() / 24), 2048, 65536));
         batch.windows = m_rest.first(std::min(m_batchSize, m_rest.size()));
         m_rest = m_rest.subspan(batch.windows.size());
         return true;
@@ -225,17 +211,17 @@ private:
 
     void measure(WindowBatch &batch, ExcessMeter &meter) const
     {
-        batch.byCause.clear();
+        batch.byLane.clear();
         for (const DelayWindow &window : batch.windows)
-            batch.byCause.emplace_back(m_waits.lanes[window.lane].waits.causes[window.position], batch.byCause.size());
-        std::ranges::sort(batch.byCause);
+            batch.byLane.emplace_back(window.lane, batch.byLane.size());
+        std::ranges::sort(batch.byLane);
         batch.shares.assign(batch.windows.size(), {});
         batch.excesses.clear();
-        for (const auto &[cause, index] : batch.byCause) {
+        for (const auto &[lane, index] : batch.byLane) {
             const DelayWindow &window = batch.windows[index];
-            const Wait wait = m_waits.wait(m_trace, window.lane, window.position);
+            const Wait wait = m_waits.wait(m_trace, lane, window.position);
             Shares &shares = batch.shares[index];
-            shares = {.cause = cause, .ownCost = ownCostOf(wait), .length = wait.range.length()};
+            shares = {.cause = wait.cause, .ownCost = ownCostOf(wait), .length = wait.range.length()};
             shares.firstExcess = batch.excesses.size();
             shares.waiting =
                 static_cast<double>(window.range.length() - meter.measure(wait, window.range, batch.excesses));
@@ -244,7 +230,7 @@ private:
                 shares.excess += batch.excesses[excess].time;
             if (shares.waiting == 0)
                 continue;
-            const LaneWaits &waits = m_waits.lanes[cause].waits;
+            const LaneWaits &waits = m_waits.lanes[wait.cause].waits;
             std::tie(shares.firstWait, shares.lastWait) = waits.overlapping(window.range);
             if (const Time cut = window.range.begin - waits.begins[shares.firstWait]; cut > 0)
                 shares.cutFromFirst = static_cast<double>(cut) / static_cast<double>(waits.length(shares.firstWait));
@@ -278,12 +264,12 @@ private:
     void bookExcesses(const WindowBatch &batch)
     {
         const auto firstWindow = static_cast<std::uint32_t>(batch.windows.data() - m_windows.windows.data());
-        for (const auto &[cause, index] : batch.byCause) {
+        for (const auto &[lane, index] : batch.byLane) {
             const Shares &shares = batch.shares[index];
             if (shares.factor == 0)
                 continue;
-            std::vector<LaneAccount::OfPlace> &places = m_accounts[cause].places;
-            places.resize(m_windows.lanes[cause].placeCount());
+            std::vector<LaneAccount::OfPlace> &places = m_accounts[shares.cause].places;
+            places.resize(m_windows.lanes[shares.cause].placeCount());
             for (std::size_t excess = shares.firstExcess; excess < shares.lastExcess; ++excess) {
                 LaneAccount::OfPlace &place = places[batch.excesses[excess].place];
                 const double cost = shares.factor * batch.excesses[excess].time;
@@ -296,6 +282,10 @@ private:
 
     void listCosts()
     {
+        std::size_t count = 0;
+        for (const LaneAccount &account : m_accounts)
+            count += std::ranges::count_if(account.places, [](const auto &place) { return place.cost >= 0.5; });
+        m_result.costs.reserve(count);
         for (LaneId lane = 0; lane < m_accounts.size(); ++lane) {
             const LaneAccount account = std::move(m_accounts[lane]);
             const std::ptrdiff_t first = std::ssize(m_result.costs);
