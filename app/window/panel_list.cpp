@@ -13,6 +13,8 @@
 #include "views/output/run_contents.h"
 #include "views/problems/problems_panel.h"
 #include "views/profile/profile_panel.h"
+#include "views/steps/steps_panel.h"
+#include "views/summary/summary_panel.h"
 
 namespace wideshot {
 namespace {
@@ -25,10 +27,11 @@ Panel *makePanel(Viewport &viewport)
 
 // Summary, Profile, Breakdown, Causes, Steps, Flame, Histogram, Mountain, Messages, Kernel, Events, Counters, Problems.
 constexpr auto allPanelKinds = std::to_array<PanelKind>({
+    {"Summary", makePanel<SummaryPanel>, hasBreakdown},
     {"Profile", makePanel<ProfilePanel>, hasProfile},
     {"Breakdown", makePanel<BreakdownPanel>, hasBreakdown},
     {"Causes", makePanel<CausesPanel>, hasStates},
-
+    {"Steps", makePanel<StepsPanel>, hasStates},
     {"Flame", makePanel<FlamePanel>, hasProfile},
     {"Histogram", makePanel<HistogramPanel>, hasStates},
     {"Mountain", makePanel<MountainPanel>, hasStates},

@@ -10,6 +10,8 @@
 #include "views/histogram/histogram_picture.h"
 #include "views/matrix/matrix_picture.h"
 #include "views/mountain/mountain_painting.h"
+#include "views/steps/steps_picture.h"
+#include "views/summary/summary_picture.h"
 #include "views/timeline/timeline_frame.h"
 #include "views/timeline/timeline_picture.h"
 
@@ -105,6 +107,7 @@ std::vector<ViewPainter> viewPainters()
         {PictureView::Profile, profilePicture},     {PictureView::Breakdown, breakdownPicture},
         {PictureView::Flame, flamePicture},         {PictureView::Matrix, matrixPicture},
         {PictureView::Histogram, histogramPicture}, {PictureView::Mountain, mountainPicture},
+        {PictureView::Steps, stepsPicture},         {PictureView::Summary, summaryPicture},
     };
 }
 

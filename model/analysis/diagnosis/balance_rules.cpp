@@ -41,10 +41,10 @@ std::vector<DelaySum> sumDelaysBy(const Investigation &run, std::uint32_t Delay:
     return sums;
 }
 
-Time sumOfExcesses(std::span<const Excess> excesses)
+Time sumOfExcesses(std::span<const WorkExcess> excesses)
 {
     return std::transform_reduce(excesses.begin(), excesses.end(), Time{0}, saturatingAdd,
-                                 std::mem_fn(&Excess::amount));
+                                 std::mem_fn(&WorkExcess::amount));
 }
 
 const Delay *costliestDelay(const Investigation &run, absl::FunctionRef<bool(const Delay &)> isWanted)
@@ -89,7 +89,7 @@ public:
         findGroup();
     }
 
-    [[nodiscard]] const Excess &excess() const { return m_excesses.front(); }
+    [[nodiscard]] const WorkExcess &excess() const { return m_excesses.front(); }
     [[nodiscard]] bool answersFor(const Delay &delay) const
     {
         return delay.isProductive && std::ranges::binary_search(m_group, delay.lane);
@@ -205,7 +205,7 @@ private:
 
     const Investigation &m_run;
     LaneId m_lane;
-    std::vector<Excess> m_excesses;
+    std::vector<WorkExcess> m_excesses;
     std::vector<RankTime> m_times; // of its peers and itself in the work of its largest excess
     std::size_t m_runners = 0;     // the ranks that have any
     std::vector<LaneId> m_group;   // those that are slow like it, ascending; empty if none stands out
@@ -218,7 +218,7 @@ std::string describeImbalance(const Investigation &run, const Workload &workload
     const std::string cost = fmt::format("That holds up the others for {} in all.", formatDuration(finding.cost));
     if (!std::ranges::binary_search(run.ranks, lane))
         return fmt::format("Work in {}, most of all on {}, makes calls late. {}", name, run.labelOf(lane), cost);
-    const std::optional<Excess> excess = workload.excessIn(work, lane);
+    const std::optional<WorkExcess> excess = workload.excessIn(work, lane);
     if (excess && excess->isOneCall() &&
         ratioOf(finding.cost, excess->amount()) <= 2 * static_cast<double>(run.threads.size()))
         return fmt::format("One call of {} on {} takes {}, far longer than the rest. {}", name, run.labelOf(lane),
@@ -292,13 +292,13 @@ void addDelaysOfSums(Investigation &run)
     if (times.size() < 2)
         return;
     const RankTime busiest = std::ranges::max(times, {}, &RankTime::time);
-    const std::vector<Excess> excesses = Workload(run).excessesOf(busiest.lane);
+    const std::vector<WorkExcess> excesses = Workload(run).excessesOf(busiest.lane);
     const Time allExcess = sumOfExcesses(excesses);
     // A rank that did far less has another role, or a trace that was cut short: that is not the busiest one's fault.
     Time cost = -run.delayOf([&](const Delay &delay) { return delay.isProductive; });
     for (const RankTime &each : times)
         cost = saturatingAdd(cost, std::min(busiest.time - each.time, scaledTime(allExcess, 2)));
-    for (const Excess &excess : cost > 0 ? excesses : std::vector<Excess>())
+    for (const WorkExcess &excess : cost > 0 ? excesses : std::vector<WorkExcess>())
         run.delays.push_back({.lane = busiest.lane,
                               .work = excess.own.id,
                               .cost = scaledTime(std::min(cost, room), ratioOf(excess.amount(), allExcess))});

@@ -106,12 +106,12 @@ public:
     }
 
     // Those that reach into the range.
-    [[nodiscard]] std::vector<Step> steps() const
+    [[nodiscard]] std::vector<StepTimes> steps() const
     {
         std::size_t count = 0;
         for (const std::vector<StepSums> &sums : m_sums)
             count = std::max(count, sums.size());
-        std::vector<Step> steps;
+        std::vector<StepTimes> steps;
         for (std::size_t index = 0; index < count; ++index) {
             StepSums all;
             for (const std::vector<StepSums> &sums : m_sums)
@@ -126,13 +126,13 @@ public:
     [[nodiscard]] bool isCut() const { return m_isCut; }
 
 private:
-    [[nodiscard]] Step stepOf(std::int64_t number, const StepSums &sums) const
+    [[nodiscard]] StepTimes stepOf(std::int64_t number, const StepSums &sums) const
     {
-        Step step{number,
-                  sums.range,
-                  sums.range.end - sums.lastBegin,
-                  {sums.times, m_waits.ofAllKinds() != Knowledge::Unknown, m_hasWorkers},
-                  sums.busiest.second};
+        StepTimes step{number,
+                       sums.range,
+                       sums.range.end - sums.lastBegin,
+                       {sums.times, m_waits.ofAllKinds() != Knowledge::Unknown, m_hasWorkers},
+                       sums.busiest.second};
         const Time whole = scaledTime(step.duration, static_cast<double>(sums.members));
         step.division[TimePart::Idle] = std::max<Time>(0, whole - step.division.total());
         return step;
@@ -189,25 +189,25 @@ void flagSlowSteps(Steps &result)
 {
     std::vector<Time> times;
     times.reserve(result.steps.size());
-    for (const Step &step : result.steps)
+    for (const StepTimes &step : result.steps)
         times.push_back(step.duration);
     result.median = medianOf(times);
     for (Time &time : times)
         time = std::abs(time - result.median);
     const Time margin =
         std::max(scaledTime(result.median, leastSlowShare), scaledTime(medianOf(std::move(times)), leastSlowDistances));
-    for (Step &step : result.steps)
+    for (StepTimes &step : result.steps)
         step.isSlow = step.duration - result.median > margin;
 }
 
-std::string overviewOfSteps(std::span<const Step> steps, Time median, const StepPattern &pattern)
+std::string overviewOfSteps(std::span<const StepTimes> steps, Time median, const StepPattern &pattern)
 {
     const std::string usual =
         fmt::format("{}; the median takes {}.", pattern.extent(steps.size()), formatDuration(median));
-    const auto slowCount = std::ranges::count(steps, true, &Step::isSlow);
+    const auto slowCount = std::ranges::count(steps, true, &StepTimes::isSlow);
     if (slowCount == 0)
         return steps.size() < 3 ? usual : usual + " None stands out.";
-    const Step &slowest = *std::ranges::max_element(steps, {}, &Step::duration);
+    const StepTimes &slowest = *std::ranges::max_element(steps, {}, &StepTimes::duration);
     const std::string which = fmt::format("{} takes {}", slowest.number, formatDuration(slowest.duration));
     return slowCount == 1 ? fmt::format("{} One is slow: step {}.", usual, which)
                           : fmt::format("{} {} are slow: step {}, the most.", usual, formatCount(slowCount), which);
@@ -272,7 +272,7 @@ std::shared_ptr<const Table> stepsTable(std::shared_ptr<const Trace> trace, std:
     return lazyTable(
         std::move(columns), count,
         [trace = std::move(trace), steps = std::move(steps)](auto first, auto last, RowWriter &writer) {
-            for (const Step &step : std::span(steps->steps).subspan(first, last - first)) {
+            for (const StepTimes &step : std::span(steps->steps).subspan(first, last - first)) {
                 writer.integer(step.number);
                 writer.integer(step.range.begin);
                 writer.integer(step.duration);

@@ -13,7 +13,7 @@
 namespace wideshot {
 
 // Each thread has its own begin and end of a step.
-struct Step
+struct StepTimes
 {
     std::int64_t number = 0; // the one in its name, or else counted from 1 at the run's start
     TimeRange range;         // from the first thread's begin to the last one's end
@@ -25,9 +25,9 @@ struct Step
 
 struct Steps
 {
-    std::vector<Step> steps; // in order; none if nothing repeats
-    std::string overview;    // how many there are of what, their median and the slow ones, in a sentence or two
-    Time median = 0;         // of their durations
+    std::vector<StepTimes> steps; // in order; none if nothing repeats
+    std::string overview;         // how many there are of what, their median and the slow ones, in a sentence or two
+    Time median = 0;              // of their durations
     std::vector<std::string> notes;
 };
 

@@ -37,7 +37,7 @@ std::optional<Time> scatterOf(const Work &work)
     return scaledTime(work.calls.max - work.calls.min, ownPart * std::sqrt(work.calls.calls) / 3);
 }
 
-Excess excessOver(const Work &own, std::span<const std::vector<Work>> peers)
+WorkExcess excessOver(const Work &own, std::span<const std::vector<Work>> peers)
 {
     std::vector<Time> times;
     std::vector<Time> scatters;
@@ -85,7 +85,7 @@ WorkId workOfPath(const Investigation &run, PathId path)
     return path == rootPath ? betweenStates : run.trace.paths[call == rootPath ? path : call].name;
 }
 
-bool Excess::isOneCall() const
+bool WorkExcess::isOneCall() const
 {
     const CallTotals &calls = own.calls;
     const bool isLeaf = ratioOf(own.time, calls.sum) > 0.9;
@@ -99,7 +99,7 @@ Workload::Workload(const Investigation &run) : m_run(run)
         readIntervals();
 }
 
-std::vector<Excess> Workload::excessesOf(LaneId lane) const
+std::vector<WorkExcess> Workload::excessesOf(LaneId lane) const
 {
     const std::vector<Work> own = workOf(lane);
     const std::vector<LaneId> sample = sampleOfRanks(m_run, lane);
@@ -109,19 +109,19 @@ std::vector<Excess> Workload::excessesOf(LaneId lane) const
     if (std::ranges::any_of(peers, isPeer))
         std::erase_if(peers, std::not_fn(isPeer));
 
-    std::vector<Excess> excesses;
+    std::vector<WorkExcess> excesses;
     for (const Work &work : own) {
-        if (const Excess excess = excessOver(work, peers); excess.amount() > 0)
+        if (const WorkExcess excess = excessOver(work, peers); excess.amount() > 0)
             excesses.push_back(excess);
     }
-    std::ranges::stable_sort(excesses, std::greater(), &Excess::amount);
+    std::ranges::stable_sort(excesses, std::greater(), &WorkExcess::amount);
     return excesses;
 }
 
-std::optional<Excess> Workload::excessIn(WorkId work, LaneId lane) const
+std::optional<WorkExcess> Workload::excessIn(WorkId work, LaneId lane) const
 {
-    const std::vector<Excess> excesses = excessesOf(lane);
-    const auto found = std::ranges::find(excesses, work, [](const Excess &excess) { return excess.own.id; });
+    const std::vector<WorkExcess> excesses = excessesOf(lane);
+    const auto found = std::ranges::find(excesses, work, [](const WorkExcess &excess) { return excess.own.id; });
     return found == excesses.end() ? std::nullopt : std::optional(*found);
 }
 

@@ -16,7 +16,7 @@ struct Work
 [[nodiscard]] WorkId workOfPath(const Investigation &run, PathId path);
 
 // A piece of work that a rank spends more time on than its peers do.
-struct Excess
+struct WorkExcess
 {
     Work own;
     Time usual = 0;
@@ -41,9 +41,9 @@ public:
     explicit Workload(const Investigation &run);
 
     // The largest first. Peers are the ranks that spend most of their time on work which this one does too.
-    [[nodiscard]] std::vector<Excess> excessesOf(LaneId lane) const;
+    [[nodiscard]] std::vector<WorkExcess> excessesOf(LaneId lane) const;
     // Nothing if it spends no more on that than they do.
-    [[nodiscard]] std::optional<Excess> excessIn(WorkId work, LaneId lane) const;
+    [[nodiscard]] std::optional<WorkExcess> excessIn(WorkId work, LaneId lane) const;
     // Of every rank, the greatest first; `isPeer` is of `lane`. On all cores.
     [[nodiscard]] std::vector<RankTime> timesIn(WorkId work, LaneId lane) const;
 
