@@ -137,7 +137,7 @@ try {
     const std::map<std::string_view, std::size_t (Queries::*)()> known{
         {"profile", &Queries::profile},   {"find", &Queries::find},           {"nth-event", &Queries::nthEvent},
         {"flame", &Queries::flame},       {"histogram", &Queries::histogram}, {"matrix", &Queries::matrix},
-        {"mountain", &Queries::mountain},
+        {"mountain", &Queries::mountain}, {"breakdown", &Queries::breakdown},
     };
     for (const std::string_view name : std::span(argv + 2, argv + argc)) {
         const auto query = known.find(name);

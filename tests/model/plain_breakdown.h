@@ -83,18 +83,20 @@ private:
 
     [[nodiscard]] bool isChosen(LaneId lane) const { return std::ranges::binary_search(m_scope.lanes, lane); }
     [[nodiscard]] bool isStream(LaneId lane) const { return m_run.devices.contains(lane); }
-    [[nodiscard]] bool counts(TimeRange range) const { return m_range.contains(range.begin) || shared(range, m_range) > 0; }
+    [[nodiscard]] bool counts(TimeRange range) const
+    {
+        return m_range.contains(range.begin) || shared(range, m_range) > 0;
+    }
     [[nodiscard]] TimeRange rangeOf(std::size_t state) const { return m_run.states[state].range; }
 
     [[nodiscard]] Names intervalOf(const PlainState &state)
     {
+        if (std::ranges::find_if(state.path, isRegion) == state.path.end() - 1)
+            m_regions[state.lane][state.range.end] = {state.path.begin(), state.path.end() - 1};
         if (m_run.masters.contains(state.lane) && state.path.size() == 1) {
-            const auto region = std::ranges::find_if(m_run.states, [&](const PlainState &each) {
-                return each.lane == m_run.masters.at(state.lane) && each.range.end > state.range.begin &&
-                       std::ranges::find_if(each.path, isRegion) == each.path.end() - 1;
-            });
-            m_anchors[state.lane] =
-                region == m_run.states.end() ? Names() : Names(region->path.begin(), region->path.end() - 1);
+            const std::map<Time, Names> &regions = m_regions[m_run.masters.at(state.lane)];
+            const auto region = regions.upper_bound(state.range.begin);
+            m_anchors[state.lane] = region == regions.end() ? Names() : region->second;
         }
         Names names{isStream(state.lane) ? "(devices)" : "(program)"};
         for (const Names &part : {m_anchors[state.lane], state.path})
@@ -119,7 +121,8 @@ private:
     {
         std::map<LaneId, std::set<Time>> moments;
         for (const MpiRun::PlainMessage &message : m_run.messages) {
-            for (const auto &[start, end] : {std::pair(message.send, message.completion), {message.post, message.receive}}) {
+            for (const auto &[start, end] :
+                 {std::pair(message.send, message.completion), {message.post, message.receive}}) {
                 for (Time time = rangeOf(start).end; time < rangeOf(end).begin; ++time)
                     moments[m_run.states[start].lane].insert(time);
             }
@@ -182,7 +185,8 @@ private:
             }
         }
         for (const auto &[call, end] : m_waitEnds)
-            bookCall(call, RealSynchronization, shared({rangeOf(call).begin, std::min(end, rangeOf(call).end)}, m_range));
+            bookCall(call, RealSynchronization,
+                     shared({rangeOf(call).begin, std::min(end, rangeOf(call).end)}, m_range));
     }
 
     void addSpread(const std::vector<std::size_t> &calls)
@@ -246,8 +250,9 @@ private:
     const Scope &m_scope;
     TimeRange m_range;
     std::map<LaneId, TimeRange> m_extents;
-    std::map<LaneId, Names> m_anchors; // of each worker's latest region
-    std::vector<Names> m_paths;        // the interval of each state
+    std::map<LaneId, std::map<Time, Names>> m_regions; // the path around each outermost one, by its end
+    std::map<LaneId, Names> m_anchors;                 // of each worker's latest region
+    std::vector<Names> m_paths;                        // the interval of each state
     std::map<std::size_t, Time> m_waitEnds;
     Tree m_tree;
 };

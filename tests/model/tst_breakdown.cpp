@@ -296,7 +296,8 @@ std::string listed(const Cells &cells, const std::vector<std::string_view> &keys
 
 bool hasNoteOn(const Breakdown &breakdown, std::string_view words)
 {
-    return std::ranges::any_of(breakdown.notes(), [&](const std::string &note) { return note.find(words) != note.npos; });
+    return std::ranges::any_of(breakdown.notes(),
+                               [&](const std::string &note) { return note.find(words) != note.npos; });
 }
 
 } // namespace
@@ -312,12 +313,10 @@ private Q_SLOTS:
         QCOMPARE(listed(tree, {"level", "name", "processors", "entries", "total_s", "productive_s", "lost_s"}),
                  "0 (program) 3 1 300 185 115; 1 main 3 1 300 185 115; 2 work 3 2 174 164 10; 2 MPI_Send 1 1 2 0 2; "
                  "2 MPI_Allreduce 3 1 108 0 108; 2 write 1 1 16 16 0; 2 MPI_Recv 1 1 24 0 24");
-        const std::map<std::string, Time> root{{"execution_s", 100},      {"user_cpu_s", 169},
-                                               {"system_cpu_s", 0},       {"io_s", 16},
-                                               {"communication_s", 91},   {"idle_s", 24},
-                                               {"imbalance_s", 14},       {"synchronization_s", 50},
-                                               {"variation_s", 3},        {"overlap_s", 0},
-                                               {"real_synchronization_s", 70}};
+        const std::map<std::string, Time> root{{"execution_s", 100}, {"user_cpu_s", 169},           {"system_cpu_s", 0},
+                                               {"io_s", 16},         {"communication_s", 91},       {"idle_s", 24},
+                                               {"imbalance_s", 14},  {"synchronization_s", 50},     {"variation_s", 3},
+                                               {"overlap_s", 0},     {"real_synchronization_s", 70}};
         for (const auto &[key, time] : root)
             QVERIFY2(tree.integer(0, key) == time, key.c_str());
         QCOMPARE(tree.number(0, "efficiency"), 185.0 / 300);
@@ -379,8 +378,8 @@ private Q_SLOTS:
     void leadsToTheWorstVisit()
     {
         const std::shared_ptr<const Breakdown> breakdown = wholeBreakdown(workedExample());
-        QVERIFY(breakdown->worstVisit(1, {}, {}) == Visit({2, {0, 86}}));  // the most communication
-        QVERIFY(breakdown->worstVisit(2, {}, {}) == Visit({0, {0, 40}}));  // the slowest's longest
+        QVERIFY(breakdown->worstVisit(1, {}, {}) == Visit({2, {0, 86}})); // the most communication
+        QVERIFY(breakdown->worstVisit(2, {}, {}) == Visit({0, {0, 40}})); // the slowest's longest
         QVERIFY(breakdown->worstVisit(2, 1, {}) == Visit({1, {44, 80}}));
         QVERIFY(!breakdown->worstVisit(3, 1, {}));
 

@@ -19,7 +19,7 @@ std::shared_ptr<const Breakdown> storedBreakdownOf(const Trace &trace, const Sco
 } // namespace
 
 std::shared_ptr<const Breakdown> breakdownOf(const std::shared_ptr<const Trace> &trace, const Scope &scope,
-                                             const std::stop_token & stop)
+                                             const std::stop_token &stop)
 {
     if (trace->storedBreakdown)
         return storedBreakdownOf(*trace, scope);

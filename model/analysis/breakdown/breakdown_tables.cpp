@@ -148,8 +148,8 @@ public:
         const bool isCounted = m_by == BreakdownBy::Process && m_namesIntervals && isDerived();
         for (const IntervalId id : m_listed.ids) {
             throwIfStopped(stop);
-            m_firstRows.push_back(rowCount() + (isCounted ? m_listed.breakdown->intervals()[id].memberCount
-                                                          : rowsOf(id, stop)->size()));
+            m_firstRows.push_back(
+                rowCount() + (isCounted ? m_listed.breakdown->intervals()[id].memberCount : rowsOf(id, stop)->size()));
         }
     }
 

@@ -306,7 +306,8 @@ std::optional<LaneId> DetailRows::write(std::size_t index, RowWriter &writer) co
     } else {
         const TransferFigures &transfers = transfersAt(row);
         writer.text(row.outer == 0 ? "sends" : "receives");
-        for (const std::optional<Time> &figure : {transfers.count, transfers.time, transfers.shortest, transfers.longest})
+        for (const std::optional<Time> &figure :
+             {transfers.count, transfers.time, transfers.shortest, transfers.longest})
             writer.integer(figure);
     }
     return std::nullopt;

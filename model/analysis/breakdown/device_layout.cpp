@@ -231,6 +231,10 @@ void layOutDevices(const Trace &trace, Layout &layout, const std::stop_token &st
     std::erase_if(devices, [](const DeviceDraft &device) { return device.party.tracks.empty(); });
     addDeviceNodes(trace, devices, layout.nodes);
     matchDeviceCollectives(trace, devices, layout);
+    if (std::ranges::any_of(layout.nodes, [](const auto &node) { return node.isOfDevices && node.kind; })) {
+        layout.deviceNotes.emplace_back("How much of the GPUs' communication is waiting is unknown; synchronization "
+                                        "tells how long before the last they entered collectives.");
+    }
     tbb::parallel_for_each(devices, [&](DeviceDraft &device) {
         throwIfStopped(stop);
         device.party.activity = activityOf(device.party, layout.nodes, *layout.storage);

@@ -8,8 +8,8 @@ namespace wideshot {
 struct PartTree
 {
     std::span<const Slot> slots;
-    std::span<const Part> parts; // by slot
-    std::size_t trackRoot = 0;   // the slots of its tracks count from here; those before are a worker's master's
+    std::span<const Part> parts;    // by slot
+    std::size_t trackRoot = 0;      // the slots of its tracks count from here; those before are a worker's master's
     std::span<const Part> activity; // of a device, by ActivitySlot
 };
 

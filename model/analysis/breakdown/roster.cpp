@@ -16,11 +16,11 @@ Roster::Roster(std::shared_ptr<const Trace> trace, const Scope &scope, const std
 {
     for (const Party &party : m_layout.parties)
         enlist(party, scope.lanes);
-    if (has(Party::Kind::Profile))
+    if (countOf(Party::Kind::Profile) > 0)
         describeProfile();
-    if (has(Party::Kind::Thread) || has(Party::Kind::Worker))
+    if (countOf(Party::Kind::Thread) > 0 || countOf(Party::Kind::Worker) > 0)
         describeThreads();
-    if (has(Party::Kind::Device))
+    if (countOf(Party::Kind::Device) > 0)
         m_notes.insert(m_notes.end(), m_layout.deviceNotes.begin(), m_layout.deviceNotes.end());
     if (m_parties.empty()) {
         m_notes.emplace_back(hasTimes(*m_trace) ? "There is nothing to break down: no thread or GPU here has states."
@@ -45,9 +45,9 @@ void Roster::enlist(const Party &party, std::span<const LaneId> lanes)
     }
 }
 
-bool Roster::has(Party::Kind kind) const
+std::ptrdiff_t Roster::countOf(Party::Kind kind) const
 {
-    return std::ranges::find(m_parties, kind, &Party::kind) != m_parties.end();
+    return std::ranges::count(m_parties, kind, &Party::kind);
 }
 
 void Roster::describeProfile()
@@ -60,9 +60,11 @@ void Roster::describeProfile()
 void Roster::describeThreads()
 {
     const Waits &waits = waitsOf(*m_trace);
-    const auto knows = [&](WaitKind kind) { return waits.ofKinds[static_cast<std::size_t>(kind)] != Knowledge::Unknown; };
+    const auto knows = [&](WaitKind kind) {
+        return waits.ofKinds[static_cast<std::size_t>(kind)] != Knowledge::Unknown;
+    };
     KnownFigures &known = m_knownOfProgram;
-    known.insufficient = has(Party::Kind::Worker);
+    known.insufficient = countOf(Party::Kind::Worker) > 0;
     known.waits = waits.ofAllKinds() != Knowledge::Unknown;
     known.collectives = waits.ofCollectives != Knowledge::Unknown;
     known.overlap = waits.ofRequests != Knowledge::Unknown;
@@ -76,7 +78,7 @@ void Roster::describeThreads()
     waitsOfKind(OperationKind::Other) = knows(WaitKind::Barrier);
 
     m_notes = waits.notes;
-    if (!known.insufficient && m_parties.size() > 1) {
+    if (!known.insufficient && countOf(Party::Kind::Thread) > 1) {
         m_notes.emplace_back("Insufficient parallelism is unknown without OpenMP workers: work that several "
                              "processors repeat counts as productive.");
     }

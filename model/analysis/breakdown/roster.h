@@ -43,7 +43,7 @@ public:
 
 private:
     void enlist(const Party &party, std::span<const LaneId> lanes);
-    [[nodiscard]] bool has(Party::Kind kind) const;
+    [[nodiscard]] std::ptrdiff_t countOf(Party::Kind kind) const;
     void describeProfile();
     void describeThreads();
 

@@ -155,7 +155,9 @@ void Track::addSums(std::span<const Slot> slots, TimeRange range, std::span<Part
         addStretch(*this, slots, range, parts);
         return;
     }
-    const auto sumsAt = [&](auto time) { return checkpoints.begin() + (time - checkpointTimes.begin()) * std::ssize(slots); };
+    const auto sumsAt = [&](auto time) {
+        return checkpoints.begin() + (time - checkpointTimes.begin()) * std::ssize(slots);
+    };
     addStretch(*this, slots, {range.begin, *first}, parts);
     addStretch(*this, slots, {end[-1], range.end}, parts);
     auto earlier = sumsAt(first);
