@@ -30,7 +30,7 @@ constexpr auto allPanelKinds = std::to_array<PanelKind>({
     {"Summary", makePanel<SummaryPanel>, hasBreakdown},
     {"Profile", makePanel<ProfilePanel>, hasProfile},
     {"Breakdown", makePanel<BreakdownPanel>, hasBreakdown},
-    {"Causes", makePanel<CausesPanel>, hasStates},
+    {"Causes", makePanel<CausesPanel>, hasWholeTrace},
     {"Steps", makePanel<StepsPanel>, hasStates},
     {"Flame", makePanel<FlamePanel>, hasProfile},
     {"Histogram", makePanel<HistogramPanel>, hasStates},

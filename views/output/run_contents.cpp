@@ -19,6 +19,11 @@ bool hasStates(const Trace &trace)
     return trace.stateCount > 0;
 }
 
+bool hasWholeTrace(const Trace &trace)
+{
+    return hasStates(trace) && !trace.storedBreakdown;
+}
+
 bool hasProfile(const Trace &trace)
 {
     return hasTimeline(trace) || trace.storedProfile;

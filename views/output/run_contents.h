@@ -9,6 +9,8 @@ struct Trace;
 // Of a trace that is empty too; only sums have none.
 [[nodiscard]] bool hasTimeline(const Trace &trace);
 [[nodiscard]] bool hasStates(const Trace &trace);
+// States that tell the whole run, unlike the few stamps that come with statistics.
+[[nodiscard]] bool hasWholeTrace(const Trace &trace);
 // Of states, or stored.
 [[nodiscard]] bool hasProfile(const Trace &trace);
 [[nodiscard]] bool hasBreakdown(const Trace &trace);
