@@ -2,7 +2,7 @@ add_library(wideshot_loaders STATIC)
 wideshot_sources(wideshot_loaders)
 target_link_libraries(wideshot_loaders
     PUBLIC wideshot_model
-    PRIVATE PkgConfig::isal PkgConfig::otf2 PkgConfig::zstd simdjson::simdjson)
+    PRIVATE PkgConfig::expat PkgConfig::isal PkgConfig::otf2 PkgConfig::zstd simdjson::simdjson)
 
 # GCC copies simdjson's iterators as vectors just after writing their parts, which stalls every field.
 set_source_files_properties(chrome_json/event_parser.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

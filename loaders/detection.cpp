@@ -5,13 +5,14 @@
 #include "loaders/chrome_json/syntax.h"
 #include "loaders/dvm/dvm_format.h"
 #include "loaders/otf2/otf2_format.h"
+#include "loaders/tau/tau_format.h"
 #include "model/text.h"
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 #include <oneapi/tbb/parallel_for.h>
-#include <sys/stat.h>
+#include <oneapi/tbb/parallel_sort.h>
 
 #include <algorithm>
 #include <array>
@@ -26,11 +27,11 @@ namespace fs = std::filesystem;
 constexpr std::array formats{
     &otf2Format,
     &dvmFormat, // before other JSON
-    &chromeJsonFormat,
-    &alogFormat,
+    &chromeJsonFormat, &tauProfileFormat, &alogFormat,
 };
 
-constexpr std::string_view knownFormats = "Wideshot opens OTF2 archives, Chrome trace JSON, ALOG logs and DVM statistics";
+constexpr std::string_view knownFormats =
+    "Wideshot opens OTF2 archives, Chrome trace JSON, ALOG logs, TAU profiles and DVM statistics";
 
 // How far below a folder traces are looked for.
 constexpr int deepestSubfolder = 3;
@@ -42,7 +43,9 @@ struct Candidate
     const Format *format = nullptr;
     bool isCertain = false;
     bool isOtherJson = false;
-    std::string cause; // why it has no format
+    bool isChosen = false;   // by its name alone
+    std::string folderOfRun; // in one chosen file of each run
+    std::string cause;       // why it has no format
 };
 
 // `text` is a file's head from its first visible byte on.
@@ -74,15 +77,28 @@ std::string whyUnknown(std::string_view text)
     return fmt::format("it begins with \"{}\", as no known format does", validUtf8(line));
 }
 
+// If it cannot be read, that is its cause.
+bool attempt(Candidate &candidate, absl::FunctionRef<void()> read)
+{
+    try {
+        read();
+        return true;
+    } catch (const ReadFault &fault) {
+        candidate.cause = fmt::format("it cannot be read ({})", fault.what());
+        return false;
+    }
+}
+
+bool open(Candidate &candidate)
+{
+    return candidate.file || attempt(candidate, [&] { candidate.file.emplace(candidate.path); });
+}
+
 void examine(Candidate &candidate, const std::stop_token &stop)
 {
     std::string head;
-    try {
-        head = candidate.file.emplace(candidate.path).head(stop);
-    } catch (const ReadFault &fault) {
-        candidate.cause = fmt::format("it cannot be read ({})", fault.what());
+    if (!open(candidate) || !attempt(candidate, [&] { head = candidate.file->head(stop); }))
         return;
-    }
     for (const Format *format : formats) {
         candidate.isCertain = format->recognises(head, candidate.path);
         if (candidate.isCertain || (format->mightBe != nullptr && format->mightBe(head)))
@@ -98,8 +114,9 @@ void examine(Candidate &candidate, const std::stop_token &stop)
 
 void sortByPath(std::vector<Candidate> &candidates)
 {
-    std::ranges::sort(candidates, naturalLess,
-                      [](const Candidate &each) -> const auto & { return each.path.native(); });
+    const auto pathOf = [](const Candidate &each) -> const auto & { return each.path.native(); };
+    if (!std::ranges::is_sorted(candidates, naturalLess, pathOf))
+        std::ranges::sort(candidates, naturalLess, pathOf);
 }
 
 void examineAll(std::vector<Candidate> &candidates, const std::stop_token &stop)
@@ -107,49 +124,92 @@ void examineAll(std::vector<Candidate> &candidates, const std::stop_token &stop)
     tbb::parallel_for(std::size_t{0}, candidates.size(), [&](std::size_t i) { examine(candidates[i], stop); });
 }
 
-struct Listing
+FolderEntries list(const std::string &folder, std::error_code &error, const std::stop_token &stop)
 {
-    std::vector<Candidate> files;
-    std::vector<fs::path> folders;
-    std::error_code error;
-};
-
-Listing list(const fs::path &folder, const std::stop_token &stop)
-{
-    Listing listing;
-    std::optional<fs::path> archivePart; // of an OTF2 archive's thousands, one is enough to miss its anchor by
-    for (fs::directory_iterator entry(folder, listing.error), end; !listing.error && entry != end;
-         entry.increment(listing.error)) {
+    FolderEntries entries;
+    std::optional<std::string> archivePart; // of an OTF2 archive's thousands, one is enough to miss its anchor by
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
         throwIfStopped(stop);
-        const fs::path &path = entry->path();
+        const std::string &path = entry->path().native();
         std::error_code brokenLink;
-        if (path.filename().native().starts_with('.'))
+        if (path[path.rfind('/') + 1] == '.')
             continue;
         if (entry->is_directory(brokenLink))
-            listing.folders.push_back(path);
-        else if (path.extension() == ".evt" || path.extension() == ".def")
+            entries.folders.push_back(path);
+        else if (path.ends_with(".evt") || path.ends_with(".def"))
             archivePart = std::min(archivePart.value_or(path), path);
         else if (brokenLink || entry->is_regular_file(brokenLink))
-            listing.files.push_back({path});
+            entries.files.push_back(path);
     }
     if (archivePart)
-        listing.files.push_back({*archivePart});
-    return listing;
+        entries.files.push_back(*archivePart);
+    return entries;
+}
+
+// The run that a format chooses by the names of its files. If none is what its name says, they go back among the rest.
+std::vector<Candidate> chooseRun(const Format &format, const std::string &folder, FolderEntries &entries,
+                                 const std::stop_token &stop)
+{
+    std::vector<std::string> paths = format.choose(entries, [&](const std::string &subfolder) {
+        std::error_code error;
+        return list(subfolder, error, stop);
+    });
+    tbb::parallel_sort(paths, naturalLess);
+    std::vector<Candidate> run(paths.size());
+    tbb::parallel_for(std::size_t{0}, run.size(), [&](std::size_t index) {
+        run[index].path = paths[index];
+        run[index].isChosen = true;
+        run[index].isCertain = open(run[index]);
+        run[index].format = run[index].isCertain ? &format : nullptr;
+    });
+    const auto sound = std::ranges::find_if(run, [&](const Candidate &each) {
+        return each.file && format.recognises(each.file->headIfReadable(stop), each.path);
+    });
+    if (sound == run.end()) {
+        std::ranges::move(paths, std::back_inserter(entries.files));
+        return {};
+    }
+    sound->folderOfRun = folder;
+    return run;
 }
 
 // Adds the folder's files, and those of its subfolders if it has no trace itself.
-void search(const fs::path &folder, int depth, std::vector<Candidate> &found, const std::stop_token &stop)
+void search(const std::string &folder, int depth, std::vector<Candidate> &found, const std::stop_token &stop)
 {
-    Listing listing = list(folder, stop);
-    if (listing.error && depth == 0)
-        throw LoadError(fmt::format("{}: the folder cannot be read ({}).", folder.string(), listing.error.message()));
-    examineAll(listing.files, stop);
-    const bool hasTraces = std::ranges::any_of(listing.files, &Candidate::isCertain);
-    std::ranges::move(listing.files, std::back_inserter(found));
+    std::error_code error;
+    FolderEntries entries = list(folder, error, stop);
+    if (error && depth == 0)
+        throw LoadError(fmt::format("{}: the folder cannot be read ({}).", folder, error.message()));
+    std::vector<const Format *> choosers;
+    for (const Format *format : formats) {
+        std::vector<Candidate> run =
+            format->choose != nullptr ? chooseRun(*format, folder, entries, stop) : std::vector<Candidate>();
+        if (!run.empty())
+            choosers.push_back(format);
+        found.insert(found.end(), std::move_iterator(run.begin()), std::move_iterator(run.end()));
+    }
+    std::vector<Candidate> files;
+    for (std::string &path : entries.files)
+        files.push_back({std::move(path)});
+    examineAll(files, stop);
+    // Its other files are other forms of the run that a format chose.
+    std::erase_if(files, [&](const Candidate &each) { return std::ranges::count(choosers, each.format) != 0; });
+    const bool hasTraces = !choosers.empty() || std::ranges::any_of(files, &Candidate::isCertain);
+    std::ranges::move(files, std::back_inserter(found));
     if (hasTraces || depth == deepestSubfolder)
         return;
-    for (const fs::path &subfolder : listing.folders)
+    for (const std::string &subfolder : entries.folders)
         search(subfolder, depth + 1, found, stop);
+}
+
+bool isOfProfile(const Candidate &candidate)
+{
+    return candidate.format != nullptr && candidate.format->isProfile;
+}
+
+bool outranksProfiles(const Candidate &candidate)
+{
+    return candidate.isCertain && candidate.format != nullptr && !candidate.format->isProfile;
 }
 
 // Tells which files of a folder are named like its traces, and so are missed if they cannot be used.
@@ -194,10 +254,13 @@ void refuseSeveralRuns(const fs::path &folder, const std::vector<Candidate> &fou
     absl::flat_hash_set<const Format *> seen;
     for (const bool wantsWhole : {true, false}) {
         for (const Candidate &each : found) {
-            if (!each.isCertain || wantsWhole != (each.format->isWholeRun && each.format->isWholeRun(each.path)))
+            if (!each.isCertain || (each.isChosen && each.folderOfRun.empty()))
                 continue;
-            if (seen.insert(each.format).second || wantsWhole)
-                runs.push_back(fmt::format("{} ({})", each.path.lexically_relative(folder).string(), each.format->id));
+            const bool isWhole = each.isChosen || (each.format->isWholeRun && each.format->isWholeRun(each.path));
+            if (wantsWhole == isWhole && (seen.insert(each.format).second || wantsWhole)) {
+                const fs::path path = each.isChosen ? fs::path(each.folderOfRun) : each.path;
+                runs.push_back(fmt::format("{} ({})", path.lexically_relative(folder).string(), each.format->id));
+            }
         }
     }
     if (runs.size() <= 1)
@@ -213,6 +276,8 @@ std::vector<Candidate> tracesIn(const fs::path &folder, const std::stop_token &s
 {
     std::vector<Candidate> found;
     search(folder, 0, found, stop);
+    if (std::ranges::any_of(found, outranksProfiles))
+        std::erase_if(found, isOfProfile);
     sortByPath(found);
     refuseSeveralRuns(folder, found);
     const auto certain = std::ranges::find_if(found, &Candidate::isCertain);
@@ -222,7 +287,7 @@ std::vector<Candidate> tracesIn(const fs::path &folder, const std::stop_token &s
         // Notes or a script may quote a trace, so in a folder only JSON gets the benefit of the doubt.
         if ((format != nullptr && each.format != format) || !(each.isCertain || each.isOtherJson))
             each.format = nullptr;
-        if (each.format != nullptr)
+        if (each.format != nullptr && !each.isChosen)
             likeness.add(each.path);
     }
     std::string cause = "the folder holds no trace";
@@ -231,47 +296,57 @@ std::vector<Candidate> tracesIn(const fs::path &folder, const std::stop_token &s
     if (largest != found.end())
         cause += fmt::format(". Its largest file is {}, and {}", largest->path.lexically_relative(folder).string(),
                              largest->cause);
-    std::erase_if(found, [&](const Candidate &each) { return each.format == nullptr && !likeness.isLikeTrace(each); });
+    std::erase_if(found, [&](const Candidate &each) {
+        return each.format == nullptr && !each.isChosen && !likeness.isLikeTrace(each);
+    });
     if (found.empty())
         found.push_back({.path = folder, .cause = cause});
     return found;
 }
 
-// Remembers files by what they are, whichever path led to them.
-class Identities
+// Keeps the first of the paths that lead to one file.
+void dropRepeats(std::vector<Candidate> &candidates)
 {
-public:
-    bool isNew(const fs::path &path)
-    {
-        struct stat status{};
-        const bool isKnown = (path == "-" ? ::fstat(0, &status) : ::stat(path.c_str(), &status)) == 0;
-        return !isKnown || m_seen.emplace(status.st_dev, status.st_ino).second;
-    }
+    absl::flat_hash_set<std::pair<std::uint64_t, std::uint64_t>> seen(candidates.size());
+    std::erase_if(candidates,
+                  [&](const Candidate &each) { return each.file && !seen.insert(each.file->identity()).second; });
+}
 
-private:
-    absl::flat_hash_set<std::pair<dev_t, ino_t>> m_seen;
-};
+// A profile is never one run with files of another format.
+void keepProfilesApart(std::vector<Candidate> &candidates)
+{
+    if (std::ranges::none_of(candidates, isOfProfile))
+        return;
+    const bool givesWay = std::ranges::any_of(candidates, outranksProfiles);
+    for (Candidate &each : candidates) {
+        if (givesWay && isOfProfile(each))
+            each.cause = "it is a profile, which is opened only by itself";
+        if (givesWay == isOfProfile(each))
+            each.format = nullptr;
+    }
+}
 
 std::vector<Candidate> candidatesOf(std::span<const fs::path> paths, const std::stop_token &stop)
 {
     std::vector<Candidate> named;
     std::vector<Candidate> inFolders;
-    Identities identities;
     for (const fs::path &path : paths) {
         std::error_code error;
-        if (path != "-" && fs::is_directory(path, error))
-            std::ranges::move(tracesIn(path, stop), std::back_inserter(inFolders));
-        else if (error)
+        if (path != "-" && fs::is_directory(path, error)) {
+            std::vector<Candidate> traces = tracesIn(path, stop);
+            inFolders.insert(inFolders.end(), std::move_iterator(traces.begin()), std::move_iterator(traces.end()));
+        } else if (error) {
             throw LoadError(fmt::format("{}: {}. Check the path.", path.string(), error.message()));
-        else if (identities.isNew(path))
-            named.push_back({path});
+        } else {
+            open(named.emplace_back(Candidate{path}));
+        }
     }
+    dropRepeats(named);
     examineAll(named, stop);
-    for (Candidate &each : inFolders) {
-        if (identities.isNew(each.path))
-            named.push_back(std::move(each));
-    }
+    named.insert(named.end(), std::move_iterator(inFolders.begin()), std::move_iterator(inFolders.end()));
+    dropRepeats(named);
     sortByPath(named);
+    keepProfilesApart(named);
     return named;
 }
 
@@ -279,13 +354,13 @@ std::vector<Candidate> candidatesOf(std::span<const fs::path> paths, const std::
 
 Detected detect(std::span<const fs::path> paths, const std::stop_token &stop)
 {
-    const std::vector<Candidate> candidates = candidatesOf(paths, stop);
+    std::vector<Candidate> candidates = candidatesOf(paths, stop);
     Detected detected;
     for (const Format *format : formats) {
         std::vector<InputFile> files;
-        for (const Candidate &each : candidates) {
-            if (each.format == format)
-                files.push_back(*each.file);
+        for (Candidate &each : candidates) {
+            if (each.format == format && each.file)
+                files.push_back(std::move(*each.file));
         }
         if (!files.empty())
             detected.usable.push_back({format, std::move(files)});

@@ -4,6 +4,8 @@
 #include "model/progress.h"
 #include "model/text.h"
 
+#include <absl/functional/function_ref.h>
+
 #include <filesystem>
 #include <memory>
 #include <span>
@@ -11,6 +13,7 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace wideshot {
 
@@ -31,6 +34,14 @@ struct LoadContext
     std::stop_token stop;
 };
 
+// The paths of what a folder holds, in no order.
+struct FolderEntries
+{
+    std::vector<std::string> files;
+    std::vector<std::string> folders;
+};
+using FolderLister = absl::FunctionRef<FolderEntries(const std::string &folder)>;
+
 // A format only decodes. Its files come in natural order of their paths.
 struct Format
 {
@@ -45,6 +56,11 @@ struct Format
     bool (*mightBe)(std::string_view head) = nullptr;
     // Whether a recognised file is a run by itself, and so does not belong with others of its folder. May be null.
     bool (*isWholeRun)(const std::filesystem::path &path) = nullptr;
+    // For a format whose runs are thousands of files with fixed names. Takes all that have such names out of a
+    // folder's, and gives the files of its run, which are not looked into once one is recognised. May be null.
+    std::vector<std::string> (*choose)(FolderEntries &entries, FolderLister list) = nullptr;
+    // It holds sums, of the same run as any trace beside it, and so gives way to every other format.
+    bool isProfile = false;
 };
 
 } // namespace wideshot

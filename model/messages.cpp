@@ -2,6 +2,7 @@
 
 #include "model/message_scope.h"
 #include "model/progress.h"
+#include "model/stored_profile.h"
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/parallel_for.h>
@@ -168,6 +169,9 @@ std::vector<Message> messagesReceivedIn(const Trace &trace, const State &state, 
 
 std::vector<Traffic> traffic(const Trace &trace, const Scope &scope, const NameSet *names, const std::stop_token &stop)
 {
+    // A profile does not say in which states its messages were sent.
+    if (trace.storedProfile)
+        return names == nullptr ? storedTraffic(trace, scope) : std::vector<Traffic>();
     const MessageScope messages(trace, scope, names);
     std::vector<std::vector<Traffic>> bySender(trace.lanes.size());
     tbb::enumerable_thread_specific<ReceiverSums> threads(trace.lanes.size());

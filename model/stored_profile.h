@@ -14,6 +14,8 @@
 // model/analysis/profile.h read it. A run that has one has no states.
 namespace wideshot {
 
+struct Traffic;
+
 // In place of an amount that the file does not give.
 constexpr std::int64_t unknownAmount = -1;
 
@@ -74,6 +76,10 @@ struct StoredCounter
     double mean = 0;
     double max = 0;
     double sumOfSquares = 0;
+
+    [[nodiscard]] double sum() const { return mean * static_cast<double>(samples); }
+    [[nodiscard]] double deviation() const;
+    void merge(const StoredCounter &other);
 };
 
 struct CounterName
@@ -111,6 +117,11 @@ struct StoredProfile
     // Stands in a path for any number of callers that the file does not name. It has no calls and no time of its own.
     std::optional<NameId> gap;
     std::vector<std::string> notes; // for every table of it
+
+    [[nodiscard]] bool hasTraffic() const;
 };
+
+// What traffic() gives for a stored profile. The receiver is the first lane of its rank.
+[[nodiscard]] std::vector<Traffic> storedTraffic(const Trace &trace, const Scope &scope);
 
 } // namespace wideshot

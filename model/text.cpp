@@ -234,8 +234,12 @@ bool naturalLess(std::string_view a, std::string_view b)
         digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
         return std::pair(digits.size(), digits);
     };
-    std::string_view restOfA = a;
-    std::string_view restOfB = b;
+    // Paths have long beginnings in common.
+    auto common = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+    while (common > 0 && isDigit(a[common - 1]))
+        --common;
+    std::string_view restOfA = a.substr(common);
+    std::string_view restOfB = b.substr(common);
     while (!restOfA.empty() && !restOfB.empty()) {
         if (isDigit(restOfA[0]) && isDigit(restOfB[0])) {
             if (const auto order = takeNumber(restOfA) <=> takeNumber(restOfB); order != 0)

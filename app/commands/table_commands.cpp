@@ -6,6 +6,7 @@
 #include "model/analysis/event_table.h"
 #include "model/analysis/message_table.h"
 #include "model/analysis/profile_table.h"
+#include "model/pattern.h"
 #include "views/output/run_contents.h"
 
 // The commands that list what a run holds.
@@ -23,8 +24,11 @@ Command profileCommand()
 )",
             .addOptions =
                 [](Options &options, Request &request) {
-                    options.addChoice("--by", {"name", "path", "lane"},
-                                      "A row per name (default), call path, or name and lane", request.table.by);
+                    options.addChoice(
+                        "--by", {"name", "path", "lane", "sample", "part"},
+                        "A row per name (default), call path, or name and lane; in a TAU profile also per sampled "
+                        "place, or per argument and call site",
+                        request.table.by);
                     options.addMetric(request);
                 },
             .rows = [](const Request &request, const Part &part) -> Rows {
@@ -69,6 +73,11 @@ Command countersCommand()
                     options.addFlag("--samples", "A row per sample", request.table.listsSamples);
                 },
             .rows = [](const Request &request, const Part &part) -> Rows {
+                if (!request.table.listsSamples && part.trace()->storedProfile) {
+                    const Pattern pattern(request.part.pattern);
+                    return {storedCounterTable(part.trace(), part.scope().lanes, part.names() ? &pattern : nullptr),
+                            "counters"};
+                }
                 if (!request.table.listsSamples)
                     return {counterTable(part.trace(), part.counters(), part.scope().range), "counters"};
                 if (!hasTimeline(*part.trace()))

@@ -2,6 +2,9 @@
 
 #include "loaders/input/input_stream.h"
 
+#include <sys/stat.h>
+
+#include <cerrno>
 #include <system_error>
 #include <utility>
 
@@ -9,18 +12,20 @@ namespace wideshot {
 
 InputFile::InputFile(std::filesystem::path path) : m_path(std::move(path))
 {
-    std::error_code error;
-    if (m_path != "-" && std::filesystem::is_regular_file(m_path, error))
-        m_size = std::filesystem::file_size(m_path, error);
+    const bool isStandardInput = m_path.native() == "-";
+    struct stat status{};
+    if ((isStandardInput ? ::fstat(0, &status) : ::stat(m_path.c_str(), &status)) != 0)
+        throw ReadFault(std::generic_category().message(errno));
+    m_identity = {status.st_dev, status.st_ino};
+    if (!isStandardInput && S_ISREG(status.st_mode))
+        m_size = static_cast<std::uint64_t>(status.st_size);
     else
         m_pipe = std::make_shared<Pipe>();
-    if (error)
-        throw ReadFault(error.message());
 }
 
 std::string inputName(const std::filesystem::path &path)
 {
-    return path == "-" ? "standard input" : path.string();
+    return path.native() == "-" ? "standard input" : path.string();
 }
 
 std::string InputFile::head(const std::stop_token &stop) const
@@ -31,6 +36,15 @@ std::string InputFile::head(const std::stop_token &stop) const
     if (const auto &fault = stream.fault(); fault && text.empty())
         throw ReadFault(*fault);
     return text.erase(0, byteOrderMarkSize(text));
+}
+
+std::string InputFile::headIfReadable(const std::stop_token &stop) const
+{
+    try {
+        return head(stop);
+    } catch (const ReadFault &) {
+        return {};
+    }
 }
 
 } // namespace wideshot

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <stop_token>
 #include <string>
+#include <utility>
 
 namespace wideshot {
 
@@ -35,16 +36,21 @@ public:
     // 0 for a pipe.
     [[nodiscard]] std::uint64_t sizeOnDisk() const { return m_size; }
     [[nodiscard]] bool isPipe() const { return m_pipe != nullptr; }
+    // The same for every path that leads to one file.
+    [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> identity() const { return m_identity; }
 
     // The first headSize bytes, unpacked and without a byte order mark. A pipe gives them again when it is read.
     // Throws ReadFault if there is one before the first byte, and Cancelled.
     [[nodiscard]] std::string head(const std::stop_token &stop) const;
+    // Empty in case of a fault.
+    [[nodiscard]] std::string headIfReadable(const std::stop_token &stop) const;
 
 private:
     friend class RawReader;
 
     std::filesystem::path m_path;
     std::uint64_t m_size = 0;
+    std::pair<std::uint64_t, std::uint64_t> m_identity;
     std::shared_ptr<Pipe> m_pipe;
 };
 

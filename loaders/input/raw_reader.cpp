@@ -42,8 +42,8 @@ void waitForInput(int descriptor, const std::stop_token &stop)
 
 // Without O_NONBLOCK, opening a named pipe would wait for its writer and could not be cancelled.
 Descriptor::Descriptor(const std::filesystem::path &path)
-    : m_number(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                           : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK))
+    : m_number(path.native() == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                    : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK))
 {
     if (m_number < 0)
         throwSystemFault();

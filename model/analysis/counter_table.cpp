@@ -1,6 +1,10 @@
 #include "model/analysis/counter_table.h"
 
 #include "model/analysis/lazy_table.h"
+#include "model/pattern.h"
+#include "model/stored_profile.h"
+
+#include <cmath>
 
 namespace wideshot {
 namespace {
@@ -29,6 +33,31 @@ std::vector<TableColumn> seriesColumns(const Trace &trace, std::initializer_list
                                      {"unit", "Unit", "The unit of the values, as the file gives it.", CellType::Name}};
     columns.insert(columns.end(), further);
     return columns;
+}
+
+std::vector<TableColumn> statisticsColumns(const Trace &trace, const char *helpOnSum)
+{
+    return seriesColumns(trace,
+                         {{"kind", "Kind", "A level, a total that only grows, or the change since the last sample.",
+                           CellType::Name, trace.storedProfile != nullptr},
+                          {"samples", "Samples", "The samples in the range.", CellType::Count},
+                          {"min", "Min", "The lowest sample.", CellType::Number},
+                          {"mean", "Mean", "The mean of the samples.", CellType::Number},
+                          {"max", "Max", "The highest sample.", CellType::Number},
+                          {"sum", "Sum", helpOnSum, CellType::Number}});
+}
+
+void writeStoredCounter(const Trace &trace, LaneId lane, const StoredCounter &counter, RowWriter &writer)
+{
+    const CounterName &name = trace.storedProfile->counterNames[counter.name];
+    writer.text(name.text);
+    writer.lane(trace, lane);
+    writer.text(name.unit.empty() ? std::nullopt : std::optional<std::string_view>(name.unit));
+    writer.text(std::nullopt);
+    writer.integer(counter.samples);
+    for (const double value : {counter.min, counter.mean, counter.max, counter.sum(), counter.deviation()})
+        writer.number(name.hasValues && std::isfinite(value) ? std::optional(value) : std::nullopt);
+    writer.finish({.lane = lane});
 }
 
 void writeSeries(const Trace &trace, const Counter &counter, RowWriter &writer)
@@ -68,13 +97,8 @@ void writeSample(const Trace &trace, CounterId id, std::size_t sample, RowWriter
 std::shared_ptr<const Table> counterTable(std::shared_ptr<const Trace> trace, std::vector<CounterId> counters,
                                           TimeRange range)
 {
-    std::vector<TableColumn> columns = seriesColumns(
-        *trace, {{"kind", "Kind", "A level, a total that only grows, or the change since the last sample."},
-                 {"samples", "Samples", "The samples in the range.", CellType::Count},
-                 {"min", "Min", "The lowest sample.", CellType::Number},
-                 {"mean", "Mean", "The mean of the samples.", CellType::Number},
-                 {"max", "Max", "The highest sample.", CellType::Number},
-                 {"sum", "Sum", "A total's growth, or the sum of changes. A level has none.", CellType::Number}});
+    std::vector<TableColumn> columns =
+        statisticsColumns(*trace, "A total's growth, or the sum of changes. A level has none.");
     const std::size_t rowCount = counters.size();
     return lazyTable(
         std::move(columns), rowCount,
@@ -82,6 +106,31 @@ std::shared_ptr<const Table> counterTable(std::shared_ptr<const Trace> trace, st
             for (; first < last; ++first)
                 writeStatistics(*trace, counters[first], range, writer);
         });
+}
+
+std::shared_ptr<const Table> storedCounterTable(std::shared_ptr<const Trace> trace, std::span<const LaneId> lanes,
+                                                const Pattern *pattern)
+{
+    const StoredProfile &stored = *trace->storedProfile;
+    std::vector<bool> isWanted;
+    for (const CounterName &name : stored.counterNames)
+        isWanted.push_back(pattern == nullptr || pattern->matches(name.text));
+    std::vector<std::pair<LaneId, const StoredCounter *>> series;
+    for (const LaneId lane : lanes) {
+        for (const StoredCounter &counter : stored.lanes[lane].counters) {
+            if (isWanted[counter.name])
+                series.emplace_back(lane, &counter);
+        }
+    }
+    std::ranges::stable_sort(series, {}, [](const auto &each) { return each.second->name; });
+    std::vector<TableColumn> columns = statisticsColumns(*trace, "The sum of the samples.");
+    columns.push_back({"deviation", "Deviation", "The standard deviation of the samples.", CellType::Number});
+    const std::size_t rowCount = series.size();
+    return lazyTable(std::move(columns), rowCount,
+                     [trace = std::move(trace), series = std::move(series)](auto first, auto last, RowWriter &writer) {
+                         for (const auto &[lane, counter] : std::span(series).subspan(first, last - first))
+                             writeStoredCounter(*trace, lane, *counter, writer);
+                     });
 }
 
 std::shared_ptr<const Table> sampleTable(std::shared_ptr<const Trace> trace, const std::vector<CounterId> &counters,

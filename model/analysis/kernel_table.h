@@ -10,13 +10,14 @@ namespace wideshot {
 enum class KernelBy : std::uint8_t {
     Group,    // a row per user function and kernel group
     Lane,     // the same for each lane
-    Function, // a row per user function: its time in user mode and in each group
+    Function, // a row per user function: its time in user mode and in the kernel
     Symbol,   // a row per user function and kernel routine; without a name where it is known only for whole lanes
-    Process   // a row per lane and process of its host
+    Process   // a row per kernel routine, lane and process of its host
 };
 
 // Whether the run says anything about the kernel. O(lanes and their asides).
 [[nodiscard]] bool hasKernelData(const Trace &trace);
+[[nodiscard]] bool hasKernelDataBy(const Trace &trace, KernelBy by);
 
 // Keys: name, group or symbol, calls, inclusive_s, exclusive_s, and those three with _with_children; by lane also lane
 // and rank. The most time comes first. Without kernel data it has no rows, and a note that says why. Throws Cancelled.

@@ -1,7 +1,8 @@
 #include "model/analysis/profile_table.h"
 
-#include "model/analysis/lazy_table.h"
 #include "model/analysis/profile.h"
+#include "model/analysis/profile_asides.h"
+#include "model/analysis/profile_cells.h"
 #include "model/analysis/tree_order.h"
 #include "model/progress.h"
 
@@ -126,79 +127,165 @@ std::vector<Entry> profileEntries(const Trace &trace, const Scope &scope, Profil
     return costliestFirst(nameEntries(trace, paths, names));
 }
 
-std::vector<TableColumn> profileColumns(const Trace &trace, ProfileBy by)
-{
-    std::vector<TableColumn> columns{{"name", "Name", "The name of the states.", CellType::Name}};
-    if (by == ProfileBy::Lane)
-        columns.insert(columns.end(), {laneColumn("The lane that the states are on."), rankColumn(trace)});
-    const char *shareHelp = by == ProfileBy::Lane ? "The exclusive time as a share of all time recorded on the lane."
-                                                  : "The exclusive time as a share of all recorded time.";
-    columns.insert(
-        columns.end(),
-        {{"category", "Category", "What kind of time it is.", CellType::Name},
-         {"calls", "Calls", "The states that begin in the range.", CellType::Count},
-         {"inclusive_s", "Inclusive", "The time within the range, with that of the states inside.", CellType::Seconds},
-         {"exclusive_s", "Exclusive", "The time within the range, less that of the states inside.", CellType::Seconds},
-         {"share", "Share", shareHelp, CellType::Share},
-         {"min_s", "Min", "The shortest state that begins in the range, at its full length.", CellType::Seconds},
-         {"mean_s", "Mean", "The mean full length of the states that begin in the range.", CellType::Seconds},
-         {"max_s", "Max", "The longest state that begins in the range, at its full length.", CellType::Seconds}});
-    if (by == ProfileBy::Path) {
-        columns.insert(columns.end(),
-                       {{"level", "Level", "How many states are around it.", CellType::Id, true},
-                        {"path", "Path", "The names from the outermost state to this one.", CellType::Name, true}});
-    }
-    return columns;
-}
-
 Time meanOf(const CallTotals &whole)
 {
-    const auto calls = static_cast<Time>(whole.calls);
-    return (whole.sum / calls) + (whole.sum % calls >= (calls + 1) / 2 ? 1 : 0);
+    const auto sum = static_cast<std::uint64_t>(whole.sum);
+    return static_cast<Time>((sum / whole.calls) + (sum % whole.calls > (whole.calls - 1) / 2 ? 1 : 0));
 }
 
-void writeRow(const Trace &trace, ProfileBy by, const Entry &entry, RowWriter &writer)
+// The columns of a profile, and its rows' cells.
+class ProfileLayout
 {
-    RowSubject subject{.name = entry.name};
-    writer.text(trace.names[entry.name].text);
-    if (by == ProfileBy::Lane) {
-        subject.lane = entry.place;
-        writer.lane(trace, entry.place);
+public:
+    ProfileLayout(const Trace &trace, ProfileBy by, MetricId metric)
+        : m_trace(trace), m_by(by), m_metric(metricsOf(trace)[metric]),
+          m_hasGaps(by == ProfileBy::Path && trace.storedProfile && trace.storedProfile->gap)
+    {
     }
-    const CallTotals &whole = entry.totals.whole;
-    const bool hasCalls = whole.calls > 0;
-    writer.text(categoryName(trace.names[entry.name].category));
-    writer.count(whole.calls);
-    writer.integer(entry.totals.inclusive);
-    writer.integer(entry.totals.exclusive);
-    writer.number(entry.share);
-    writer.integer(hasCalls ? std::optional(whole.min) : std::nullopt);
-    writer.integer(hasCalls ? std::optional(meanOf(whole)) : std::nullopt);
-    writer.integer(hasCalls ? std::optional(whole.max) : std::nullopt);
-    std::uint32_t level = 0;
-    if (by == ProfileBy::Path) {
-        subject.path = entry.place;
-        level = trace.paths[entry.place].length - 1;
-        writer.count(level);
-        writer.text(pathText(trace, entry.place));
+
+    [[nodiscard]] std::vector<TableColumn> columns() const
+    {
+        std::vector<TableColumn> columns{{"name", "Name", "The name of the states.", CellType::Name}};
+        if (m_by == ProfileBy::Lane)
+            columns.insert(columns.end(), {laneColumn("The lane that the states are on."), rankColumn(m_trace)});
+        columns.push_back({"category", "Category", "What kind of time it is.", CellType::Name});
+        std::ranges::move(m_trace.storedProfile ? storedFigures() : tracedFigures(), std::back_inserter(columns));
+        if (m_by == ProfileBy::Path) {
+            columns.insert(columns.end(),
+                           {{"level", "Level", "How many states are around it.", CellType::Id, true},
+                            {"path", "Path", "The names from the outermost state to this one.", CellType::Name, true}});
+        }
+        return columns;
     }
-    writer.finish(subject, level);
-}
+
+    [[nodiscard]] std::vector<std::string> notes(MetricId metric) const
+    {
+        std::vector<std::string> notes = profileNotes(m_trace, metric);
+        if (m_hasGaps) {
+            notes.emplace_back(
+                "The file lacks some callers, so those calls stand under (unknown callers) in the nearest "
+                "state that is sure to hold them. Recorded is the file's own inclusive figure.");
+        }
+        return notes;
+    }
+
+    void write(const Entry &entry, RowWriter &writer) const
+    {
+        RowSubject subject{.name = entry.name};
+        writer.text(m_trace.names[entry.name].text);
+        if (m_by == ProfileBy::Lane) {
+            subject.lane = entry.place;
+            writer.lane(m_trace, entry.place);
+        }
+        writeFigures(entry, m_by == ProfileBy::Path && isGap(m_trace, entry.place), writer);
+        std::uint32_t level = 0;
+        if (m_by == ProfileBy::Path) {
+            subject.path = entry.place;
+            level = m_trace.paths[entry.place].length - 1;
+            writer.count(level);
+            writer.text(pathText(m_trace, entry.place));
+        }
+        writer.finish(subject, level);
+    }
+
+private:
+    [[nodiscard]] TableColumn shareColumn() const
+    {
+        return {"share", "Share",
+                m_by == ProfileBy::Lane ? "The exclusive figure as a share of all that is recorded on the lane."
+                                        : "The exclusive figure as a share of all that is recorded.",
+                CellType::Share};
+    }
+
+    [[nodiscard]] std::vector<TableColumn> tracedFigures() const
+    {
+        return {
+            {"calls", "Calls", "The states that begin in the range.", CellType::Count},
+            amountColumn(m_metric, "inclusive", "Inclusive",
+                         "The time within the range, with that of the states inside."),
+            amountColumn(m_metric, "exclusive", "Exclusive",
+                         "The time within the range, less that of the states inside."),
+            shareColumn(),
+            amountColumn(m_metric, "min", "Min", "The shortest state that begins in the range, at its full length."),
+            amountColumn(m_metric, "mean", "Mean", "The mean full length of the states that begin in the range."),
+            amountColumn(m_metric, "max", "Max", "The longest state that begins in the range, at its full length.")};
+    }
+
+    [[nodiscard]] std::vector<TableColumn> storedFigures() const
+    {
+        const auto unknown = [](TableColumn column) {
+            column.isForScripts = true;
+            return column;
+        };
+        TableColumn mean = amountColumn(m_metric, "mean", "Mean", "The inclusive figure per call.");
+        mean.type = m_metric.isTime ? CellType::Seconds : CellType::Number;
+        std::vector<TableColumn> columns{
+            {"calls", "Calls", "How often it was called.", CellType::Count},
+            amountColumn(m_metric, "inclusive", "Inclusive", m_metric.name + ", with that of the states inside."),
+            amountColumn(m_metric, "exclusive", "Exclusive", m_metric.name + ", less that of the states inside."),
+            shareColumn(),
+            unknown(amountColumn(m_metric, "min", "Min", "A profile does not have the shortest call.")),
+            mean,
+            unknown(amountColumn(m_metric, "max", "Max", "A profile does not have the longest call."))};
+        if (m_hasGaps) {
+            columns.push_back(amountColumn(m_metric, "recorded", "Recorded",
+                                           "The file's inclusive figure, with the callees that stand elsewhere."));
+        }
+        for (const char *key : {"inclusive_s", "exclusive_s"}) {
+            if (!m_metric.isTime)
+                columns.push_back(unknown({key, key, "The metric is not a time.", CellType::Seconds}));
+        }
+        return columns;
+    }
+
+    void writeFigures(const Entry &entry, bool isOfGap, RowWriter &writer) const
+    {
+        const auto known = [](bool isKnown, auto value) { return isKnown ? std::optional(value) : std::nullopt; };
+        const ProfileTotals &totals = entry.totals;
+        const CallTotals &whole = totals.whole;
+        writer.text(known(!isOfGap, categoryName(m_trace.names[entry.name].category)));
+        writer.integer(known(!isOfGap, static_cast<std::int64_t>(whole.calls)));
+        writeAmount(writer, m_metric, totals.inclusive);
+        writeAmount(writer, m_metric, known(!isOfGap, totals.exclusive));
+        writer.number(known(!isOfGap, entry.share));
+        writer.integer(known(totals.hasExtremes(), whole.min));
+        if (whole.calls == 0)
+            writer.integer(std::nullopt);
+        else if (m_metric.isTime)
+            writer.integer(meanOf(whole));
+        else
+            writer.number(valueOfAmount(m_metric, whole.sum) / static_cast<double>(whole.calls));
+        writer.integer(known(totals.hasExtremes(), whole.max));
+        if (m_hasGaps)
+            writeAmount(writer, m_metric, known(!isOfGap, whole.sum));
+        for (int unknownTimes = m_metric.isTime ? 0 : 2; unknownTimes > 0; --unknownTimes)
+            writer.integer(std::nullopt);
+    }
+
+    const Trace &m_trace;
+    ProfileBy m_by;
+    const Metric &m_metric;
+    bool m_hasGaps;
+};
 
 } // namespace
 
 std::shared_ptr<const Table> profileTable(std::shared_ptr<const Trace> trace, const Scope &scope, ProfileBy by,
                                           const NameSet *names, const std::stop_token &stop, MetricId metric)
 {
+    if (by == ProfileBy::Sample || by == ProfileBy::Part) {
+        const AsideKind kind = by == ProfileBy::Sample ? AsideKind::Sample : AsideKind::Part;
+        return asideTable(std::move(trace), scope.lanes, kind, names, metric);
+    }
     std::vector<Entry> entries = profileEntries(*trace, scope, by, names, stop, metric);
-    std::vector<TableColumn> columns = profileColumns(*trace, by);
+    const ProfileLayout layout(*trace, by, metric);
     const std::size_t rowCount = entries.size();
-    return lazyTable(
-        std::move(columns), rowCount,
-        [trace = std::move(trace), by, entries = std::move(entries)](auto first, auto last, RowWriter &writer) {
-            for (; first < last; ++first)
-                writeRow(*trace, by, entries[first], writer);
-        });
+    RowMaker maker = [trace = std::move(trace), layout, entries = std::move(entries)](auto first, auto last,
+                                                                                      RowWriter &writer) {
+        for (; first < last; ++first)
+            layout.write(entries[first], writer);
+    };
+    return lazyTable(layout.columns(), rowCount, std::move(maker), layout.notes(metric));
 }
 
 } // namespace wideshot

@@ -2,8 +2,6 @@
 
 namespace wideshot {
 
-namespace {
-
 // Walks the tree once, counting the open paths of each name; asking each path's ancestors would be quadratic.
 void flagRecursion(Trace &trace)
 {
@@ -27,8 +25,6 @@ void flagRecursion(Trace &trace)
         }
     }
 }
-
-} // namespace
 
 void mergePaths(std::vector<std::vector<SealedStack>> ofLanes, Trace &trace)
 {

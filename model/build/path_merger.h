@@ -10,4 +10,7 @@ namespace wideshot {
 // Moves the stacks of each lane into the trace, and numbers the run's call paths in the order of the lanes.
 void mergePaths(std::vector<std::vector<SealedStack>> ofLanes, Trace &trace);
 
+// Sets Path::isOutermost of all paths.
+void flagRecursion(Trace &trace);
+
 } // namespace wideshot

@@ -8,6 +8,8 @@ namespace wideshot {
 TablePanel::Query CountersPanel::query(const Scope &scope)
 {
     return [trace = viewport().state().trace, scope](const std::stop_token &) {
+        if (trace->storedProfile)
+            return TableContent{storedCounterTable(trace, scope.lanes)};
         return TableContent{counterTable(trace, countersOfLanes(*trace, scope.lanes), scope.range)};
     };
 }
@@ -19,7 +21,7 @@ QString CountersPanel::emptyReason() const
 
 void CountersPanel::lead(const TableRow &row, Lead how)
 {
-    if (how == Lead::Reveal)
+    if (how == Lead::Reveal && row.subject.counter)
         viewport().showGraphOf(*row.subject.counter);
 }
 

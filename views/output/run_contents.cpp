@@ -1,5 +1,6 @@
 #include "views/output/run_contents.h"
 
+#include "model/stored_profile.h"
 #include "model/trace.h"
 
 namespace wideshot {
@@ -36,7 +37,7 @@ bool hasBreakdown(const Trace &trace)
 
 bool hasMessages(const Trace &trace)
 {
-    return hasTimeline(trace);
+    return hasTimeline(trace) || (trace.storedProfile && trace.storedProfile->hasTraffic());
 }
 
 bool hasCounters(const Trace &trace)

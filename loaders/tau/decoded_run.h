@@ -1,0 +1,102 @@
+#pragma once
+
+#include "loaders/loader.h"
+#include "loaders/tau/file_names.h"
+#include "loaders/tau/metadata.h"
+#include "loaders/tau/vocabulary.h"
+#include "model/build/profile_settler.h"
+
+#include <atomic>
+#include <vector>
+
+// What all forms of a profile are decoded to.
+namespace wideshot::tau {
+
+constexpr ProblemKind malformedRow{"malformed_row", "A row of a profile could not be read, and was skipped."};
+constexpr ProblemKind cutProfile{"cut_profile", "A profile is cut short. The rows before the cut were kept."};
+constexpr ProblemKind unusableProfile{"unusable_profile",
+                                      "A lane's profile could not be read, so its times are unknown."};
+constexpr ProblemKind repeatedProfile{"repeated_profile",
+                                      "Several files hold a profile of the same lane. Only the first was read."};
+constexpr ProblemKind negativeAmount{"negative_amount", "A profile has a negative time or count. It was taken as 0."};
+
+// Problems that wait for their lane to exist.
+class Faults
+{
+public:
+    // Of each kind, the first place is kept, and only that is asked for.
+    void add(const ProblemKind &kind, absl::FunctionRef<Place()> place, std::uint64_t count = 1);
+    void report(TraceBuilder &builder, const LaneWriter *lane) const;
+
+private:
+    struct Fault
+    {
+        const ProblemKind *kind = nullptr;
+        Place place;
+        std::uint64_t count = 0;
+    };
+
+    std::vector<Fault> m_faults;
+};
+
+struct DecodedLane
+{
+    LaneKey key;
+    SettledLane settled;
+    LaneMetadata metadata;
+    Faults faults;
+};
+
+struct DecodedRun
+{
+    MetricList metrics;
+    MetadataModel metadata;
+    EventNames events;
+    std::vector<DecodedLane> lanes;
+    bool isOfHost = false; // the lanes are the processes of a host, and their nodes are pids
+    std::atomic<bool> hasThrottled = false;
+    std::atomic<bool> hasPhases = false;
+};
+
+// A timer's numbers in one metric, scaled to amounts. They may be negative.
+struct TimerSums
+{
+    std::int64_t calls = 0;
+    std::int64_t subroutines = 0;
+    std::int64_t exclusive = 0;
+    std::int64_t inclusive = 0;
+};
+
+// Sorts the rows of one lane after another into their places. For one thread.
+class LaneCollector
+{
+public:
+    explicit LaneCollector(DecodedRun &run) : m_run(run) {}
+
+    // False if a number that cannot be was negative. The timer must outlive the collector.
+    [[nodiscard]] bool add(const Timer &timer, MetricId metric, TimerSums sums);
+    // False if a number is not finite.
+    [[nodiscard]] bool add(std::uint32_t event, StoredCounter sums);
+    [[nodiscard]] bool hasEvents() const { return !m_counters.empty(); }
+    void finish(SettledLane &lane);
+
+private:
+    void addAside(const Timer &timer, MetricId metric, const TimerSums &sums);
+
+    DecodedRun &m_run;
+    ProfileSettler m_settler;
+    std::vector<ProfileRow> m_rows;
+    std::vector<StoredCounter> m_counters;
+    std::vector<Aside> m_asides;
+    absl::flat_hash_map<const Timer *, std::size_t> m_placesOfAsides;
+};
+
+// The whole content of a file, without a byte order mark, in a buffer that is used again. Advances the progress.
+// Throws Cancelled, and LoadError if it is too large.
+[[nodiscard]] std::string_view readWhole(const InputFile &file, std::vector<char> &buffer, Faults &faults,
+                                         LoadContext &context);
+
+// Hands the run to the builder, unless it holds nothing.
+void deliver(DecodedRun &run, SourceWriter &source, TraceBuilder &builder);
+
+} // namespace wideshot::tau
