@@ -3,8 +3,6 @@
 #include "model/metric.h"
 #include "model/types.h"
 
-#include <absl/container/inlined_vector.h>
-
 #include <memory>
 #include <optional>
 #include <string>
@@ -56,7 +54,7 @@ struct Aside
     NameId name = 0;
     std::optional<NameId> within; // makes it the part of that row which fell in a state of this name
     std::int64_t calls = 0;
-    absl::InlinedVector<Amounts, 1> amounts; // by metric
+    std::vector<Amounts> amounts; // by metric
 };
 
 // What the kernel did for one process of a lane's host while the lane ran. The lanes of a host see the same work.

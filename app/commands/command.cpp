@@ -13,6 +13,7 @@ std::span<const Command> commands()
         breakdownCommand(),
         waitsCommand(),
         criticalPathCommand(),
+        kernelCommand(),
         eventsCommand(),
         countersCommand(),
         messagesCommand(),

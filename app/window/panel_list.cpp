@@ -7,6 +7,7 @@
 #include "views/events/events_panel.h"
 #include "views/flame/flame_panel.h"
 #include "views/histogram/histogram_panel.h"
+#include "views/kernel/kernel_panel.h"
 #include "views/legend/legend_panel.h"
 #include "views/messages/traffic_panel.h"
 #include "views/mountain/mountain_panel.h"
@@ -36,6 +37,7 @@ constexpr auto allPanelKinds = std::to_array<PanelKind>({
     {"Histogram", makePanel<HistogramPanel>, hasStates},
     {"Mountain", makePanel<MountainPanel>, hasStates},
     {"Messages", makePanel<TrafficPanel>, hasMessages},
+    {"Kernel", makePanel<KernelPanel>, hasKernelData},
 
     {"Events", makePanel<EventsPanel>, hasTimeline},
     {"Counters", makePanel<CountersPanel>, hasCounters},

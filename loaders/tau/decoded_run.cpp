@@ -170,8 +170,8 @@ void LaneCollector::addAside(const Timer &timer, MetricId metric, const TimerSum
     const auto [found, isNew] = m_placesOfAsides.try_emplace(&timer, m_asides.size());
     if (isNew || m_asides[found->second].amounts[metric].exclusive != unknownAmount) {
         found->second = m_asides.size();
-        m_asides.push_back({timer.aside, timer.chain->label, timer.within, sums.calls});
-        m_asides.back().amounts.resize(m_run.metrics.metrics.size());
+        m_asides.push_back({timer.aside, timer.chain->label, timer.within, sums.calls,
+                            std::vector<Amounts>(m_run.metrics.metrics.size())});
     }
     m_asides[found->second].amounts[metric] = {sums.exclusive, sums.inclusive};
 }

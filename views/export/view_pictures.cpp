@@ -8,6 +8,7 @@
 #include "views/export/profile_picture.h"
 #include "views/flame/flame_picture.h"
 #include "views/histogram/histogram_picture.h"
+#include "views/kernel/kernel_picture.h"
 #include "views/matrix/matrix_picture.h"
 #include "views/mountain/mountain_painting.h"
 #include "views/steps/steps_picture.h"
@@ -108,6 +109,7 @@ std::vector<ViewPainter> viewPainters()
         {PictureView::Flame, flamePicture},         {PictureView::Matrix, matrixPicture},
         {PictureView::Histogram, histogramPicture}, {PictureView::Mountain, mountainPicture},
         {PictureView::Steps, stepsPicture},         {PictureView::Summary, summaryPicture},
+        {PictureView::Kernel, kernelPicture},
     };
 }
 

@@ -1,5 +1,6 @@
 #include "views/output/view_kinds.h"
 
+#include "model/analysis/kernel_table.h"
 #include "views/output/run_contents.h"
 
 #include <algorithm>
@@ -18,7 +19,7 @@ std::span<const ViewKind> viewKinds()
         {PictureView::Matrix, "matrix", hasMessages, "messages"},
         {PictureView::Histogram, "histogram", hasStates, "single calls to count"},
         {PictureView::Mountain, "mountain", hasStates, "states over time"},
-        {PictureView::Kernel, "kernel", hasProfile, "kernel data"},
+        {PictureView::Kernel, "kernel", hasKernelData, "kernel data"},
         {PictureView::Steps, "steps", hasStates, "steps"},
         {PictureView::Summary, "summary", hasBreakdown, "time to divide"},
     });

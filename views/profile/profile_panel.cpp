@@ -1,13 +1,14 @@
 #include "views/profile/profile_panel.h"
 
 #include "model/analysis/profile.h"
+#include "model/analysis/profile_asides.h"
+#include "model/analysis/profile_cells.h"
 #include "views/common/viewport.h"
-#include "views/panel/controls.h"
+#include "views/profile/metric_chooser.h"
 #include "views/table/table_view.h"
 
-#include <QBoxLayout>
+#include <QAbstractButton>
 #include <QButtonGroup>
-#include <QToolButton>
 
 namespace wideshot {
 
@@ -23,50 +24,53 @@ Search longestSearch(std::shared_ptr<const Trace> trace, Scope scope, const RowS
     };
 }
 
-ProfilePanel::ProfilePanel(Viewport &viewport) : TablePanel(viewport, tr("Profile")), m_shapes(new QButtonGroup(this))
+ProfilePanel::ProfilePanel(Viewport &viewport)
+    : TablePanel(viewport, tr("Profile")),
+      m_shapes(addChoices({tr("Flat"), tr("Call Tree"), tr("By Lane"), tr("Samples"), tr("Parts")},
+                          {tr("A row per name."), tr("A row per call path."), tr("A row per name and lane."),
+                           tr("What the sampler found running."), tr("The calls of a name by argument or call site.")}))
 {
-    const std::array shapes{std::pair{ProfileBy::Name, tr("Flat")}, std::pair{ProfileBy::Path, tr("Call Tree")},
-                            std::pair{ProfileBy::Lane, tr("By Lane")}};
-    int place = 0;
-    for (const auto &[by, text] : shapes) {
-        auto *button = new QToolButton;
-        button->setText(text);
-        button->setCheckable(true);
-        button->setChecked(by == ProfileBy::Name);
-        setRole(*button, "choice");
-        m_shapes->addButton(button, static_cast<int>(by));
-        bar().insertWidget(place++, button);
+    for (const auto &[by, kind] :
+         {std::pair{ProfileBy::Sample, AsideKind::Sample}, {ProfileBy::Part, AsideKind::Part}}) {
+        if (!hasAsides(viewport.trace(), kind))
+            delete m_shapes->button(static_cast<int>(by));
     }
-    bar().insertSpacing(place, 8);
+    if (QWidget *chooser = metricChooser(viewport))
+        addControl(chooser);
     connect(m_shapes, &QButtonGroup::idToggled, this, [this] {
         view().pager().scrollTo(0);
         refreshAndFollow();
     });
-}
-
-void ProfilePanel::takeSettings(const Panel &other)
-{
-    TablePanel::takeSettings(other);
-    m_shapes->button(static_cast<const ProfilePanel &>(other).m_shapes->checkedId())->setChecked(true);
+    connect(&viewport, &Viewport::metricChanged, this, &ProfilePanel::refreshSoon);
 }
 
 TablePanel::Query ProfilePanel::query(const Scope &scope)
 {
     const auto by = static_cast<ProfileBy>(m_shapes->checkedId());
-    return [trace = viewport().state().trace, scope, by](const std::stop_token &stop) {
-        return TableContent{profileTable(trace, scope, by, nullptr, stop),
-                            by == ProfileBy::Path ? "inclusive_s" : "exclusive_s"};
-    };
+    return
+        [trace = viewport().state().trace, scope, by, metric = viewport().state().metric](const std::stop_token &stop) {
+            const std::string weight = by == ProfileBy::Path ? "inclusive" : "exclusive";
+            return TableContent{profileTable(trace, scope, by, nullptr, stop, metric),
+                                amountColumn(metricsOf(*trace)[metric], weight, {}, {}).key};
+        };
+}
+
+bool ProfilePanel::canLead(const TableRow & /*row*/) const
+{
+    return viewport().trace().stateCount > 0;
 }
 
 QString ProfilePanel::emptyReason() const
 {
+    if (viewport().trace().storedProfile)
+        return tr("These lanes have no such rows.");
     return viewport().trace().stateCount == 0 ? tr("This run has no states.") : tr("No states in this range.");
 }
 
 void ProfilePanel::lead(const TableRow &row, Lead how)
 {
-    leadTo(longestSearch(viewport().state().trace, shownScope(), row.subject), how);
+    if (canLead(row))
+        leadTo(longestSearch(viewport().state().trace, shownScope(), row.subject), how);
 }
 
 void ProfilePanel::followSelection()

@@ -15,11 +15,10 @@ class ProfilePanel : public TablePanel
 public:
     explicit ProfilePanel(Viewport &viewport);
 
-    void takeSettings(const Panel &other) override;
-
 protected:
     [[nodiscard]] Query query(const Scope &scope) override;
     [[nodiscard]] QString emptyReason() const override;
+    [[nodiscard]] bool canLead(const TableRow &row) const override;
     void lead(const TableRow &row, Lead how) override;
     void followSelection() override;
 

@@ -1,0 +1,12 @@
+#pragma once
+
+class QWidget;
+
+namespace wideshot {
+
+class Viewport;
+
+// Shows and sets the viewport's metric. Null if the run has only one.
+[[nodiscard]] QWidget *metricChooser(Viewport &viewport);
+
+} // namespace wideshot
