@@ -277,23 +277,6 @@ Cells wholeTable(const std::shared_ptr<const Trace> &trace, const BreakdownQuery
 }
 
 // "a 1 2; b 3 -": those cells of each row.
-std::string listed(const Cells &cells, const std::vector<std::string_view> &keys)
-{
-    std::vector<std::string> rows(cells.rows.size());
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-        for (const std::string_view key : keys) {
-            const auto textOf = [](const auto &cell) -> std::string {
-                if constexpr (std::is_same_v<decltype(cell), const std::monostate &>)
-                    return "-";
-                else
-                    return fmt::to_string(cell);
-            };
-            rows[row] += (rows[row].empty() ? "" : " ") + std::visit(textOf, cells.at(row, key));
-        }
-    }
-    return fmt::to_string(fmt::join(rows, "; "));
-}
-
 bool hasNoteOn(const Breakdown &breakdown, std::string_view words)
 {
     return std::ranges::any_of(breakdown.notes(),

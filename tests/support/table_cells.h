@@ -2,6 +2,8 @@
 
 #include "model/table.h"
 
+#include <fmt/format.h>
+
 #include <memory>
 #include <string_view>
 
@@ -36,5 +38,23 @@ public:
 private:
     std::vector<TableColumn> m_columns;
 };
+
+// "a 1; b -": the cells of those keys, row by row.
+inline std::string listed(const Cells &cells, const std::vector<std::string_view> &keys)
+{
+    std::vector<std::string> rows(cells.rows.size());
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        for (const std::string_view key : keys) {
+            const auto textOf = [](const auto &cell) -> std::string {
+                if constexpr (std::is_same_v<decltype(cell), const std::monostate &>)
+                    return "-";
+                else
+                    return fmt::to_string(cell);
+            };
+            rows[row] += (rows[row].empty() ? "" : " ") + std::visit(textOf, cells.at(row, key));
+        }
+    }
+    return fmt::to_string(fmt::join(rows, "; "));
+}
 
 } // namespace wideshot
