@@ -256,7 +256,7 @@ private Q_SLOTS:
         shown.press(Qt::Key_Home);
         QCOMPARE(canvas.cells()->window.size, 2000);
 
-        shown.click(panel.sizes(), panel.sizes().binGeometry().columnOf(5).center());
+        shown.click(panel.sizes(), panel.sizes().binGeometry().columnOf(6).center());
         QCOMPARE(std::get<Message>(shown.state.selection).sendTime, 600 * us);
     }
 

@@ -33,7 +33,7 @@ QString edgeText(std::int64_t value, ChartUnit unit)
 std::vector<std::int64_t> tickValues(const BinChart &chart, const BinGeometry &geometry, double spacing)
 {
     const ValueRange all{chart.bins.front().values.low, chart.bins.back().values.high};
-    std::vector<std::int64_t> ticks{};
+    std::vector<std::int64_t> ticks;
     if (chart.unit == ChartUnit::Bytes) {
         const auto stride = static_cast<std::size_t>(std::ceil(spacing / geometry.columnOf(0).width()));
         for (std::size_t bin = 0; bin <= chart.bins.size(); bin += stride)
@@ -112,6 +112,10 @@ void paintBars(QPainter &painter, const BinChart &chart, const Theme &theme, con
         bars.emplace_back(column.left() + gap, plot.bottom() - height, std::max(1.0, column.width() - gap), height);
     }
     fillRects(painter, bars, chart.colour);
+    // A rim, so that a low bar of a pale colour shows.
+    for (QRectF &bar : bars)
+        bar.setHeight(1);
+    fillRects(painter, bars, blend(chart.colour, theme.text, 0.3F));
 }
 
 void paintPlotLabels(QPainter &painter, const BinChart &chart, const Theme &theme, const QRect &area)
@@ -121,7 +125,7 @@ void paintPlotLabels(QPainter &painter, const BinChart &chart, const Theme &them
     LabelLine labels(painter, area);
     painter.setPen(theme.text);
     for (int index = 0; index < geometry.plotCount(); ++index) {
-        labels.add({body.left() - 6, geometry.plot(index).top() - 5}, Qt::AlignRight | Qt::AlignBottom,
+        labels.add({body.left() - 6, geometry.plot(index).top() - 6}, Qt::AlignRight | Qt::AlignBottom,
                    index == 1 || chart.plots == BinChart::Plots::Sum ? chart.sumName : chart.countName);
     }
     for (const BinChart::Marker &marker : chart.markers) {
@@ -163,7 +167,9 @@ QString BinChart::toolTip(const Bin &bin) const
     const auto shareOf = [](auto part, auto all) {
         return all > 0 ? std::optional(static_cast<double>(part) / static_cast<double>(all)) : std::nullopt;
     };
-    return tipTitle(rangeText(bin.values)) +
+    const bool areAllLowest = bin.count > 0 && static_cast<double>(bin.sum) / static_cast<double>(bin.count) ==
+                                                   static_cast<double>(bin.values.low);
+    return tipTitle(areAllLowest ? edgeText(bin.values.low, unit) : rangeText(bin.values)) +
            figureTable(figureRow(countName, amountText(static_cast<std::int64_t>(bin.count), ChartUnit::Count),
                                  shareOf(bin.count, total.count)) +
                        figureRow(sumName, amountText(bin.sum, unit), shareOf(bin.sum, total.sum)));
@@ -175,14 +181,15 @@ BinGeometry::BinGeometry(const BinChart &chart, const Theme &theme, const QRect 
 {
     const double width = std::min<double>(area.width() - binAxisWidth - (2.5 * binChartPadding),
                                           widestBar * static_cast<double>(std::max<std::size_t>(chart.bins.size(), 1)));
-    const int top = m_heading.bottom() + m_lineHeight + 6;
+    const int top = m_heading.bottom() + m_lineHeight + (area.height() > 250 ? 12 : 6);
     m_body = QRectF(area.left() + binAxisWidth, top, std::max(1.0, width),
                     std::max(2, area.bottom() - m_lineHeight - 7 - top));
 }
 
 QRectF BinGeometry::plot(int index) const
 {
-    const double gap = plotCount() == 1 ? 0 : std::min(m_lineHeight + 12.0, m_body.height() / 2);
+    const double gap =
+        plotCount() == 1 ? 0 : std::min(m_lineHeight + (m_body.height() > 200 ? 22.0 : 12.0), m_body.height() / 2);
     const double height = std::floor((m_body.height() - gap) / plotCount());
     return {m_body.left(), index + 1 == plotCount() ? m_body.bottom() - height : m_body.top(), m_body.width(), height};
 }

@@ -52,7 +52,10 @@ void paintAmountAxis(QPainter &painter, const Theme &theme, const QRectF &plot, 
     painter.setFont(theme.smallFont());
     painter.setPen(theme.mutedText);
     const double spacing = std::clamp(plot.height() / 8, 1.5 * painter.fontMetrics().height(), 80.0);
-    const auto step = static_cast<double>(roundAmount(top * spacing / std::max(plot.height(), 1.0), unit));
+    const double least = top * spacing / std::max(plot.height(), 1.0);
+    auto step = static_cast<double>(roundAmount(least, unit));
+    if (step > top) // a low plot may have no round amount far enough from 0
+        step = std::min(top, 9e18);
     for (int tick = 0; tick * step <= std::min(top, 9e18); ++tick) {
         const double y = std::round(plot.bottom() - (plot.height() * tick * step / top));
         painter.fillRect(QRectF(plot.left(), y, plot.width(), 1), tick == 0 ? theme.border : theme.grid);

@@ -34,7 +34,7 @@ public:
         m_painter.fillRect(rect, fill);
         const double textWidth = paintText(frame, rect, fill);
         if (frame.kind == FlameFrame::Kind::Merged)
-            paintStripes(rect.adjusted(textWidth, 0, 0, 0));
+            paintStripes(rect.adjusted(textWidth, 0, 0, 0), isMatch(frame));
         if (frame.isCut) {
             m_painter.setPen(m_look.theme.mutedText);
             drawLabel(m_painter, {rect.center().x(), rect.bottom() - 4}, Qt::AlignTop,
@@ -56,10 +56,10 @@ private:
     [[nodiscard]] QColor fillOf(const FlameFrame &frame) const
     {
         const Theme &theme = m_look.theme;
-        if (isMatch(frame))
-            return frame.kind == FlameFrame::Kind::Named ? theme.hit : blend(theme.hit, theme.background, 0.35F);
         if (frame.kind != FlameFrame::Kind::Named)
             return theme.grid;
+        if (isMatch(frame))
+            return theme.hit;
         return blend(m_look.colour(m_layout, frame), theme.background, isFaded(frame) ? 0.65F : 0);
     }
 
@@ -75,20 +75,23 @@ private:
             return 0;
         const QColor colour = textColourOn(fill);
         m_painter.setPen(isFaded(frame) ? blend(colour, fill, 0.25F) : colour);
-        QPointF next(rect.left() + frameTextInset, rect.center().y());
-        next.setX(drawLabel(m_painter, next, Qt::AlignLeft, shown).right() + (2 * frameTextInset));
-        const QString figure = shown == label ? m_look.figure(frame) : QString();
+        const bool hasTwoLines = rect.height() >= 2 * m_metrics.height() + 4;
+        const double rise = hasTwoLines ? m_metrics.height() / 2.0 : 0;
+        const QPointF start(rect.left() + frameTextInset, rect.center().y());
+        double right = drawLabel(m_painter, start - QPointF(0, rise), Qt::AlignLeft, shown).right();
+        const QPointF next(hasTwoLines ? start.x() : right + (2 * frameTextInset), start.y() + rise);
+        const QString figure = shown == label || hasTwoLines ? m_look.figure(frame) : QString();
         if (!figure.isEmpty() && next.x() + m_metrics.horizontalAdvance(figure) + frameTextInset <= rect.right()) {
-            m_painter.setPen(blend(colour, fill, 0.25F));
-            next.setX(drawLabel(m_painter, next, Qt::AlignLeft, figure).right() + frameTextInset);
+            m_painter.setPen(blend(colour, fill, 0.2F));
+            right = std::max(right, drawLabel(m_painter, next, Qt::AlignLeft, figure).right());
         }
-        return next.x() - rect.left();
+        return right + frameTextInset - rect.left();
     }
 
     // They stand for the many frames in it.
-    void paintStripes(const QRectF &rect) const
+    void paintStripes(const QRectF &rect, bool hidesMatch) const
     {
-        const QColor colour = withAlpha(m_look.theme.mutedText, 0.45F);
+        const QColor colour = hidesMatch ? m_look.theme.hit : withAlpha(m_look.theme.mutedText, 0.45F);
         for (int offset = 0; offset < rect.width(); offset += 3)
             m_painter.fillRect(QRectF(rect.left() + offset, rect.top(), 1, rect.height()), colour);
     }

@@ -145,8 +145,12 @@ QString FlameView::toolTipOf(std::uint32_t frame) const
     const FlameFrame &shown = m_shown.layout->frames()[frame];
     const QString figures = m_shown.look.toolTip(*m_shown.layout, shown);
     if (shown.kind == FlameFrame::Kind::Merged) {
-        return tipTitle(plainText(formatCountOf(shown.siblingCount, "narrow frame"))) + figures +
-               (frame == m_shown.layout->focusFrame() ? QString() : tipHint(tr("Double-click to zoom in.")));
+        const QString widest = frameLabel(*m_shown.layout, {FlameFrame::Kind::Named, shown.node});
+        return tipTitle(shown.siblingCount == 1
+                            ? widest
+                            : tr("%1 and %2")
+                                  .arg(widest, plainText(formatCountOf(shown.siblingCount - 1, "narrower frame")))) +
+               figures + (frame == m_shown.layout->focusFrame() ? QString() : tipHint(tr("Double-click to zoom in.")));
     }
     return tipTitle(frameLabel(*m_shown.layout, shown)) + figures +
            (shown.isCut ? tipHint(tr("Double-click for further callers.")) : QString());

@@ -177,6 +177,7 @@ void HistogramPanel::startOver()
 {
     m_zooms.clear();
     m_slowest.reset();
+    m_keptScope.reset();
     m_canvas->setChosen({});
     m_canvas->setSelected({});
     updateActions();

@@ -49,7 +49,6 @@ NameChooser::NameChooser(const Viewport &viewport)
     setAccessibleName(tr("Name of the states"));
     setToolTip(tr("Type any part of a name, or select a state in the timeline."));
     setAcceptDrops(false); // a dropped file is for the window to open
-    setMinimumWidth(120);
     QAction *listing = addAction(icon("down", QPalette::PlaceholderText), TrailingPosition);
     listing->setText(tr("List the Names"));
     m_completer->setWidget(this);
@@ -65,6 +64,11 @@ NameChooser::NameChooser(const Viewport &viewport)
     connect(m_completer, qOverload<const QModelIndex &>(&QCompleter::activated), this,
             [this](const QModelIndex &index) { choose(index.data(offeredNameRole).toUInt()); });
     connect(&viewport, &Viewport::looksChanged, this, &NameChooser::showName);
+}
+
+QSize NameChooser::sizeHint() const
+{
+    return {36 * fontMetrics().averageCharWidth(), QLineEdit::sizeHint().height()};
 }
 
 void NameChooser::setName(std::optional<NameId> name)

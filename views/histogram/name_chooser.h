@@ -26,6 +26,7 @@ public:
     void setName(std::optional<NameId> name);
     [[nodiscard]] bool isBusy() const { return m_job.isRunning(); }
     [[nodiscard]] QCompleter &offers() const { return *m_completer; }
+    [[nodiscard]] QSize sizeHint() const override;
 
 Q_SIGNALS:
     void nameChosen();

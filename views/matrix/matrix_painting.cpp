@@ -44,12 +44,13 @@ QMargins matrixMargins(const Theme &theme, bool hasRanks)
     return {line + (hasRanks ? 44 : widestSenderLabel), (2 * line) + 6, heatScaleWidth, 8};
 }
 
-// Square, but a few lanes get cells that are wide enough for their figures.
+// Square, but wider in a low dock, and where that lets a few lanes have their figures in the cells.
 QSize gridSize(int laneCount, QSize room)
 {
+    constexpr int narrowest = 260;
     const int side = std::max(1, std::min({room.width(), room.height(), laneCount * largestCell}));
-    const int widened = laneCount <= mostWidenedLanes ? std::min(room.width(), laneCount * labelledCellWidth) : 0;
-    return {std::max(side, widened), side};
+    const int wanted = laneCount <= mostWidenedLanes ? laneCount * labelledCellWidth : std::min(2 * side, narrowest);
+    return {std::max(side, std::min(room.width(), wanted)), side};
 }
 
 class MatrixPainter
@@ -184,7 +185,9 @@ private:
             (isAbove ? m_grid.width() : m_grid.height()) / (1.0 * m_cells.side * m_cells.lanesPerCell);
         const int room = isAbove ? std::max(labelledCellWidth, static_cast<int>(perLane)) - 8 : widestSenderLabel - 12;
         const int spacing = isAbove ? metrics.horizontalAdvance(labelAt(last, room)) + 7 : metrics.height();
-        const auto stride = static_cast<int>(roundAmount(spacing / perLane, ChartUnit::Bytes));
+        // Where not every lane has its label, the few that do get some air.
+        const int air = perLane < spacing ? metrics.height() / 2 : 0;
+        const auto stride = static_cast<int>(roundAmount((spacing + air) / perLane, ChartUnit::Bytes));
         m_painter.setPen(m_theme.mutedText);
         for (int place = (first + stride - 1) / stride * stride; place <= last; place += stride) {
             const double offset = (place - first + 0.5) * perLane;

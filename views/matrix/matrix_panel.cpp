@@ -37,7 +37,7 @@ Search slowestSearch(std::shared_ptr<const Trace> trace, TimeRange range, LaneId
 }
 
 MatrixPanel::MatrixPanel(Viewport &viewport)
-    : ChartPanel(viewport, tr("Message Sizes")), m_body(new QWidget),
+    : ChartPanel(viewport, tr("Matrix and Sizes")), m_body(new QWidget),
       m_canvas(new MatrixCanvas(viewport.state().trace)), m_sizes(new BinCanvas(tr("Show Slowest in &Timeline"))),
       m_amounts(addChoices({tr("Count"), tr("Size"), tr("Time")},
                            {tr("How many messages each pair sent."), tr("How many bytes each pair sent."),

@@ -12,6 +12,20 @@ namespace wideshot {
 
 namespace {
 
+// A bar or two alone would not look like a distribution.
+std::vector<Bin> withNeighbours(std::vector<Bin> sizes)
+{
+    constexpr std::size_t fewestBins = 7;
+    while (!sizes.empty() && sizes.size() < fewestBins) {
+        const ValueRange all{sizes.front().values.low, sizes.back().values.high};
+        if (all.low > 0)
+            sizes.insert(sizes.begin(), {{all.low / 2, all.low}});
+        if (all.high < maxTime)
+            sizes.push_back({{all.high, 2 * all.high}});
+    }
+    return sizes;
+}
+
 void paintMatrixPicture(QPainter &painter, const ViewState &state, QSize size, const MatrixChoices &choices)
 {
     const Trace &trace = *state.trace;
@@ -41,7 +55,7 @@ void paintMatrixPicture(QPainter &painter, const ViewState &state, QSize size, c
 
 BinChart sizeChart(const Trace &trace, const MessageMatrix &matrix, const Theme &theme)
 {
-    BinChart chart{.bins = matrix.sizes,
+    BinChart chart{.bins = withNeighbours(matrix.sizes),
                    .unit = ChartUnit::Bytes,
                    .colour = Palette::categoryColour(Category::Communication, theme.isDark),
                    .countName = QObject::tr("Count"),
@@ -60,6 +74,8 @@ BinChart sizeChart(const Trace &trace, const MessageMatrix &matrix, const Theme 
     if (matrix.unsizedCount > 0)
         chart.figures.push_back({QObject::tr("Unknown"), countText(matrix.unsizedCount)});
     chart.figures.push_back({QObject::tr("Total"), amountText(chart.total.sum, ChartUnit::Bytes)});
+    if (const auto sized = static_cast<std::int64_t>(matrix.count - matrix.unsizedCount); sized > 0)
+        chart.figures.push_back({QObject::tr("Mean"), amountText(chart.total.sum / sized, ChartUnit::Bytes)});
     return chart;
 }
 

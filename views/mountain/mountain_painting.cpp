@@ -17,6 +17,34 @@ namespace {
 
 constexpr float dimmedBand = 0.7F;
 
+// Where the band leaves the most room for it, if that is enough. `rects` are the band's, from the left.
+void labelBand(QPainter &painter, std::span<const QRectF> rects, const QString &label, const QColor &fill)
+{
+    const QFontMetrics metrics = painter.fontMetrics();
+    const double width = metrics.horizontalAdvance(label) + 8;
+    QRectF best(0, 0, 0, metrics.height());
+    for (std::size_t first = 0; first < rects.size(); ++first) {
+        QRectF room = rects[first];
+        for (std::size_t next = first + 1; next < rects.size() && room.width() < width &&
+                                           room.height() > best.height() && rects[next].left() - room.right() < 0.01;
+             ++next) {
+            room.setCoords(room.left(), std::max(room.top(), rects[next].top()), rects[next].right(),
+                           std::min(room.bottom(), rects[next].bottom()));
+        }
+        if (room.width() >= width && room.height() > best.height())
+            best = room;
+    }
+    if (best.isEmpty())
+        return;
+    painter.setPen(textColourOn(fill));
+    drawLabel(painter, best.center(), Qt::AlignCenter, label);
+}
+
+QString shortBandLabel(const QFontMetrics &metrics, const ViewState &state, const MountainBand &band)
+{
+    return metrics.elidedText(bandLabel(state, band).left(400), Qt::ElideRight, 32 * metrics.averageCharWidth());
+}
+
 // Columns of one height make one rectangle.
 void paintBands(QPainter &painter, const ViewState &state, const Mountain &mountain, const TimeAxis &axis,
                 const QRectF &plot, const std::vector<bool> &stressed)
@@ -45,9 +73,10 @@ void paintBands(QPainter &painter, const ViewState &state, const Mountain &mount
             else
                 rects.push_back(rect);
         }
-        fillRects(painter, rects,
-                  blend(bandColour(state, mountain.bands[band]), state.theme.background,
-                        stressed.empty() || stressed[band] ? 0 : dimmedBand));
+        const QColor fill = blend(bandColour(state, mountain.bands[band]), state.theme.background,
+                                  stressed.empty() || stressed[band] ? 0 : dimmedBand);
+        fillRects(painter, rects, fill);
+        labelBand(painter, rects, shortBandLabel(painter.fontMetrics(), state, mountain.bands[band]), fill);
     }
 }
 
@@ -64,8 +93,7 @@ void paintBandLegend(QPainter &painter, const ViewState &state, const Mountain &
     for (std::size_t place = 0; place < order.size(); ++place) {
         const MountainBand &band = mountain.bands[order[place]];
         const QString rest = QObject::tr("and %1 more").arg(order.size() - place);
-        const QString label =
-            metrics.elidedText(bandLabel(state, band).left(400), Qt::ElideRight, 32 * metrics.averageCharWidth());
+        const QString label = shortBandLabel(metrics, state, band);
         if (!line.addEntry(bandColour(state, band).rgb(),
                            label + u' ' + plainText(formatShare(mountain.times[order[place]] / all)), state.theme.text,
                            place + 1 < order.size() ? TextLine::widthOf(metrics, rest, false) : 0)) {

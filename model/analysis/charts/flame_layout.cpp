@@ -135,6 +135,7 @@ private:
     static FlameFrame merged(std::span<const FlameFrame> siblings)
     {
         FlameFrame frame{.kind = FlameFrame::Kind::Merged,
+                         .node = siblings.front().node,
                          .firstSibling = siblings.front().firstSibling,
                          .siblingCount = static_cast<std::uint32_t>(siblings.size()),
                          .firstMember = siblings.front().firstMember,

@@ -35,7 +35,8 @@ struct FlameFrame
     };
 
     Kind kind = Kind::Root;
-    NodeId node = rootNode; // if named: one that has its label; top-down, the very node that it shows
+    // One that has its label; top-down, the very node that it shows. If merged, that of the heaviest in it.
+    NodeId node = rootNode;
     FlameSums sums;
     std::uint32_t parent = 0; // in the layout's frames
     std::uint32_t row = 0;    // 0 for the root

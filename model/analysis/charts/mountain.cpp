@@ -42,11 +42,13 @@ void chooseBands(const Trace &trace, absl::FunctionRef<PathId(PathId)> shownPath
     for (std::size_t index = 0; index < categoryCount; ++index) {
         const auto category = static_cast<Category>(index);
         const auto isOfCategory = [&](NameId name) { return trace.names[name].category == category; };
+        // One name alone is no rest.
+        const bool isRestOne = std::ranges::count_if(names | std::views::drop(mostMountainNames), isOfCategory) == 1;
         bool hasRest = false;
         for (std::size_t place = 0; place < names.size(); ++place) {
             if (!isOfCategory(names[place]))
                 continue;
-            if (place < mostMountainNames)
+            if (place < mostMountainNames || isRestOne)
                 mountain.bands.push_back({category, names[place]});
             else if (!std::exchange(hasRest, true))
                 mountain.bands.push_back({category});
