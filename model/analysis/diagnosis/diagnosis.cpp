@@ -1,5 +1,6 @@
 #include "model/analysis/diagnosis/diagnosis.h"
 
+#include "model/analysis/diagnosis/delays.h"
 #include "model/analysis/diagnosis/rules.h"
 #include "model/analysis/diagnosis/step_pattern.h"
 #include "model/progress.h"

@@ -10,6 +10,8 @@ namespace wideshot {
 namespace {
 
 constexpr std::ptrdiff_t longestQuotedName = 60;
+// Of the run's time.
+constexpr double mostSkewShare = 0.01;
 
 void findRoots(Investigation &run)
 {
@@ -79,6 +81,17 @@ void sumTransfers(Investigation &run)
         add(total.path, -total.time);
 }
 
+// By how much ranks usually seem to leave a collective before the last has entered it.
+Time provenSkew(const Trace &trace)
+{
+    std::vector<Time> skews;
+    for (const Collective &each : trace.collectives) {
+        if (each.kind == CollectiveKind::Barrier || each.kind == CollectiveKind::AllToAll)
+            skews.push_back(each.lastBegin - each.firstEnd);
+    }
+    return medianOf(std::move(skews));
+}
+
 std::vector<PathProfile> profileOfThreads(const Trace &trace, Scope scope, const std::stop_token &stop)
 {
     const Roles &roles = rolesOf(trace);
@@ -102,6 +115,7 @@ Investigation::Investigation(const std::shared_ptr<const Trace> &run, const Scop
     findRanks(*this);
     hasPeers = areRanksPeers(*this);
     budget = scaledTime(figures[Characteristic::Execution].value_or(0), static_cast<double>(ranks.size()));
+    trustsClocks = !hasClockViolations(trace) || ratioOf(provenSkew(trace), trace.duration) < mostSkewShare;
     lateCalls.resize(trace.lanes.size());
     sumTransfers(*this);
 }
@@ -185,6 +199,11 @@ std::optional<State> Investigation::longestOf(WorkId work, const Scope &within) 
     if (!trace.hasTimeAxis())
         return std::nullopt;
     return longestState(trace, within, [&](PathId path) { return trace.paths[path].name == work; });
+}
+
+bool hasClockViolations(const Trace &trace)
+{
+    return std::ranges::count(trace.problems, "clock_violation", &Problem::kind) > 0;
 }
 
 std::string quotable(std::string_view name)

@@ -77,6 +77,8 @@ struct Investigation
     [[nodiscard]] std::optional<State> longestOf(WorkId work, const Scope &within) const;
 };
 
+// That alignment did not mend, or was not asked to.
+[[nodiscard]] bool hasClockViolations(const Trace &trace);
 // Printable, and short enough for a sentence.
 [[nodiscard]] std::string quotable(std::string_view name);
 [[nodiscard]] double ratioOf(Time part, Time whole);

@@ -10,8 +10,6 @@ void findStartup(Investigation &run);
 void findLateStart(Investigation &run);
 void findStalledMessages(Investigation &run);
 void findLongTails(Investigation &run);
-// Adds the delays that no wait shows: those that end as idle time, or in calls whose partners are unknown.
-void addDelaysOfSums(Investigation &run);
 void findStragglers(Investigation &run);
 void findImbalances(Investigation &run);
 void findSerialRegions(Investigation &run);

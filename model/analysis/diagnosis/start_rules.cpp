@@ -1,4 +1,4 @@
-#include "model/analysis/causes/delay_costs.h"
+#include "model/analysis/diagnosis/delays.h"
 #include "model/analysis/diagnosis/rules.h"
 #include "model/analysis/diagnosis/workload.h"
 #include "model/text.h"
@@ -10,8 +10,6 @@ namespace wideshot {
 
 namespace {
 
-// With more of the waits ending before their cause begins, no wait is believed.
-constexpr double mostUnsoundShare = 0.25;
 constexpr std::size_t eventsSearchedForInit = 256;
 
 // When the rank comes out of MPI_Init, or else when it begins.
@@ -62,7 +60,8 @@ public:
     {
         const LaneId lane = m_run.ranks[m_latest];
         const Time lateness = latenessOf(m_latest);
-        const Time cost = saturatingAdd(m_waited, takePassedOn());
+        const Time passedOn = takePassedOn();
+        const Time cost = saturatingAdd(saturatingAdd(m_waited, passedOn), passedOn > 0 ? takeIdleAtEnd(lateness) : 0);
         m_run.takeUnexplained(m_waited, {TimePart::Waiting});
         if (!m_run.exceeds(cost, leastFindingShare))
             return;
@@ -147,6 +146,23 @@ private:
         return cost;
     }
 
+    // If no collective has made up for it, the rank ends late too, and those that it never delayed are idle meanwhile.
+    Time takeIdleAtEnd(Time lateness)
+    {
+        std::vector<Time> ends;
+        for (const LaneId lane : m_run.ranks)
+            ends.push_back(
+                std::min(m_run.trace.stacks[m_run.trace.lanes[lane].firstStack].times.back(), m_run.scope.range.end));
+        Time idle = 0;
+        for (const Time end : ends)
+            idle = saturatingAdd(idle, std::clamp<Time>(ends[m_latest] - end, 0, std::max<Time>(0, lateness)));
+        if (claimsAny() || ends[m_latest] - medianOf(ends) < lateness / 2)
+            return 0;
+        idle = std::min(idle, m_run.unexplained[TimePart::Idle]);
+        m_run.takeUnexplained(idle, {TimePart::Idle});
+        return idle;
+    }
+
     Investigation &m_run;
     std::vector<Time> m_starts;   // by place in the ranks
     std::size_t m_latest = 0;     // the one to blame
@@ -154,25 +170,6 @@ private:
     PathId m_call = rootPath;
     Time m_waited = 0;
 };
-
-void traceWaitsBack(Investigation &run, const std::function<bool(const Wait &)> &counts)
-{
-    DelayCosts costs = delayCosts(run.trace, run.scope, counts, run.stop);
-    run.trustsClocks =
-        ratioOf(costs.unexplained, saturatingAdd(costs.explained, costs.unexplained)) <= mostUnsoundShare ||
-        std::ranges::count(run.trace.problems, "clock_violation", &Problem::kind) == 0 ||
-        !run.exceeds(costs.unexplained, leastDelayShare);
-    if (!run.trustsClocks)
-        return;
-    run.lateCalls = std::move(costs.operations);
-    run.delays.reserve(costs.costs.size());
-    for (const DelayCost &cost : costs.costs) {
-        const PathRole &role = run.roles.paths[cost.path];
-        const PathId path = role.call == rootPath ? cost.path : role.call;
-        run.delays.push_back({cost.lane, workOfPath(run, cost.path), path, role.timeClass != TimeClass::Communication,
-                              cost.cost, cost.worst});
-    }
-}
 
 } // namespace
 
@@ -197,7 +194,7 @@ void findStartup(Investigation &run)
 
 void findLateStart(Investigation &run)
 {
-    if (!run.trace.hasTimeAxis() || run.division[TimePart::Waiting] == 0)
+    if (!run.trace.hasTimeAxis() || !run.trustsClocks || run.division[TimePart::Waiting] == 0)
         return;
     if (!run.hasPeers) {
         traceWaitsBack(run, {});

@@ -9,6 +9,8 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <re2/re2.h>
 
+#include <numeric>
+
 namespace wideshot {
 
 namespace {
@@ -308,14 +310,17 @@ std::optional<SteadyState> steadyStateOf(const Trace &trace, const Scope &scope,
     });
     TimeRange range{scope.range.begin, scope.range.begin};
     std::vector<Time> counts;
+    std::vector<Time> middles;
     for (const auto &[own, count] : ofLanes) {
         if (count == 0)
             continue;
         range = {std::max(range.begin, own.begin), std::clamp(own.end, range.end, scope.range.end)};
         counts.push_back(count);
+        middles.push_back(std::midpoint(std::max(own.begin, scope.range.begin), std::min(own.end, scope.range.end)));
     }
     const auto count = static_cast<std::size_t>(medianOf(std::move(counts)));
-    return count < 2 || range.isEmpty() ? std::nullopt : std::optional(SteadyState{range, pattern.extent(count)});
+    const bool areTogether = range.begin < medianOf(std::move(middles));
+    return count < 2 || !areTogether ? std::nullopt : std::optional(SteadyState{range, pattern.extent(count)});
 }
 
 } // namespace wideshot

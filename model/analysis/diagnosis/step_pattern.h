@@ -45,7 +45,7 @@ struct SteadyState
 };
 
 // The part of the scope from when the last thread begins its first step until the last has ended its last.
-// Nothing unless that holds two steps. On all cores; throws Cancelled.
+// Nothing unless that holds two steps, and half of most threads' own. On all cores; throws Cancelled.
 [[nodiscard]] std::optional<SteadyState> steadyStateOf(const Trace &trace, const Scope &scope,
                                                        const std::stop_token &stop = {});
 

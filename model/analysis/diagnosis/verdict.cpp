@@ -74,7 +74,11 @@ std::string describeLoss(const Investigation &run, TimePart part)
         return fmt::format("{} in communication{}, of which it is unknown how much is waiting", share,
                            placeOfTransfers(run));
     case TimePart::Waiting:
-        return share + (run.hasPeers && run.trustsClocks ? " in waits that have no one cause" : " in waits");
+        if (!run.hasPeers || !run.trace.hasTimeAxis())
+            return share + " in waits";
+        return share + (run.delayOf(std::not_fn(&Delay::isProductive)) > run.unexplained[part] / 2
+                            ? " in waits for ranks that were still communicating"
+                            : " in waits that have no single cause");
     case TimePart::Insufficient:
         return share + (run.trace.storedBreakdown ? " in repeated work" : " while workers stand by");
     default:
@@ -122,7 +126,7 @@ std::string parallelVerdict(const Investigation &run, const Diagnosis &diagnosis
     if (run.findings.empty())
         return fmt::format("{} of the time is lost, and no cause stands out: {}.{}", lost, rest, steady);
     return fmt::format("{}{} of the time is lost.{}{}", division.efficiency() >= healthyEfficiency ? "Only " : "", lost,
-                       steady, rest.empty() ? "" : fmt::format(" The findings leave out {}.", rest));
+                       steady, rest.empty() ? "" : fmt::format(" Besides the findings: {}.", rest));
 }
 
 } // namespace

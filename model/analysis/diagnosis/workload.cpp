@@ -5,6 +5,7 @@
 #include <oneapi/tbb/parallel_for.h>
 
 #include <cmath>
+#include <numeric>
 
 namespace wideshot {
 
@@ -91,6 +92,36 @@ bool WorkExcess::isOneCall() const
     const bool isLeaf = ratioOf(own.time, calls.sum) > 0.9;
     return calls.calls > 1 && calls.min <= calls.max && isLeaf && usual > 0 &&
            ratioOf(calls.max - ((calls.sum - calls.max) / static_cast<Time>(calls.calls - 1)), amount()) > 0.75;
+}
+
+Time sumOfExcesses(std::span<const WorkExcess> excesses)
+{
+    return std::transform_reduce(excesses.begin(), excesses.end(), Time{0}, saturatingAdd,
+                                 std::mem_fn(&WorkExcess::amount));
+}
+
+bool canAccountFor(const Investigation &run, Time excess, Time cost)
+{
+    return cost <= scaledTime(excess, 1.5 * static_cast<double>(run.threads.size() - 1));
+}
+
+std::vector<WorkId> serviceWorkOf(const Investigation &run, LaneId lane)
+{
+    std::vector<WorkId> works;
+    if (!run.trace.hasTimeAxis())
+        return works;
+    std::vector<Time> counts;
+    for (const LaneId other : sampleOfRanks(run, lane))
+        counts.push_back(std::ssize(run.waits.lanes[other].calls));
+    // In a line of three, the one in the middle has twice the neighbours.
+    if (std::ssize(run.waits.lanes[lane].calls) <= scaledTime(medianOf(std::move(counts)), 2.2))
+        return works;
+    for (const PathId path : run.trace.stacks[run.trace.lanes[lane].firstStack].paths) {
+        if (run.roles.paths[path].call == path && run.roles.paths[path].kind == OperationKind::Shadow)
+            works.push_back(workOfPath(run, run.trace.paths[path].parent));
+    }
+    std::ranges::sort(works);
+    return works;
 }
 
 Workload::Workload(const Investigation &run) : m_run(run)

@@ -28,6 +28,13 @@ struct WorkExcess
     [[nodiscard]] bool isOneCall() const;
 };
 
+[[nodiscard]] Time sumOfExcesses(std::span<const WorkExcess> excesses);
+// Whether an excess that each of the other threads pays for can come to that cost.
+[[nodiscard]] bool canAccountFor(const Investigation &run, Time excess, Time cost);
+// Of a rank that makes far more MPI calls than most, as a master does: the work between them, ascending. It grows with
+// their number, and does not show that the rank is slow.
+[[nodiscard]] std::vector<WorkId> serviceWorkOf(const Investigation &run, LaneId lane);
+
 struct RankTime
 {
     LaneId lane = 0;

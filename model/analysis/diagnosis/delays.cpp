@@ -1,0 +1,128 @@
+#include "model/analysis/diagnosis/delays.h"
+
+#include "model/analysis/causes/delay_costs.h"
+#include "model/analysis/diagnosis/rules.h"
+#include "model/analysis/diagnosis/workload.h"
+
+#include <absl/container/flat_hash_map.h>
+
+namespace wideshot {
+
+namespace {
+
+// With more of the waits ending before their cause begins, no wait is believed.
+constexpr double mostUnsoundShare = 0.25;
+
+// Of the lost time that is not known to be a wait, the most that can be another rank's doing.
+Time roomForSums(const Investigation &run)
+{
+    const Division &left = run.unexplained;
+    Time room = left[TimePart::Idle];
+    if (!run.knowsAllWaits()) {
+        const bool areWaitsTraced = run.trace.hasTimeAxis() && run.trustsClocks;
+        return saturatingAdd(room, left[TimePart::Communication] + (areWaitsTraced ? 0 : left[TimePart::Waiting]));
+    }
+    // Ranks wait for each other in calls such as MPI_Finalize too, but those have no partners.
+    for (const auto &[name, time] : run.transfers) {
+        const Role role = roleOf(run.trace.names[name]);
+        if (role.isMpi && !role.isInit && (role.kind == OperationKind::StartUp || role.kind == OperationKind::Other))
+            room = saturatingAdd(room, time);
+    }
+    return room;
+}
+
+std::vector<RankTime> productiveTimes(const Investigation &run)
+{
+    std::vector<RankTime> times;
+    for (const Member &member : run.breakdown->members(run.program.value_or(0), run.stop)) {
+        const std::optional<LaneId> lane = run.breakdown->processors()[member.processor].lane;
+        if (lane && std::ranges::binary_search(run.ranks, *lane))
+            times.push_back({*lane, member.figures[Characteristic::Productive].value_or(0)});
+    }
+    return times;
+}
+
+} // namespace
+
+void traceWaitsBack(Investigation &run, const std::function<bool(const Wait &)> &counts)
+{
+    DelayCosts costs = delayCosts(run.trace, run.scope, counts, run.stop);
+    const double unsoundShare = ratioOf(costs.unexplained, saturatingAdd(costs.explained, costs.unexplained));
+    if (unsoundShare > mostUnsoundShare && run.exceeds(costs.unexplained, leastFindingShare) &&
+        hasClockViolations(run.trace))
+        run.trustsClocks = false;
+    if (!run.trustsClocks)
+        return;
+    run.lateCalls = std::move(costs.operations);
+    run.delays.reserve(costs.costs.size());
+    for (const DelayCost &cost : costs.costs) {
+        const PathRole &role = run.roles.paths[cost.path];
+        const PathId path = role.call == rootPath ? cost.path : role.call;
+        run.delays.push_back({cost.lane, workOfPath(run, cost.path), path, role.timeClass != TimeClass::Communication,
+                              cost.cost, cost.worst});
+    }
+}
+
+void addDelaysOfSums(Investigation &run)
+{
+    const Time room = roomForSums(run);
+    if (!run.hasPeers || !run.exceeds(room, leastFindingShare))
+        return;
+    const std::vector<RankTime> times = productiveTimes(run);
+    if (times.size() < 2)
+        return;
+    const RankTime busiest = std::ranges::max(times, {}, &RankTime::time);
+    const std::vector<WorkExcess> excesses = Workload(run).excessesOf(busiest.lane);
+    const Time allExcess = sumOfExcesses(excesses);
+    // A rank that did far less has another role, or a trace that was cut short: that is not the busiest one's fault.
+    Time cost = -run.delayOf([&](const Delay &delay) { return delay.isProductive; });
+    for (const RankTime &each : times)
+        cost = saturatingAdd(cost, std::min(busiest.time - each.time, scaledTime(allExcess, 2)));
+    for (const WorkExcess &excess : cost > 0 ? excesses : std::vector<WorkExcess>())
+        run.delays.push_back({.lane = busiest.lane,
+                              .work = excess.own.id,
+                              .cost = scaledTime(std::min(cost, room), ratioOf(excess.amount(), allExcess))});
+}
+
+std::vector<DelaySum> sumDelaysBy(const Investigation &run, std::uint32_t Delay::*key)
+{
+    absl::flat_hash_map<std::uint32_t, Time> byKey;
+    for (const Delay &delay : run.delays) {
+        if (delay.isProductive)
+            byKey[delay.*key] = saturatingAdd(byKey[delay.*key], delay.cost);
+    }
+    std::vector<DelaySum> sums;
+    sums.reserve(byKey.size());
+    for (const auto &[id, cost] : byKey)
+        sums.push_back({id, cost});
+    std::ranges::sort(sums, {}, [](const DelaySum &sum) { return std::pair(-sum.cost, sum.key); });
+    return sums;
+}
+
+const Delay *costliestDelay(const Investigation &run, absl::FunctionRef<bool(const Delay &)> isWanted)
+{
+    const Delay *costliest = nullptr;
+    for (const Delay &delay : run.delays) {
+        if (isWanted(delay) && (!costliest || delay.cost > costliest->cost))
+            costliest = &delay;
+    }
+    return costliest;
+}
+
+Finding findingAbout(const Investigation &run, FindingKind kind, LaneId lane, WorkId work)
+{
+    Finding finding{kind, lane, run.nameOf(work)};
+    if (run.trace.storedBreakdown)
+        finding.interval = work;
+    if (!run.trace.hasTimeAxis())
+        return finding;
+    const Delay *delay =
+        costliestDelay(run, [&](const Delay &each) { return each.lane == lane && each.work == work && each.worst; });
+    const TimeRange stretch = delay && !delay->worst->isEmpty() ? *delay->worst : run.scope.range;
+    const std::optional<State> state = run.longestOf(work, {stretch, {lane}});
+    finding.worst =
+        state ? TimeRange{std::max(state->begin, stretch.begin), std::min(state->end, stretch.end)} : stretch;
+    return finding;
+}
+
+} // namespace wideshot

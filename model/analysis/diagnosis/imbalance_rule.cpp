@@ -1,0 +1,88 @@
+#include "model/analysis/diagnosis/delays.h"
+#include "model/analysis/diagnosis/rules.h"
+#include "model/analysis/diagnosis/workload.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+
+// Time lost because work is uneven, with no rank that is always to blame.
+namespace wideshot {
+
+namespace {
+
+// Of the budget, for delays of which no function has enough for a finding of its own.
+constexpr double leastScatteredShare = 0.1;
+
+std::string describeImbalance(const Investigation &run, const Workload &workload, const Finding &finding, WorkId work)
+{
+    const LaneId lane = finding.lane.value_or(0);
+    const std::string name = run.phraseOf(work);
+    const std::string cost = fmt::format("That holds up the others for {} in all.", formatDuration(finding.cost));
+    if (!std::ranges::binary_search(run.ranks, lane))
+        return fmt::format("Work in {}, most of all on {}, makes calls late. {}", name, run.labelOf(lane), cost);
+    const std::optional<WorkExcess> excess = workload.excessIn(work, lane);
+    if (excess && excess->isOneCall() && canAccountFor(run, excess->amount(), finding.cost))
+        return fmt::format("One call of {} on {} takes {}, far longer than the rest. {}", name, run.labelOf(lane),
+                           formatDuration(excess->own.calls.max), cost);
+    if (excess && std::ranges::binary_search(serviceWorkOf(run, lane), work))
+        return fmt::format(
+            "The others are served one after another by {}, which spends {} in {} between its many MPI calls. {}",
+            run.labelOf(lane), formatDuration(excess->own.time), name, cost);
+    const std::vector<RankTime> times = workload.timesIn(work, lane);
+    const RankTime &most = times.front();
+    const std::int64_t runners = std::ranges::count_if(times, &RankTime::time);
+    if (runners == 1)
+        return fmt::format("Only {} runs {}, for {}. {}", run.labelOf(most.lane), name, formatDuration(most.time),
+                           cost);
+    if (runners < std::ssize(times))
+        return fmt::format("Only {} of the {} ranks run {}, for up to {} on {}. {}", formatCount(runners),
+                           formatCount(std::ssize(times)), name, formatDuration(most.time), run.labelOf(most.lane),
+                           cost);
+    Time uneven = 0;
+    for (const RankTime &each : times)
+        uneven = saturatingAdd(uneven, most.time - each.time);
+    if (uneven >= finding.cost / 2)
+        return fmt::format("The work in {} is uneven, from {} on {} to {} on {}. That holds up the faster ranks for "
+                           "{} in all.",
+                           name, formatDuration(times.back().time), run.labelOf(times.back().lane),
+                           formatDuration(most.time), run.labelOf(most.lane), formatDuration(finding.cost));
+    return fmt::format("The ranks hold each other up for {} in all through {}. None spends much longer in it than the "
+                       "others, but they take turns to be late.",
+                       formatDuration(finding.cost), name);
+}
+
+Finding imbalanceIn(const Investigation &run, WorkId work)
+{
+    const Delay *costliest = costliestDelay(run, [&](const Delay &delay) { return delay.work == work; });
+    return findingAbout(run, FindingKind::Imbalance, costliest->lane, work);
+}
+
+} // namespace
+
+void findImbalances(Investigation &run)
+{
+    if (!run.hasPeers || !run.exceeds(run.delayOf(&Delay::isProductive), leastDelayShare))
+        return;
+    const Workload workload(run);
+    std::vector<DelaySum> byWork = sumDelaysBy(run, &Delay::work);
+    std::size_t done = 0;
+    for (; done < std::min(byWork.size(), mostFindingsOfKind) && run.exceeds(byWork[done].cost, leastDelayShare);
+         ++done) {
+        const WorkId work = byWork[done].key;
+        Finding finding = imbalanceIn(run, work);
+        finding.cost = run.takeDelays([&](const Delay &delay) { return delay.isProductive && delay.work == work; });
+        finding.text = describeImbalance(run, workload, finding, work);
+        run.report(std::move(finding));
+    }
+    if (done > 0 || !run.exceeds(run.delayOf(&Delay::isProductive), leastScatteredShare))
+        return;
+    Finding finding = imbalanceIn(run, byWork.front().key);
+    finding.cost = run.takeDelays(&Delay::isProductive);
+    finding.text = fmt::format("The ranks hold each other up for {} in all through uneven work in {} places. None "
+                               "stands out: the costliest is {}, with {}.",
+                               formatDuration(finding.cost), formatCount(std::ssize(byWork)),
+                               run.phraseOf(byWork.front().key), formatDuration(byWork.front().cost));
+    run.report(std::move(finding));
+}
+
+} // namespace wideshot

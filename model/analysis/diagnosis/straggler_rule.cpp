@@ -1,0 +1,187 @@
+#include "model/analysis/diagnosis/delays.h"
+#include "model/analysis/diagnosis/rules.h"
+#include "model/analysis/diagnosis/workload.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
+// Time lost because one rank, or a few, are always slower than the rest.
+namespace wideshot {
+
+namespace {
+
+constexpr std::uint64_t leastLateCalls = 3;
+// In standard deviations: what is further out than this is not chance.
+constexpr double beyondChance = 4;
+constexpr double leastSlowerShare = 0.1;
+constexpr std::size_t mostRanksNamed = 4;
+
+class Suspect
+{
+public:
+    Suspect(const Investigation &run, const Workload &workload, LaneId lane)
+        : m_run(run), m_lane(lane), m_service(serviceWorkOf(run, lane)), m_excesses(workload.excessesOf(lane))
+    {
+        std::erase_if(m_excesses,
+                      [&](const WorkExcess &each) { return std::ranges::binary_search(m_service, each.own.id); });
+        if (m_excesses.empty())
+            return;
+        m_times = workload.timesIn(excess().own.id, lane);
+        m_runners = static_cast<std::size_t>(std::ranges::count_if(m_times, &RankTime::time));
+        if (std::ranges::count(m_times, true, &RankTime::isPeer) > 1)
+            std::erase_if(m_times, std::not_fn(&RankTime::isPeer));
+        findGroup();
+    }
+
+    [[nodiscard]] const WorkExcess &excess() const { return m_excesses.front(); }
+    [[nodiscard]] bool answersFor(const Delay &delay) const
+    {
+        return delay.isProductive && std::ranges::binary_search(m_group, delay.lane) &&
+               !std::ranges::binary_search(m_service, delay.work);
+    }
+
+    [[nodiscard]] bool isStraggler() const
+    {
+        if (!std::ranges::binary_search(m_group, m_lane) || excess().isOneCall())
+            return false;
+        const Time cost = m_run.delayOf([&](const Delay &delay) { return answersFor(delay); });
+        const double share = ratioOf(cost, m_run.delayOf(&Delay::isProductive));
+        return m_run.exceeds(cost, leastDelayShare) && canAccountFor(m_run, sumOfExcesses(m_excesses), cost) &&
+               isRepeated(cost) &&
+               ((share >= 0.25 && worksClearlyLonger()) || (share >= 0.5 && isClearlyLateMoreOften(share)));
+    }
+
+    [[nodiscard]] std::string sentence(Time cost) const
+    {
+        const bool isOne = m_group.size() == 1;
+        const std::string work = m_run.phraseOf(excess().own.id);
+        const std::string own = (isOne ? "" : "about ") + formatDuration(m_times[m_group.size() / 2].time);
+        const Time usual = m_times[(m_group.size() + m_times.size() - 1) / 2].time;
+        const std::string others =
+            m_runners <= m_group.size() ? "which no other rank runs"
+            : usual == 0                ? "which most ranks do not run"
+                         : fmt::format("where {} {}", m_times.size() == 2 ? "the other spends" : "the others spend",
+                                       formatDuration(usual));
+        const Time elsewhere = sumOfExcesses(m_excesses) - excess().amount();
+        const std::string more = elsewhere > excess().amount()
+                                     ? fmt::format(", and {} more than they do elsewhere", formatDuration(elsewhere))
+                                     : "";
+        return fmt::format("The {} {}: {} spends {} in {}, {}{}. That holds up the others for {} in all.",
+                           isOne ? "straggler is" : "stragglers are", groupLabel(), isOne ? "it" : "each", own, work,
+                           others, more, formatDuration(cost));
+    }
+
+private:
+    // The ranks above the widest gap in the times, if they are few or are one host, and stand well apart.
+    void findGroup()
+    {
+        std::size_t size = 1;
+        const auto gapAfter = [&](std::size_t count) { return m_times[count - 1].time - m_times[count].time; };
+        for (std::size_t count = 2; count <= m_times.size() / 2; ++count)
+            size = gapAfter(count) > gapAfter(size) ? count : size;
+        if (gapAfter(size) < (m_times[size / 2].time - m_times[(size + m_times.size()) / 2].time) / 3)
+            return;
+        for (const RankTime &each : std::span(m_times).first(size))
+            m_group.push_back(each.lane);
+        std::ranges::sort(m_group);
+        if (size > 1 && 2 * size == m_times.size() && !isWholeHost())
+            m_group.clear();
+    }
+
+    [[nodiscard]] const std::string &hostOf(LaneId lane) const
+    {
+        return m_run.trace.processes[m_run.trace.lanes[lane].process].host;
+    }
+
+    [[nodiscard]] bool isWholeHost() const
+    {
+        const auto isOnHost = [&](LaneId lane) { return hostOf(lane) == hostOf(m_lane); };
+        return !hostOf(m_lane).empty() && std::ranges::all_of(m_group, isOnHost) &&
+               std::ranges::count_if(m_run.ranks, isOnHost) == std::ssize(m_group);
+    }
+
+    [[nodiscard]] std::uint64_t lateCalls() const
+    {
+        return std::transform_reduce(m_group.begin(), m_group.end(), std::uint64_t{0}, std::plus(),
+                                     [&](LaneId lane) { return m_run.lateCalls[lane]; });
+    }
+
+    // Where it is the sums that show the cost, no wait counts the times that it was late.
+    [[nodiscard]] bool isRepeated(Time cost) const
+    {
+        const Time bySums = m_run.delayOf([&](const Delay &delay) { return answersFor(delay) && !delay.worst; });
+        const bool mayRepeat = !m_run.knowsAllWaits() || excess().own.calls.calls >= leastLateCalls;
+        return lateCalls() >= leastLateCalls || (bySums > cost / 2 && mayRepeat);
+    }
+
+    [[nodiscard]] bool worksClearlyLonger() const
+    {
+        const std::span rest = std::span(m_times).subspan(m_group.size());
+        const Time spread = rest[rest.size() / 6].time - rest[rest.size() - 1 - (rest.size() / 6)].time;
+        const Time scatter = excess().scatter.value_or(rest.size() < 6 ? spread : spread / 2);
+        return excess().amount() >= scaledTime(scatter, beyondChance);
+    }
+
+    // Than it would be if every rank had the same chance to be the last, which one that serves the others has not.
+    [[nodiscard]] bool isClearlyLateMoreOften(double share) const
+    {
+        if (!m_service.empty() || ratioOf(excess().amount(), excess().own.time) < leastSlowerShare)
+            return false;
+        const double chance = ratioOf(std::ssize(m_group), std::ssize(m_run.ranks));
+        const double trials = static_cast<double>(lateCalls()) / share;
+        return (share - chance) * std::sqrt(trials / (chance * (1 - chance))) >= beyondChance;
+    }
+
+    [[nodiscard]] std::string groupLabel() const
+    {
+        if (m_group.size() > 1 && isWholeHost())
+            return fmt::format("the {} of host {}, {} to {}", formatCountOf(m_group.size(), "rank"),
+                               quotable(hostOf(m_lane)), m_run.labelOf(m_group.front()), m_run.labelOf(m_group.back()));
+        const std::size_t named = m_group.size() > mostRanksNamed ? mostRanksNamed - 1 : m_group.size();
+        std::string label;
+        for (std::size_t index = 0; index < named; ++index) {
+            const LaneId lane = named < m_group.size() ? m_times[index].lane : m_group[index];
+            label += (index == 0 ? "" : index + 1 == m_group.size() ? " and " : ", ") + m_run.labelOf(lane);
+        }
+        return named < m_group.size() ? fmt::format("{} and {} more", label,
+                                                    formatCount(std::ssize(m_group) - static_cast<std::int64_t>(named)))
+                                      : label;
+    }
+
+    const Investigation &m_run;
+    LaneId m_lane;
+    std::vector<WorkId> m_service;
+    std::vector<WorkExcess> m_excesses;
+    std::vector<RankTime> m_times; // of its peers and itself in the work of its largest excess
+    std::size_t m_runners = 0;     // the ranks that have any
+    std::vector<LaneId> m_group;   // those that are slow like it, ascending; empty if none stands out
+};
+
+} // namespace
+
+void findStragglers(Investigation &run)
+{
+    if (!run.hasPeers || !run.exceeds(run.delayOf(&Delay::isProductive), leastDelayShare))
+        return;
+    const Workload workload(run);
+    const std::vector<DelaySum> byLane = sumDelaysBy(run, &Delay::lane);
+    for (const DelaySum &sum : byLane | std::views::take(mostFindingsOfKind)) {
+        const auto isOwn = [&](const Delay &delay) { return delay.lane == sum.key && delay.isProductive; };
+        // One of many slow ranks may bear little of their cost.
+        const bool isWorthLook = sum.key == byLane.front().key || run.exceeds(run.delayOf(isOwn), leastFindingShare);
+        if (!isWorthLook || !std::ranges::binary_search(run.ranks, sum.key))
+            continue;
+        const Suspect suspect(run, workload, sum.key);
+        if (!suspect.isStraggler())
+            continue;
+        Finding finding = findingAbout(run, FindingKind::Straggler, sum.key, suspect.excess().own.id);
+        finding.cost = run.takeDelays([&](const Delay &delay) { return suspect.answersFor(delay); });
+        finding.text = suspect.sentence(finding.cost);
+        run.report(std::move(finding));
+    }
+}
+
+} // namespace wideshot

@@ -1,0 +1,439 @@
+#include "model/analysis/diagnosis/diagnosis.h"
+#include "model/analysis/diagnosis/steps.h"
+#include "model/states.h"
+#include "tests/support/lockstep_run.h"
+#include "tests/support/mpi_run.h"
+
+#include <QTest>
+
+using namespace wideshot;
+
+namespace {
+
+using Pattern = MpiRunShape::Pattern;
+using Run = std::shared_ptr<const Trace>;
+constexpr Time ms = 1'000'000;
+constexpr std::array patterns{Pattern::Mixed, Pattern::Allreduce, Pattern::Ring,    Pattern::Halo,
+                              Pattern::Pairs, Pattern::Rooted,    Pattern::Barrier, Pattern::Master};
+
+Diagnosis diagnosed(const Run &run)
+{
+    return diagnose(run, run->wholeScope());
+}
+
+QStringList kindsOf(const Diagnosis &diagnosis)
+{
+    QStringList kinds;
+    for (const Finding &finding : diagnosis.findings)
+        kinds.append(QString::fromUtf8(findingKindKey(finding.kind)));
+    return kinds;
+}
+
+bool says(const std::string &text, std::string_view part)
+{
+    return text.find(part) != std::string::npos;
+}
+
+// Ten steps of "solve" and an Allreduce.
+void iterate(LockstepRun &run, const std::function<Time(LaneId rank, int step)> &durationOf)
+{
+    for (int step = 1; step <= 10; ++step) {
+        run.within("step", [&] {
+            run.work("solve", [&](LaneId rank) { return durationOf(rank, step); });
+            run.meet();
+        });
+    }
+}
+
+Run iterated(LaneId ranks, const std::function<Time(LaneId rank, int step)> &durationOf)
+{
+    LockstepRun run(ranks);
+    iterate(run, durationOf);
+    return run.finish();
+}
+
+Time evenWork(LaneId /*rank*/, int /*step*/)
+{
+    return 10 * ms;
+}
+
+void addShapeRows()
+{
+    QTest::addColumn<int>("pattern");
+    QTest::addColumn<int>("ranks");
+    for (const Pattern pattern : patterns) {
+        for (const int ranks : {4, 7, 16, 128, 1024})
+            QTest::addRow("pattern %d, %d ranks", static_cast<int>(pattern), ranks)
+                << static_cast<int>(pattern) << ranks;
+    }
+}
+
+// Of the current row: many where they are small.
+std::vector<MpiRunShape> seededShapes()
+{
+    QFETCH(int, pattern);
+    QFETCH(int, ranks);
+    const unsigned count = qEnvironmentVariableIsSet("SEEDS") ? qEnvironmentVariableIntValue("SEEDS") * 4 / ranks + 1
+                                                              : std::max(1, 48 / ranks);
+    std::vector<MpiRunShape> shapes;
+    for (unsigned seed = 1; seed <= count; ++seed) {
+        shapes.push_back({.seed = seed,
+                          .ranks = static_cast<std::size_t>(ranks),
+                          .pattern = static_cast<Pattern>(pattern),
+                          .noise = std::array{0.02, 0.3, 0.1}.at(seed % 3)});
+    }
+    return shapes;
+}
+
+} // namespace
+
+#define VERIFY_OF(diagnosis, condition) QVERIFY2(condition, diagnosisText(diagnosis).c_str())
+
+class DiagnosisTest : public QObject
+{
+    Q_OBJECT
+
+private Q_SLOTS:
+    void namesPlantedStraggler_data() { addShapeRows(); }
+    void namesPlantedStraggler()
+    {
+        for (MpiRunShape shape : seededShapes()) {
+            shape.slowRank = (shape.seed * 7919 + shape.ranks) % shape.ranks;
+            shape.slowFunction = std::array{"solve", "assemble", "smooth", "update"}.at(
+                (shape.seed + static_cast<int>(shape.pattern)) % 4);
+            // The master answers one rank after the other, which with many takes longer than all their work.
+            shape.slowness =
+                shape.pattern == Pattern::Master || shape.pattern == Pattern::Mixed ? 3 + shape.ranks / 8.0 : 3;
+            const Run run = MpiRun(shape).trace;
+            const Diagnosis diagnosis = diagnosed(run);
+            VERIFY_OF(diagnosis,
+                      kindsOf(diagnosis).indexOf("straggler") == 0 && kindsOf(diagnosis).count("straggler") == 1);
+            const Finding &first = diagnosis.findings.front();
+            VERIFY_OF(diagnosis, first.lane == shape.slowRank && first.name == shape.slowFunction);
+            VERIFY_OF(diagnosis, says(first.text, "is rank " + std::to_string(*shape.slowRank) + ":"));
+            const auto state = stateAt(*run, run->lanes[*first.lane].firstStack, first.worst->begin);
+            QCOMPARE(run->names[state->name].text, shape.slowFunction);
+        }
+    }
+
+    void namesNoStragglerInBalancedRun_data() { addShapeRows(); }
+    void namesNoStragglerInBalancedRun()
+    {
+        for (const MpiRunShape &shape : seededShapes()) {
+            const Diagnosis diagnosis = diagnosed(MpiRun(shape).trace);
+            VERIFY_OF(diagnosis,
+                      !kindsOf(diagnosis).contains("straggler") && !kindsOf(diagnosis).contains("late_start"));
+            Time costs = 0;
+            for (const Finding &finding : diagnosis.findings)
+                costs += finding.cost;
+            VERIFY_OF(diagnosis, costs <= diagnosis.division->lost());
+            VERIFY_OF(diagnosis, !says(diagnosis.verdict, "is wrong") || diagnosis.division->efficiency() >= 0.9);
+        }
+    }
+
+    void isNotMisledByStartOrClock_data() { addShapeRows(); }
+    void isNotMisledByStartOrClock()
+    {
+        for (const MpiRunShape &plain : seededShapes()) {
+            if (plain.ranks > 128)
+                return;
+            MpiRunShape late = plain;
+            late.lateRank = 1 + plain.seed % (plain.ranks - 1);
+            late.lateness = 40 * plain.work;
+            const Diagnosis ofLate = diagnosed(MpiRun(late).trace);
+            VERIFY_OF(ofLate, !kindsOf(ofLate).contains("straggler"));
+            if (plain.ranks % 2 == 0) // or else a rank has no pair, and nobody waits for it
+                VERIFY_OF(ofLate,
+                          kindsOf(ofLate).indexOf("late_start") == 0 && ofLate.findings.front().lane == late.lateRank);
+
+            MpiRunShape skewed = plain;
+            skewed.skewedRank = late.lateRank;
+            skewed.skew = late.lateness;
+            const Diagnosis ofSkewed = diagnosed(MpiRun(skewed).trace);
+            VERIFY_OF(ofSkewed, !kindsOf(ofSkewed).contains("straggler"));
+        }
+    }
+
+    void comparesDurationsWhereClocksDisagree()
+    {
+        for (const Time slowWork : {10 * ms, 20 * ms}) {
+            LockstepRun run(4);
+            for (Time step = 0; step < 10; ++step) {
+                for (LaneId rank = 0; rank < 4; ++rank) {
+                    const Time begin = step * (slowWork + ms) + (rank == 1 ? 50 * ms : 0);
+                    const Time done = begin + (rank == 3 ? slowWork : 10 * ms);
+                    run.lane(rank).state(begin, done, run.name("solve"));
+                    run.lane(rank).state(done, begin + slowWork + ms, run.name("MPI_Allreduce"));
+                    run.lane(rank).collective({done, begin + slowWork + ms, run.world(), CollectiveKind::AllToAll});
+                }
+            }
+            const Diagnosis diagnosis = diagnosed(run.finish(Clocks::Raw));
+            VERIFY_OF(diagnosis, says(diagnosis.verdict, "clocks"));
+            QCOMPARE(kindsOf(diagnosis), slowWork > 10 * ms ? QStringList{"straggler"} : QStringList());
+            QVERIFY(diagnosis.findings.empty() || diagnosis.findings.front().lane == 3);
+        }
+    }
+
+    void costsStragglerExactly()
+    {
+        const Diagnosis diagnosis =
+            diagnosed(iterated(8, [](LaneId rank, int) { return rank == 5 ? 30 * ms : 10 * ms; }));
+        QCOMPARE(kindsOf(diagnosis), {"straggler"});
+        QCOMPARE(diagnosis.findings.front().cost, 10 * 7 * 20 * ms);
+        QCOMPARE(diagnosis.findings.front().text,
+                 "The straggler is rank 5: it spends 300 ms in solve, where the others "
+                 "spend 100 ms. That holds up the others for 1.40 s in all.");
+        QCOMPARE((*diagnosis.division)[TimePart::Waiting], 1400 * ms);
+        QCOMPARE((*diagnosis.division)[TimePart::Communication], 80 * 1000);
+    }
+
+    void tellsShapesApart_data()
+    {
+        using Work = std::function<Time(LaneId, int)>;
+        QTest::addColumn<Work>("work");
+        QTest::addColumn<QStringList>("kinds");
+        QTest::addColumn<QString>("words");
+        const auto slowIf = [](auto isSlow) {
+            return Work([=](LaneId rank, int step) { return isSlow(rank, step) ? 30 * ms : 10 * ms; });
+        };
+        QTest::newRow("even") << Work(evenWork) << QStringList() << "Nothing is wrong";
+        QTest::newRow("two slow") << slowIf([](LaneId rank, int) { return rank == 2 || rank == 9; })
+                                  << QStringList{"straggler"} << "rank 2 and rank 9";
+        QTest::newRow("a host") << slowIf([](LaneId rank, int) { return rank / 4 == 1; }) << QStringList{"straggler"}
+                                << "of host node1";
+        QTest::newRow("now and then") << slowIf([](LaneId rank, int step) { return rank == 3 && step % 3 == 0; })
+                                      << QStringList{"straggler"} << "rank 3";
+        QTest::newRow("once") << slowIf([](LaneId rank, int step) { return rank == 3 && step == 4; })
+                              << QStringList{"imbalance"} << "One call of solve on rank 3";
+        QTest::newRow("in turns") << slowIf([](LaneId rank, int step) { return rank % 10 == LaneId(step - 1); })
+                                  << QStringList{"imbalance"} << "take turns";
+        QTest::newRow("half") << slowIf([](LaneId rank, int) { return rank % 2 == 0; }) << QStringList{"imbalance"}
+                              << "uneven";
+        QTest::newRow("a slope") << Work([](LaneId rank, int) { return (10 + rank) * ms; }) << QStringList{"imbalance"}
+                                 << "from 100 ms on rank 0 to 250 ms on rank 15";
+        QTest::newRow("an idle root") << Work([](LaneId rank, int) { return rank == 0 ? 0 : 10 * ms; })
+                                      << QStringList{"imbalance"} << "Only 15 of the 16 ranks";
+    }
+    void tellsShapesApart()
+    {
+        using Work = std::function<Time(LaneId, int)>;
+        QFETCH(Work, work);
+        QFETCH(QStringList, kinds);
+        QFETCH(QString, words);
+        const Diagnosis diagnosis = diagnosed(iterated(16, work));
+        VERIFY_OF(diagnosis, kindsOf(diagnosis) == kinds);
+        VERIFY_OF(diagnosis,
+                  says(kinds.empty() ? diagnosis.verdict : diagnosis.findings.front().text, words.toStdString()));
+    }
+
+    void findsStragglerThatNobodyWaitsFor()
+    {
+        for (const bool finalizes : {false, true}) {
+            LockstepRun run(4);
+            for (int step = 0; step < 5; ++step)
+                run.work("solve", [](LaneId rank) { return rank == 2 ? 20 * ms : 10 * ms; });
+            if (finalizes)
+                run.meet("MPI_Finalize");
+            const Diagnosis diagnosis = diagnosed(run.finish());
+            QCOMPARE(kindsOf(diagnosis), {"straggler"});
+            QCOMPARE(diagnosis.findings.front().lane, 2);
+            QCOMPARE(diagnosis.findings.front().cost, 3 * 50 * ms);
+        }
+    }
+
+    void chargesEachWaitOnce()
+    {
+        LockstepRun run(4);
+        run.work("", [](LaneId rank) { return rank == 1 ? 100 * ms : 0; });
+        run.work("MPI_Init", 20 * ms);
+        run.meet("MPI_Barrier");
+        iterate(run, [](LaneId rank, int) { return rank == 1 ? 15 * ms : 10 * ms; });
+        const Run trace = run.finish();
+        const Diagnosis diagnosis = diagnosed(trace);
+        QCOMPARE(kindsOf(diagnosis), QStringList({"late_start", "straggler", "startup"}));
+        QCOMPARE(diagnosis.findings[0].cost, 3 * 100 * ms);
+        QCOMPARE(diagnosis.findings[1].cost, 3 * 50 * ms);
+        QCOMPARE(diagnosis.findings[2].cost, 4 * 20 * ms);
+        QVERIFY(std::abs(diagnosis.steadyState->efficiency() - 0.75) < 0.001);
+
+        const Diagnosis later = diagnose(trace, {{130 * ms, trace->duration}, {0, 1, 2, 3}});
+        QCOMPARE(kindsOf(later), {"straggler"});
+    }
+
+    void findsStalledMessage()
+    {
+        for (const Time senderIsBack : {50 * ms, 20 * ms}) {
+            LockstepRun run(2);
+            run.lane(0).state(0, ms, run.name("MPI_Send"));
+            run.lane(0).send(10, {run.lane(1).process, {}, 1, 250});
+            run.lane(0).state(senderIsBack, 61 * ms, run.name("MPI_Barrier"));
+            run.lane(1).state(2 * ms, 50 * ms + 100, run.name("MPI_Recv"));
+            run.lane(1).receive(50 * ms + 90, {run.lane(0).process, {}, 1, 250});
+            run.lane(1).state(60 * ms, 61 * ms, run.name("MPI_Barrier"));
+            const Diagnosis diagnosis = diagnosed(run.finish());
+            const auto stall = std::ranges::find(diagnosis.findings, FindingKind::StalledMessage, &Finding::kind);
+            QCOMPARE(stall != diagnosis.findings.end(), senderIsBack == 50 * ms);
+            QVERIFY(stall == diagnosis.findings.end() || stall->worst == TimeRange({2 * ms, 50 * ms + 100}));
+        }
+    }
+
+    void findsLongTail()
+    {
+        for (const int longCalls : {9, 10}) {
+            LockstepRun run(2);
+            for (int call = 0; call < 100; ++call) {
+                run.work("pack", ms);
+                run.work("MPI_Send", call < longCalls ? 20 * ms : 1000);
+            }
+            const Diagnosis diagnosis = diagnosed(run.finish());
+            QCOMPARE(kindsOf(diagnosis), longCalls == 10 ? QStringList{"long_tail"} : QStringList());
+            VERIFY_OF(diagnosis, longCalls == 10
+                                     ? diagnosis.findings.front().cost == 400 * ms
+                                     : says(diagnosis.verdict, "unknown") && says(diagnosis.verdict, "MPI_Send"));
+        }
+    }
+
+    void findsSerialRegion()
+    {
+        LockstepRun run(1);
+        run.work("read_mesh", 40 * ms);
+        run.work("!$omp parallel", 60 * ms);
+        for (int worker = 0; worker < 3; ++worker)
+            run.addThread(0).state(40 * ms, 100 * ms, run.name("!$omp parallel"));
+        const Diagnosis diagnosis = diagnosed(run.finish());
+        QCOMPARE(kindsOf(diagnosis), {"serial_region"});
+        QCOMPARE(diagnosis.findings.front().name, "read_mesh");
+        QCOMPARE(diagnosis.findings.front().cost, 3 * 40 * ms);
+    }
+
+    void claimsNoHealthWhenTransfersAreSlow()
+    {
+        LockstepRun run(4);
+        for (int step = 0; step < 10; ++step) {
+            run.work("solve", 10 * ms);
+            run.meet("MPI_Alltoall", 10 * ms);
+        }
+        const Diagnosis diagnosis = diagnosed(run.finish());
+        QCOMPARE(kindsOf(diagnosis), {});
+        VERIFY_OF(diagnosis, diagnosis.verdict.starts_with("50.0% of the time is lost") &&
+                                 says(diagnosis.verdict, "MPI_Alltoall"));
+    }
+
+    void speaksOfRunsThatAreNotParallel()
+    {
+        const Diagnosis single = diagnosed(iterated(1, evenWork));
+        VERIFY_OF(single, single.findings.empty() && says(single.verdict, "one lane") &&
+                              says(single.verdict, "solve (100 ms)"));
+        const Diagnosis empty = diagnosed(LockstepRun(0).finish());
+        QVERIFY(!empty.division && empty.findings.empty() && !empty.verdict.empty());
+    }
+
+    void writesTableAndText()
+    {
+        LockstepRun run(4);
+        const std::string name = "evil\x1b[2J" + std::string(500, 'x');
+        for (int step = 0; step < 5; ++step) {
+            run.work(name, [](LaneId rank) { return rank == 2 ? 20 * ms : 10 * ms; });
+            run.meet();
+        }
+        const Run trace = run.finish();
+        const Diagnosis diagnosis = diagnosed(trace);
+        const TableRow row = findingsTable(*trace, diagnosis)->rows(0, 9).front();
+        QVERIFY(std::ranges::equal(row.cells | std::views::take(5),
+                                   std::vector<Cell>{"straggler", "rank 2", std::int64_t{2}, name, 150 * ms}));
+        QVERIFY(row.subject.lane == 2 && row.subject.range->length() == 20 * ms);
+        const QString text = QString::fromStdString(diagnosisText(diagnosis, 90));
+        QVERIFY(!text.contains(u'\x1b'));
+        for (const QString &line : text.split(u'\n'))
+            QVERIFY2(line.size() <= 90, qPrintable(line));
+    }
+
+    void findsSteps_data()
+    {
+        QTest::addColumn<QString>("around");
+        QTest::addColumn<QString>("inside");
+        QTest::addColumn<QString>("overview");
+        QTest::addColumn<int>("slowNumber");
+        QTest::newRow("a state") << "step" << "solve" << "20 steps of step;" << 8;
+        QTest::newRow("numbered") << "ProfilerStep#%1" << "solve" << "20 steps of ProfilerStep#N;" << 107;
+        QTest::newRow("a bare loop") << "" << "solve" << "20 steps that end with MPI_Allreduce;" << 8;
+        QTest::newRow("only MPI") << "" << "" << "19 steps that end with MPI_Allreduce;" << 7;
+    }
+    void findsSteps()
+    {
+        QFETCH(QString, around);
+        QFETCH(QString, inside);
+        QFETCH(QString, overview);
+        QFETCH(int, slowNumber);
+        LockstepRun run(4);
+        for (int step = 0; step < 20; ++step) {
+            const auto body = [&] {
+                run.work(inside.toStdString(), [&](LaneId rank) { return step == 7 && rank == 1 ? 30 * ms : 10 * ms; });
+                run.meet("MPI_Allreduce", ms);
+            };
+            if (around.isEmpty())
+                body();
+            else
+                run.within(QString(around).replace("%1", QString::number(100 + step)).toStdString(), body);
+        }
+        const Run trace = run.finish();
+        const Steps steps = wideshot::findSteps(*trace, trace->wholeScope());
+        QVERIFY2(steps.overview.starts_with(overview.toStdString()), steps.overview.c_str());
+        QCOMPARE(std::ranges::count(steps.steps, true, &StepTimes::isSlow), 1);
+        const StepTimes &slow = *std::ranges::find(steps.steps, true, &StepTimes::isSlow);
+        QCOMPARE(slow.number, slowNumber);
+        QCOMPARE(slow.duration / ms, 31);
+        QCOMPARE(slow.busiestLane, 1);
+        QCOMPARE(slow.division[TimePart::Waiting], 3 * 20 * ms);
+        QCOMPARE(slow.division[TimePart::Communication], 4 * ms);
+
+        const Steps part = wideshot::findSteps(*trace, {{slow.range.begin + ms, slow.range.end + ms}, {0, 2}});
+        QCOMPARE(part.steps.size(), 2);
+        QCOMPARE(part.steps.front().number, slowNumber);
+        QCOMPARE(part.steps.front().division[TimePart::Waiting], 2 * 20 * ms);
+    }
+
+    void dividesStepsAsPlainSumsDo()
+    {
+        for (unsigned seed = 1; seed <= 5; ++seed) {
+            const MpiRun run({.seed = seed, .ranks = 6});
+            for (const std::string name : {"step", "solve"}) {
+                std::vector<Time> whole(10);
+                std::vector<Time> inCalls(10);
+                std::vector<int> begun(6);
+                for (const MpiRun::PlainState &state : run.states) {
+                    if (state.path.back() == name)
+                        whole.at(begun[state.lane]++) += state.range.length();
+                    else if (state.path.back().starts_with("MPI_") && std::ranges::count(state.path, name) > 0)
+                        inCalls.at(begun[state.lane] - 1) += state.range.length();
+                }
+                NameSet names;
+                for (const Name &each : run.trace->names)
+                    names.push_back(each.text == name);
+                const Steps steps =
+                    wideshot::findSteps(*run.trace, run.trace->wholeScope(), name == "step" ? nullptr : &names);
+                QCOMPARE(steps.steps.size(), 10);
+                for (std::size_t index = 0; index < 10; ++index) {
+                    const Division &division = steps.steps[index].division;
+                    QCOMPARE(division[TimePart::Communication] + division[TimePart::Waiting], inCalls[index]);
+                    QCOMPARE(division[TimePart::Productive], whole[index] - inCalls[index]);
+                }
+            }
+        }
+    }
+
+    void saysWhenNothingRepeats()
+    {
+        LockstepRun run(2);
+        run.work("read", ms);
+        run.work("solve", ms);
+        const Run trace = run.finish();
+        const auto steps = std::make_shared<const Steps>(wideshot::findSteps(*trace, trace->wholeScope()));
+        QCOMPARE(stepsTable(trace, steps)->rowCount(), 0);
+        QVERIFY(says(stepsTable(trace, steps)->notes().front(), "Nothing repeats"));
+        QVERIFY(!diagnosed(trace).steadyState);
+    }
+};
+
+QTEST_GUILESS_MAIN(DiagnosisTest)
+#include "tst_diagnosis.moc"
