@@ -10,6 +10,7 @@
 #include "views/export/picture_frame.h"
 #include "views/output/table_export.h"
 #include "views/table/table_arrangement.h"
+#include "views/output/run_contents.h"
 
 #include <QPainter>
 #include <QPicture>
@@ -180,7 +181,7 @@ Picture breakdownScenePicture(ViewState state, BreakdownScene scene, QSize size)
                 const std::uint64_t rows = scene.rows->rowCount();
                 const QString range = plainText(", " + formatRange(scene.chosen.source->scope().range));
                 frame.paintTitle(
-                    painter, state, QStringLiteral("Breakdown") + (state.trace->hasTimeAxis() ? range : QString()),
+                    painter, state, QStringLiteral("Breakdown") + (hasWholeTrace(*state.trace) ? range : QString()),
                     rows == 0 ? QStringLiteral("No intervals")
                               : shownNote(std::min<std::size_t>(rows, areas.rowsThatFit()), rows, "interval"));
                 paintIntervalRows(painter, state, scene, areas);

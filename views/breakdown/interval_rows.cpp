@@ -5,6 +5,7 @@
 #include "views/breakdown/breakdown_text.h"
 #include "views/common/theme.h"
 #include "views/table/table_arrangement.h"
+#include "views/output/run_contents.h"
 
 #include <QPainter>
 
@@ -36,7 +37,7 @@ std::vector<bool> filledColumns(const Table &table, const std::stop_token &stop)
 std::optional<NameId> nameOfInterval(const Trace &trace, const Interval &interval)
 {
     const auto found = std::ranges::lower_bound(trace.names, interval.name, {}, &Name::text);
-    const bool isState = trace.stateCount > 0 && interval.level > 0;
+    const bool isState = hasWholeTrace(trace) && interval.level > 0;
     return isState && found != trace.names.end() && found->text == interval.name
                ? std::optional<NameId>(found - trace.names.begin())
                : std::nullopt;

@@ -8,6 +8,7 @@
 #include "views/panel/discard.h"
 #include "views/profile/profile_panel.h"
 #include "views/table/table_view.h"
+#include "views/output/run_contents.h"
 
 namespace wideshot {
 namespace {
@@ -118,14 +119,23 @@ void IntervalTree::noteCurrentRow()
     Q_EMIT chosenChanged();
 }
 
+// Statistics are sums over the whole run, whatever part of their stamps is in sight.
+Scope IntervalTree::scope() const
+{
+    Scope covered = TablePanel::scope();
+    if (viewport().trace().storedBreakdown)
+        covered.range = viewport().trace().range();
+    return covered;
+}
+
 QString IntervalTree::emptyReason() const
 {
-    return viewport().trace().hasTimeAxis() ? tr("No states in this range.") : tr("This run has no intervals.");
+    return hasWholeTrace(viewport().trace()) ? tr("No states in this range.") : tr("This run has no intervals.");
 }
 
 bool IntervalTree::canLead(const TableRow &) const
 {
-    return viewport().trace().stateCount > 0;
+    return hasWholeTrace(viewport().trace());
 }
 
 void IntervalTree::lead(const TableRow &row, Lead how)
@@ -150,7 +160,7 @@ void IntervalTree::leadToLane(LaneId lane, bool reveals)
 
 void IntervalTree::followSelection()
 {
-    if (const auto *selected = std::get_if<State>(&viewport().state().selection)) {
+    if (const auto *selected = std::get_if<State>(&viewport().state().selection); selected && hasWholeTrace(viewport().trace())) {
         const bool isOnGpu = viewport().trace().lanes[selected->lane].kind == LaneKind::Stream;
         view().pager().seek([state = *selected, isOnGpu](const RowSubject &row) {
             return row.name == state.name && (isOnGpu ? !row.path : row.path == state.path);

@@ -31,6 +31,7 @@ Q_SIGNALS:
 
 protected:
     [[nodiscard]] Query query(const Scope &scope) override;
+    [[nodiscard]] Scope scope() const override;
     [[nodiscard]] QString emptyReason() const override;
     [[nodiscard]] bool canLead(const TableRow &row) const override;
     void lead(const TableRow &row, Lead how) override;

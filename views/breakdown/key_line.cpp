@@ -5,6 +5,7 @@
 #include "views/common/qt_text.h"
 #include "views/common/text_line.h"
 #include "views/common/viewport.h"
+#include "views/output/run_contents.h"
 
 #include <QHelpEvent>
 #include <QPainter>
@@ -51,7 +52,7 @@ std::vector<KeyItem> efficiencyItems(const ChosenInterval &chosen)
     };
     add(Measure::LoadBalance, shareText(found.loadBalance));
     add(Measure::CommunicationEfficiency, shareText(found.communication));
-    if (chosen.id == 0 && chosen.source->trace()->stateCount > 0) {
+    if (chosen.id == 0 && hasWholeTrace(*chosen.source->trace())) {
         const bool isPending = chosen.source->isIdealTimePending();
         add(Measure::Serialisation, isPending ? QStringLiteral("…") : shareText(found.serialisation));
         add(Measure::Transfer, isPending ? QStringLiteral("…") : shareText(found.transfer));

@@ -5,7 +5,7 @@
 #include "views/common/palette.h"
 #include "views/common/qt_text.h"
 #include "views/common/text_line.h"
-#include "views/counters/value_scale.h"
+#include "views/common/time_axis.h"
 
 #include <qcustomplot.h>
 
@@ -100,7 +100,7 @@ void addWhiskers(QCustomPlot &plot, const ProcessBars &bars, const ProcessLayout
     whiskers->setDataPlottable(ends);
     whiskers->setPen(QPen(theme.text, 1));
     whiskers->setSymbolGap(0);
-    whiskers->setWhiskerWidth(2);
+    whiskers->setWhiskerWidth(0);
     for (const ProcessBin &bin : layout.bins) {
         if (!bin.lowest || !bin.highest)
             continue;
@@ -110,6 +110,21 @@ void addWhiskers(QCustomPlot &plot, const ProcessBars &bars, const ProcessLayout
             ends->addData(middleOfBin(bin), (low + high) / 2);
             whiskers->addData((high - low) / 2);
         }
+    }
+}
+
+// Among hundreds of lines, the eye needs help to find those that the heading names.
+void markExtremes(QCustomPlot &plot, const ProcessBars &bars, const ProcessLayout &layout, const Theme &theme)
+{
+    const ProcessBin all = bars.binOf(layout.span);
+    if (!all.highest || !all.lowest || bars.keyOf(*all.highest) == bars.keyOf(*all.lowest))
+        return;
+    auto *marks = new QCPGraph(plot.xAxis, plot.yAxis);
+    marks->setLineStyle(QCPGraph::lsNone);
+    marks->setScatterStyle({QCPScatterStyle::ssCircle, QPen(theme.background, 1), theme.text, 7});
+    for (const std::size_t bar : {*all.lowest, *all.highest}) {
+        if (const ProcessBin *bin = layout.binAt(layout.x(static_cast<double>(bar) + 0.5)))
+            marks->addData(middleOfBin(*bin), static_cast<double>(bars.keyOf(bar).value_or(0)));
     }
 }
 
@@ -146,16 +161,15 @@ ProcessLayout::ProcessLayout(const ProcessBars &bars, BarSpan shown, QSize whole
     Time highest = 1;
     for (std::size_t bar = span.first; bar < span.end(); ++bar)
         highest = std::max(highest, bars.heightOf(bar));
-    // The axis ends with the highest bar, and not at a round value, as a low panel has no height to spare.
-    top = static_cast<double>(highest);
-    const ValueScale scale({0, top * 1e-9});
+    // The axis ends just above the highest bar, and not at a round value, as a low panel has no height to spare.
+    top = static_cast<double>(highest) * (1 + (4.0 / area.height()));
+    const double spacing = std::max(1.5 * metrics.height(), area.height() / 8.0);
     int labelWidth = 0;
-    for (const ValueScale::Tick &tick : scale.ticks(2 + (2 * area.height() / (3 * metrics.height())), "s")) {
-        ticks.emplace_back(tick.fraction * scale.high() * 1e9, plainText(tick.label));
+    const Ruler ruler(TimeAxis({0, std::min(highest, maxTime) + 1}, 0, area.height()), spacing);
+    for (const Ruler::Tick &tick : ruler.ticks) {
+        ticks.emplace_back(static_cast<double>(tick.time), plainText(tick.label));
         labelWidth = std::max(labelWidth, metrics.horizontalAdvance(ticks.back().second));
     }
-    if (ticks.size() < 4)
-        top = scale.high() * 1e9;
     area.setLeft(labelWidth + 16);
     area.setWidth(std::max(area.width(), narrowestBin));
 
@@ -193,6 +207,7 @@ ProcessPlot::ProcessPlot() : m_plot(std::make_unique<QCustomPlot>())
     m_plot->setViewport({0, 0, 1, 1});
     m_plot->setBackground(QBrush(Qt::NoBrush));
     m_plot->setNotAntialiasedElements(QCP::aeAll);
+    m_plot->setAntialiasedElement(QCP::aeScatters);
     m_plot->setAutoAddPlottableToLegend(false);
     m_plot->axisRect()->setAutoMargins(QCP::msNone);
     m_plot->axisRect()->setMinimumSize(1, 1);
@@ -225,6 +240,8 @@ void ProcessPlot::paint(QPaintDevice &device, const ProcessBars &bars, const Pro
         first = last;
     }
     addWhiskers(*m_plot, bars, layout, theme);
+    if (!hasGaps)
+        markExtremes(*m_plot, bars, layout, theme);
 
     QCPPainter painter(&device);
     painter.save();

@@ -1,6 +1,7 @@
 #include "views/breakdown/scoped_breakdown.h"
 
 #include "model/analysis/causes/replay.h"
+#include "views/output/run_contents.h"
 
 namespace wideshot {
 
@@ -16,7 +17,7 @@ const std::shared_ptr<const Breakdown> &ScopedBreakdown::breakdown(const std::st
 
 std::optional<Time> ScopedBreakdown::findIdealTime(const std::stop_token &stop) const
 {
-    if (m_trace->stateCount == 0)
+    if (!hasWholeTrace(*m_trace))
         return std::nullopt;
     return m_memo.get<std::optional<Time>>(stop, [&] { return idealTime(*m_trace, m_scope, stop); });
 }
@@ -29,7 +30,7 @@ const Breakdown *ScopedBreakdown::finishedBreakdown() const
 
 bool ScopedBreakdown::isIdealTimePending() const
 {
-    return m_trace->stateCount > 0 && m_memo.find<std::optional<Time>>() == nullptr;
+    return hasWholeTrace(*m_trace) && m_memo.find<std::optional<Time>>() == nullptr;
 }
 
 std::optional<Time> ScopedBreakdown::idealTimeOf(IntervalId interval) const

@@ -5,6 +5,7 @@
 #include "views/timeline/lane_edits.h"
 #include "views/timeline/lane_finder.h"
 #include "views/timeline/selection_steps.h"
+#include "views/output/run_contents.h"
 
 #include <QAction>
 #include <QLineEdit>
@@ -305,6 +306,7 @@ void TimelineActions::refresh()
     enable({InnerState}, state != nullptr && state->descendants() > 0);
     enable({FollowToReceive}, messageToFollow(view, true).has_value());
     enable({FollowToSend}, messageToFollow(view, false).has_value());
+    enable({ShowWaits, ShowCriticalPath}, hasWholeTrace(*view.trace));
     enable({ClearMarks}, !view.marks.empty());
     enable({ShowAllLanes}, !view.lanes.hidden.empty() || !view.lanes.filter.isEmpty());
     enable({FoldProcesses}, view.trace->lanes.size() > view.trace->processes.size());
