@@ -1,13 +1,21 @@
 #include "app/commands/summary.h"
 
+#include "model/analysis/breakdown/breakdown.h"
+#include "model/analysis/derived_table.h"
+#include "model/analysis/fact_table.h"
 #include "model/analysis/problem_table.h"
 #include "model/analysis/profile.h"
+#include "model/analysis/run_time.h"
 #include "model/messages.h"
+#include "model/metric.h"
+#include "model/pattern.h"
+#include "model/stored_profile.h"
 #include "model/text.h"
+#include "views/output/run_contents.h"
 #include "views/output/table_layout.h"
 
 #include <absl/container/flat_hash_set.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace wideshot {
 namespace {
@@ -22,7 +30,7 @@ struct Counts
     std::uint64_t messages = 0;
     std::size_t counters = 0;
     std::uint64_t samples = 0;
-    Time duration = 0;
+    std::optional<Time> duration;
 };
 
 void countProcesses(const Trace &trace, const Request &request, const Scope &scope, Counts &counts)
@@ -59,12 +67,32 @@ void countEventsOfPart(const Part &part, Counts &counts)
     }
 }
 
+void countStoredSums(const Request &request, const Part &part, Counts &counts)
+{
+    const Trace &trace = *part.trace();
+    counts.duration = storedRunTime(trace, part.scope().lanes);
+    if (!trace.storedProfile)
+        return;
+    const Pattern names(request.part.pattern);
+    std::vector<bool> isChosen;
+    for (const CounterName &name : trace.storedProfile->counterNames)
+        isChosen.push_back(names.matches(name.text));
+    for (const LaneId lane : part.scope().lanes) {
+        for (const StoredCounter &counter : trace.storedProfile->lanes[lane].counters) {
+            counts.counters += isChosen[counter.name] ? 1 : 0;
+            counts.samples += isChosen[counter.name] ? counter.samples : 0;
+        }
+    }
+}
+
 Counts countsOf(const Request &request, const Part &part)
 {
     const Trace &trace = *part.trace();
     const TimeRange range = part.scope().range;
     Counts counts;
-    if (request.part.isWhole()) {
+    if (!hasTimeline(trace)) {
+        countStoredSums(request, part, counts);
+    } else if (request.part.isWhole()) {
         counts = {.states = trace.stateCount,
                   .instants = trace.instantCount,
                   .messages = trace.messageCount,
@@ -74,7 +102,8 @@ Counts countsOf(const Request &request, const Part &part)
         countEventsOfPart(part, counts);
     }
     countProcesses(trace, request, part.scope(), counts);
-    counts.duration = std::min(range.end, trace.duration) - range.begin;
+    if (hasTimeline(trace))
+        counts.duration = std::min(range.end, trace.duration) - range.begin;
     return counts;
 }
 
@@ -87,19 +116,19 @@ StoredTable figures(const Trace &trace, const Counts &counts)
         columns.push_back({.key = key, .type = type});
         row.cells.push_back(std::move(cell));
     };
-    const auto addCount = [&](const char *key, std::uint64_t count) {
-        add(key, CellType::Count, static_cast<std::int64_t>(count));
+    const auto addCount = [&](const char *key, std::uint64_t count, bool isKnown = true) {
+        add(key, CellType::Count, isKnown ? Cell(static_cast<std::int64_t>(count)) : Cell());
     };
     add("format", CellType::Name, trace.format());
-    add("hosts", CellType::Count, counts.hosts > 0 ? Cell(static_cast<std::int64_t>(counts.hosts)) : Cell());
+    addCount("hosts", counts.hosts, counts.hosts > 0);
     addCount("processes", counts.processes);
     addCount("lanes", counts.lanes);
-    addCount("states", counts.states);
-    addCount("instants", counts.instants);
-    addCount("messages", counts.messages);
-    addCount("counters", counts.counters);
-    addCount("counter_samples", counts.samples);
-    add("duration_s", CellType::Seconds, counts.duration);
+    addCount("states", counts.states, hasTimeline(trace));
+    addCount("instants", counts.instants, hasTimeline(trace));
+    addCount("messages", counts.messages, hasTimeline(trace));
+    addCount("counters", counts.counters, hasCounters(trace));
+    addCount("counter_samples", counts.samples, hasCounters(trace));
+    add("duration_s", CellType::Seconds, counts.duration ? Cell(*counts.duration) : Cell());
     return {std::move(columns), {std::move(row)}};
 }
 
@@ -127,6 +156,14 @@ StoredTable clockOffsetTable(const Trace &trace)
             std::move(rows)};
 }
 
+StoredTable metricTable(const Trace &trace)
+{
+    std::vector<TableRow> rows;
+    for (const Metric &metric : metricsOf(trace))
+        rows.push_back({.cells = {metric.name, metric.unit.empty() ? Cell() : metric.unit}});
+    return {{{.key = "name"}, {.key = "unit"}}, std::move(rows)};
+}
+
 std::string jsonMember(std::string_view key, const Table &list)
 {
     std::string json = fmt::format("  \"{}\": [", key);
@@ -136,8 +173,15 @@ std::string jsonMember(std::string_view key, const Table &list)
     return json + (number > 0 ? "\n  ]" : "]");
 }
 
-std::string jsonSummary(const Request &request, const Trace &trace, const Counts &counts)
+// Each of thousands of lanes can have a hundred facts, so only --lanes brings those.
+std::span<const LaneId> factLanes(const Request &request, const Part &part)
 {
+    return request.part.ranks.empty() && part.scope().lanes.size() > 1 ? std::span<const LaneId>() : part.scope().lanes;
+}
+
+std::string jsonSummary(const Request &request, const Part &part, const Counts &counts)
+{
+    const Trace &trace = *part.trace();
     const StoredTable table = figures(trace, counts);
     const TableRow row = table.rows(0, 1).front();
     std::string json = "{\n";
@@ -146,9 +190,11 @@ std::string jsonSummary(const Request &request, const Trace &trace, const Counts
         appendJsonValue(json, row.cells[column], table.columns()[column].type);
         json += ",\n";
     }
-    return json + fmt::format("{},\n{},\n{}\n}}\n", jsonMember("problems", *problemTable(trace)),
+    return json + fmt::format("{},\n{},\n{},\n{},\n{}\n}}\n", jsonMember("problems", *problemTable(trace)),
                               jsonMember("clock_offsets", clockOffsetTable(trace)),
-                              jsonMember("sources", sourceTable(trace, request.isDemo)));
+                              jsonMember("sources", sourceTable(trace, request.isDemo)),
+                              jsonMember("metrics", metricTable(trace)),
+                              jsonMember("facts", *factTable(part.trace(), factLanes(request, part))));
 }
 
 std::string clocksText(const Trace &trace, Clocks clocks)
@@ -175,6 +221,21 @@ std::string problemsText(const Trace &trace)
     return text;
 }
 
+std::string factsText(const Request &request, const Part &part)
+{
+    constexpr std::uint64_t mostFacts = 12;
+    const std::shared_ptr<const Table> facts = factTable(part.trace(), factLanes(request, part));
+    if (facts->rowCount() == 0)
+        return {};
+    std::string text = '\n' + tableText(*slicedTable(facts, 0, mostFacts), TableFormat::Text);
+    if (facts->rowCount() > mostFacts)
+        text +=
+            fmt::format("{} of {}. --format json has them all.\n", mostFacts, formatCountOf(facts->rowCount(), "fact"));
+    if (facts->rowCount() < part.trace()->facts.size() && request.part.ranks.empty())
+        text += "--lanes adds the facts of single lanes.\n";
+    return text;
+}
+
 std::string textSummary(const Request &request, const Part &part, const Counts &counts)
 {
     const Trace &trace = *part.trace();
@@ -186,21 +247,30 @@ std::string textSummary(const Request &request, const Part &part, const Counts &
     };
     addLine("Format",
             trace.format() + remark(trace.sources.size() > 1, ", " + formatCountOf(trace.sources.size(), "file")));
-    addLine("Duration", formatDuration(counts.duration) +
+    addLine("Duration", (counts.duration ? formatDuration(*counts.duration) : "unknown") +
+                            remark(!hasTimeline(trace), "; sums only, without a time axis") +
                             remark(part.scope().range != trace.range(), ", from " + formatRange(part.scope().range)));
     addLine("Processes",
             number(counts.processes) + remark(counts.hosts > 0, " on " + formatCountOf(counts.hosts, "host")));
     addLine("Lanes", number(counts.lanes));
-    addLine("States", number(counts.states));
-    addLine("Instants", number(counts.instants));
-    addLine("Messages", number(counts.messages));
-    addLine("Counters",
-            number(counts.counters) + remark(counts.counters > 0, " with " + formatCountOf(counts.samples, "sample")));
-    if (trace.processes.size() > 1)
+    if (hasTimeline(trace)) {
+        addLine("States", number(counts.states));
+        addLine("Instants", number(counts.instants));
+        addLine("Messages", number(counts.messages));
+    }
+    if (trace.storedBreakdown)
+        addLine("Intervals", number(trace.storedBreakdown->intervals().size()));
+    if (trace.storedProfile)
+        addLine("Metrics",
+                printable(fmt::to_string(fmt::join(metricsOf(trace) | std::views::transform(&Metric::name), ", "))));
+    if (hasCounters(trace))
+        addLine("Counters", number(counts.counters) +
+                                remark(counts.counters > 0, " with " + formatCountOf(counts.samples, "sample")));
+    if (trace.processes.size() > 1 && hasTimeline(trace))
         addLine("Clocks", clocksText(trace, request.clocks));
     if (trace.problems.empty())
         addLine("Problems", "none");
-    return text + problemsText(trace);
+    return text + (request.isWindow() ? "" : factsText(request, part)) + problemsText(trace);
 }
 
 } // namespace
@@ -217,7 +287,7 @@ std::string summary(const Request &request, const Part &part)
     if (request.table.format == TableFormat::Text)
         return textSummary(request, part, counts);
     if (request.table.format == TableFormat::Json)
-        return jsonSummary(request, *part.trace(), counts);
+        return jsonSummary(request, part, counts);
     return tableText(figures(*part.trace(), counts), request.table.format);
 }
 

@@ -38,6 +38,7 @@ Bindings panelBindings()
 {
     return {{QObject::tr("Click a row"), QObject::tr("Select its longest state, or its event")},
             {QObject::tr("Enter, double click"), QObject::tr("Show the row in the timeline")},
+            {QObject::tr("Double click a tab"), QObject::tr("Enlarge the panel, or shrink it again")},
             {QObject::tr("Left, Right"), QObject::tr("Close or open a branch")},
             {QObject::tr("Ctrl+C"), QObject::tr("Copy the selected rows")},
             {QObject::tr("Space"), QObject::tr("Legend: hide or show")},

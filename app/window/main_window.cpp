@@ -3,6 +3,7 @@
 #include "app/window/compare_tab.h"
 #include "app/window/exporter.h"
 #include "app/window/notices.h"
+#include "app/window/panel_layout.h"
 #include "app/window/run_tab.h"
 #include "app/window/run_view.h"
 #include "app/window/start_page.h"
@@ -203,7 +204,7 @@ void MainWindow::stepTab(int distance)
 void MainWindow::leaveView()
 {
     if (m_shownView)
-        m_shownView->leaveLayout();
+        m_shownView->panels().leave();
     m_shownView = nullptr;
 }
 
@@ -272,14 +273,14 @@ QFileDialog *MainWindow::makeOpenDialog(const QString &title)
 // Formats are known by their content, so no file is filtered out by its name.
 void MainWindow::askForFiles()
 {
-    QFileDialog *dialog = makeOpenDialog(tr("Open a Trace, or Several Files as One Run"));
+    QFileDialog *dialog = makeOpenDialog(tr("Open a Trace, a Profile or Statistics, or Several Files as One Run"));
     dialog->setFileMode(QFileDialog::ExistingFiles);
     dialog->open();
 }
 
 void MainWindow::askForFolder()
 {
-    QFileDialog *dialog = makeOpenDialog(tr("Open a Folder as One Run"));
+    QFileDialog *dialog = makeOpenDialog(tr("Open a Folder of Ranks or TAU Profiles as One Run"));
     dialog->setFileMode(QFileDialog::Directory);
     dialog->open();
 }

@@ -38,6 +38,7 @@ QWidget *PanelDock::makeTitleBar()
     m_title = new QWidget;
     auto *row = new QHBoxLayout(m_title);
     row->setContentsMargins(10, 3, 4, 2);
+    row->setSpacing(2);
     row->addWidget(plainLabel(windowTitle(), "heading"), 1);
     row->addWidget(button);
 
@@ -52,6 +53,11 @@ void PanelDock::setKeepsTitle(bool keeps)
 {
     m_keepsTitle = keeps;
     showTitle();
+}
+
+void PanelDock::addTitleButton(QWidget *button)
+{
+    static_cast<QBoxLayout *>(m_title->layout())->insertWidget(1, button);
 }
 
 void PanelDock::showTitle()

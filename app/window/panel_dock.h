@@ -21,6 +21,8 @@ public:
 
     // In a group of tabs the title bar only repeats the tab, but it is what a dock is dragged by.
     void setKeepsTitle(bool keeps);
+    // Before the one that closes it.
+    void addTitleButton(QWidget *button);
     void bringToFront();
 
 private:

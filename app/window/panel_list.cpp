@@ -5,6 +5,7 @@
 #include "views/counters/counters_panel.h"
 #include "views/details/details_panel.h"
 #include "views/events/events_panel.h"
+#include "views/facts/facts_panel.h"
 #include "views/flame/flame_panel.h"
 #include "views/histogram/histogram_panel.h"
 #include "views/kernel/kernel_panel.h"
@@ -28,23 +29,23 @@ Panel *makePanel(Viewport &viewport)
 
 // Summary, Profile, Breakdown, Causes, Steps, Flame, Histogram, Mountain, Messages, Kernel, Events, Counters, Problems.
 constexpr auto allPanelKinds = std::to_array<PanelKind>({
-    {"Summary", makePanel<SummaryPanel>, hasBreakdown},
-    {"Profile", makePanel<ProfilePanel>, hasProfile},
-    {"Breakdown", makePanel<BreakdownPanel>, hasBreakdown},
+    {"Summary", makePanel<SummaryPanel>, hasBreakdown, "Ctrl+8"},
+    {"Profile", makePanel<ProfilePanel>, hasProfile, "Ctrl+1"},
+    {"Breakdown", makePanel<BreakdownPanel>, hasBreakdown, "Ctrl+9"},
     {"Causes", makePanel<CausesPanel>, hasWholeTrace},
     {"Steps", makePanel<StepsPanel>, hasStates},
     {"Flame", makePanel<FlamePanel>, hasProfile},
     {"Histogram", makePanel<HistogramPanel>, hasStates},
     {"Mountain", makePanel<MountainPanel>, hasStates},
-    {"Messages", makePanel<TrafficPanel>, hasMessages},
+    {"Messages", makePanel<TrafficPanel>, hasMessages, "Ctrl+3"},
     {"Kernel", makePanel<KernelPanel>, hasKernelData},
+    {"Events", makePanel<EventsPanel>, hasTimeline, "Ctrl+2"},
+    {"Counters", makePanel<CountersPanel>, hasCounters, "Ctrl+4"},
+    {"Facts", makePanel<FactsPanel>, hasFacts},
+    {"Problems", makePanel<ProblemsPanel>, anyRun, "Ctrl+5"},
 
-    {"Events", makePanel<EventsPanel>, hasTimeline},
-    {"Counters", makePanel<CountersPanel>, hasCounters},
-    {"Problems", makePanel<ProblemsPanel>, anyRun},
-
-    {"Details", makePanel<DetailsPanel>, anyRun, true},
-    {"Legend", makePanel<LegendPanel>, hasProfile, true},
+    {"Details", makePanel<DetailsPanel>, anyRun, "Ctrl+6", true},
+    {"Legend", makePanel<LegendPanel>, hasProfile, "Ctrl+7", true},
 });
 
 } // namespace

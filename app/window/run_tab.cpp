@@ -10,9 +10,7 @@
 #include "resources/demo_run.h"
 #include "views/common/qt_text.h"
 #include "views/common/viewport.h"
-#include "views/find/find_box.h"
 #include "views/panel/discard.h"
-#include "views/panel/pattern_edit.h"
 
 #include <QVBoxLayout>
 
@@ -153,7 +151,7 @@ void RunTab::present(Loaded loaded)
         m_notice->showResult(loaded.clocks == Clocks::Raw ? tr("Read again, with the file's own clocks")
                                                           : tr("Read again"));
     } else {
-        view->findBox().edit().setText(QString::fromStdString(m_request.namePattern));
+        view->seekNames(QString::fromStdString(m_request.namePattern));
         delete m_notice;
     }
     if (!loaded.complaint.isEmpty())

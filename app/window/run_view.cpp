@@ -2,6 +2,7 @@
 
 #include "app/window/exporter.h"
 #include "app/window/panel_dock.h"
+#include "app/window/panel_layout.h"
 #include "app/window/panel_list.h"
 #include "app/window/settings.h"
 #include "model/text.h"
@@ -9,10 +10,12 @@
 #include "views/common/viewport.h"
 #include "views/counters/counter_graphs.h"
 #include "views/find/find_box.h"
+#include "views/output/run_contents.h"
 #include "views/overview/overview_strip.h"
 #include "views/panel/controls.h"
 #include "views/panel/icons.h"
 #include "views/panel/pattern_edit.h"
+#include "views/panel/table_panel.h"
 #include "views/timeline/lane_canvas.h"
 #include "views/timeline/lane_edits.h"
 #include "views/timeline/timeline_actions.h"
@@ -27,28 +30,19 @@
 #include <QToolButton>
 
 namespace wideshot {
-namespace {
-
-constexpr auto layoutKey = "panels";
-constexpr auto unhiddenLayoutKey = "panelsBeforeHiding";
-
-} // namespace
 
 RunView::RunView(Viewport &viewport, Exporter &exporter)
-    : m_viewport(viewport), m_exporter(exporter), m_timeline(new TimelineView(viewport)),
-      m_graphs(new CounterGraphs(viewport, this)), m_splitter(new QSplitter(Qt::Vertical)),
-      m_findBox(new FindBox(viewport)), m_tools(new QWidget)
+    : m_viewport(viewport), m_exporter(exporter), m_tools(new QWidget)
 {
     setWindowFlags(Qt::Widget);
     setDockOptions(AllowNestedDocks | AllowTabbedDocks);
     setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     setContextMenuPolicy(Qt::PreventContextMenu);
-    setFocusProxy(m_timeline);
-    addPictures();
+    if (hasTimeline(viewport.trace()))
+        addPictures();
     addPanels();
     addTools();
-    rememberPreferences();
     exporter.protect(viewport.state().trace);
 }
 
@@ -59,6 +53,11 @@ RunView::~RunView()
 
 void RunView::addPictures()
 {
+    m_timeline = new TimelineView(m_viewport);
+    m_graphs = new CounterGraphs(m_viewport, this);
+    m_splitter = new QSplitter(Qt::Vertical);
+    setFocusProxy(m_timeline);
+    rememberPreferences();
     m_splitter->setChildrenCollapsible(false);
     m_splitter->setHandleWidth(1);
     m_splitter->addWidget(m_timeline);
@@ -77,30 +76,25 @@ void RunView::addPictures()
 
 void RunView::addPanels()
 {
+    std::vector<PanelDock *> docks;
     for (const PanelKind &kind : panelKinds()) {
         if (kind.applies(m_viewport.trace()))
-            m_docks.push_back(new PanelDock(kind, kind.make(m_viewport), this));
+            docks.push_back(new PanelDock(kind, kind.make(m_viewport), this));
     }
+    m_panels = new PanelLayout(*this, std::move(docks));
     m_exporter.serve(*this, m_viewport.state().title);
-    if (PanelDock *profile = dock("Profile"))
-        connect(m_timeline, &TimelineView::profileRequested, profile, &PanelDock::bringToFront);
-    if (PanelDock *events = dock("Events"))
-        connect(m_timeline, &TimelineView::eventsRequested, events, &PanelDock::bringToFront);
+    if (!m_timeline)
+        return;
+    connect(m_timeline, &TimelineView::profileRequested, m_panels->dock("Profile"), &PanelDock::bringToFront);
+    connect(m_timeline, &TimelineView::eventsRequested, m_panels->dock("Events"), &PanelDock::bringToFront);
+    connect(&m_viewport, &Viewport::laneRevealed, m_panels, &PanelLayout::shrink);
 }
 
-PanelDock *RunView::dock(std::string_view key) const
+void RunView::addTimelineTools(QBoxLayout &layout)
 {
-    const auto found = std::ranges::find(m_docks, key, [](PanelDock *each) { return each->kind().key; });
-    return found == m_docks.end() ? nullptr : *found;
-}
-
-void RunView::addTools()
-{
-    auto *layout = new QHBoxLayout(m_tools);
-    layout->setContentsMargins({});
-    layout->setSpacing(2);
-    layout->addWidget(m_findBox, 1);
-    layout->addSpacing(12);
+    m_findBox = new FindBox(m_viewport);
+    layout.addWidget(m_findBox, 1);
+    layout.addSpacing(12);
     using enum TimelineCommand;
     for (const auto &[command, iconName] : {std::pair{UndoZoom, "back"},
                                             {RedoZoom, "forward"},
@@ -109,21 +103,59 @@ void RunView::addTools()
                                             {WholeRun, "whole"}}) {
         QAction *action = m_timeline->commands().action(command);
         action->setIcon(icon(iconName));
-        layout->addWidget(toolButton(action));
+        layout.addWidget(toolButton(action));
     }
+    connect(m_timeline, &TimelineView::findRequested, m_findBox, &FindBox::findName);
+    connect(&m_findBox->edit(), &PatternEdit::escaped, m_timeline, qOverload<>(&QWidget::setFocus));
+}
+
+void RunView::addLaneTools(QBoxLayout &layout)
+{
+    m_laneFilter = new PatternEdit(tr("Filter lanes"), "filter");
+    m_laneFilter->setAccessibleName(m_laneFilter->placeholderText());
+    m_laneFilter->setText(m_viewport.state().lanes.filter);
+    m_laneFilter->setMaximumWidth(260);
+    connect(m_laneFilter, &PatternEdit::patternChanged, this, [this] {
+        LaneArrangement lanes = m_viewport.state().lanes;
+        lanes.filter = QString::fromStdString(m_laneFilter->expression());
+        m_viewport.setLanes(std::move(lanes));
+    });
+    auto *all = new QAction(tr("Show All Lanes"), this);
+    QToolButton *button = toolButton(all);
+    setRole(*button, "link");
+    connect(all, &QAction::triggered, this, [this, button] {
+        LaneArrangement lanes = m_viewport.state().lanes;
+        lanes.hidden.clear();
+        m_viewport.setLanes(std::move(lanes));
+        m_laneFilter->clear();
+        button->hide();
+    });
+    layout.addStretch(1);
+    layout.addWidget(button);
+    layout.addWidget(m_laneFilter, 1);
+    button->setHidden(m_viewport.state().lanes.hidden.empty());
+}
+
+void RunView::addTools()
+{
+    auto *layout = new QHBoxLayout(m_tools);
+    layout->setContentsMargins({});
+    layout->setSpacing(2);
+    if (m_timeline)
+        addTimelineTools(*layout);
+    else
+        addLaneTools(*layout);
     if (const std::size_t count = m_viewport.trace().problems.size(); count > 0) {
         auto *action =
             new QAction(icon("warning", QPalette::BrightText), plainText(formatCountOf(count, "problem")), this);
         action->setToolTip(tr("Parts of the input were skipped, repaired or inferred. Click to see which."));
-        connect(action, &QAction::triggered, dock("Problems"), &PanelDock::bringToFront);
+        connect(action, &QAction::triggered, m_panels->dock("Problems"), &PanelDock::bringToFront);
         QToolButton *badge = toolButton(action);
         badge->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
         setRole(*badge, "badge");
         layout->addSpacing(8);
         layout->addWidget(badge);
     }
-    connect(m_timeline, &TimelineView::findRequested, m_findBox, &FindBox::findName);
-    connect(&m_findBox->edit(), &PatternEdit::escaped, m_timeline, qOverload<>(&QWidget::setFocus));
 }
 
 void RunView::rememberPreferences()
@@ -137,7 +169,7 @@ QAction *RunView::currentExport(Export what) const
     QAction *current = nullptr;
     std::tuple<bool, bool, bool> best;
     const QWidget *focus = QApplication::focusWidget();
-    for (PanelDock *each : m_docks) {
+    for (PanelDock *each : m_panels->docks()) {
         for (const Panel *panel : panelsIn(*each)) {
             const bool hasFocus = panel->isAncestorOf(focus);
             const std::tuple nearness(hasFocus, panel->isVisible() && each->isAncestorOf(focus), panel->isVisible());
@@ -153,7 +185,7 @@ QAction *RunView::currentExport(Export what) const
 
 QSize RunView::pictureSize() const
 {
-    return centralWidget()->size().expandedTo({1280, 720});
+    return (m_timeline ? centralWidget()->size() : size()).expandedTo({1280, 720});
 }
 
 void RunView::exportPicture(PictureView view, const QString &name)
@@ -167,60 +199,55 @@ void RunView::copyPicture(PictureView view)
     m_exporter.copyPicture(viewPictureMaker(view, m_viewport.state()), pictureSize());
 }
 
+void RunView::seekNames(const QString &pattern)
+{
+    if (m_findBox)
+        m_findBox->edit().setText(pattern);
+    else if (const PanelDock *profile = m_panels->dock("Profile"))
+        profile->findChild<TablePanel *>()->filter().setText(pattern);
+}
+
+void RunView::beginFind()
+{
+    if (m_findBox) {
+        m_panels->shrink();
+        m_findBox->begin();
+    } else {
+        m_laneFilter->setFocus();
+        m_laneFilter->selectAll();
+    }
+}
+
+void RunView::showTimeline()
+{
+    m_panels->shrink();
+    setFocus();
+}
+
 void RunView::takeLayout()
 {
+    m_panels->take();
+    if (PanelDock *summary = m_panels->dock("Summary"); std::exchange(m_isNew, false) && summary)
+        summary->raise();
+    if (!m_timeline) {
+        setFocusProxy(&m_panels->current().panel());
+        return;
+    }
     for (QAction *action : m_timeline->commands().actions(TimelineActions::Group::Preferences))
         action->setChecked(setting(action->objectName()).toBool());
-    resetLayout();
-    restoreState(setting(layoutKey).toByteArray());
     QMetaObject::invokeMethod(this, &RunView::fitPictures, Qt::QueuedConnection);
-}
-
-void RunView::leaveLayout()
-{
-    setSetting(layoutKey, saveState());
-    for (PanelDock *dock : m_docks) {
-        if (dock->isFloating())
-            dock->hide();
-    }
-}
-
-void RunView::resetLayout()
-{
-    for (std::size_t place = 0; PanelDock * dock : m_docks) {
-        const bool isAtSide = dock->kind().isAtSide;
-        dock->setFloating(false);
-        addDockWidget(isAtSide ? Qt::RightDockWidgetArea : Qt::BottomDockWidgetArea, dock);
-        if (!isAtSide && place > 0)
-            tabifyDockWidget(m_docks.front(), dock);
-        dock->show();
-        ++place;
-    }
-    m_docks.front()->raise();
-    const QSize room = window()->size();
-    PanelDock *details = dock("Details");
-    resizeDocks({m_docks.front(), details, m_docks.back()},
-                {room.height() * 29 / 100, room.height() / 2, room.height() * 2 / 5}, Qt::Vertical);
-    resizeDocks({details}, {std::max(290, room.width() * 18 / 100)}, Qt::Horizontal);
-}
-
-void RunView::togglePanels()
-{
-    if (!std::ranges::all_of(m_docks, &QWidget::isHidden)) {
-        setSetting(unhiddenLayoutKey, saveState());
-        std::ranges::for_each(m_docks, &QWidget::hide);
-    } else if (!restoreState(setting(unhiddenLayoutKey).toByteArray())) {
-        resetLayout();
-    }
 }
 
 void RunView::takeSettings(const RunView &other)
 {
+    m_isNew = false;
     m_areLanesArranged = other.m_areLanesArranged;
-    for (PanelDock *each : m_docks) {
-        if (PanelDock *before = other.dock(each->kind().key))
+    for (PanelDock *each : m_panels->docks()) {
+        if (PanelDock *before = other.m_panels->dock(each->kind().key))
             takePanelSettings(*each, *before);
     }
+    if (!m_timeline || !other.m_timeline)
+        return;
     m_findBox->argumentsAction()->setChecked(other.m_findBox->argumentsAction()->isChecked());
     m_findBox->edit().setText(other.m_findBox->edit().text());
     m_timeline->setNameWidth(other.m_timeline->nameWidth());
@@ -258,7 +285,7 @@ void RunView::fitPictures()
 void RunView::resizeEvent(QResizeEvent *event)
 {
     QMainWindow::resizeEvent(event);
-    if (!m_areGraphsSized)
+    if (m_timeline && !m_areGraphsSized)
         fitGraphs();
 }
 

@@ -5,6 +5,7 @@
 #include <QMainWindow>
 #include <QPointer>
 
+class QBoxLayout;
 class QSplitter;
 
 namespace wideshot {
@@ -12,11 +13,13 @@ namespace wideshot {
 class CounterGraphs;
 class Exporter;
 class FindBox;
-class PanelDock;
+class PanelLayout;
+class PatternEdit;
 class TimelineView;
 class Viewport;
 
 // One open run: the overview, the timeline and the graphs, with the panels docked around them.
+// A run that holds only sums has only its panels.
 class RunView : public QMainWindow
 {
     Q_OBJECT
@@ -26,26 +29,28 @@ public:
     ~RunView() override;
 
     [[nodiscard]] Viewport &viewport() const { return m_viewport; }
+    [[nodiscard]] PanelLayout &panels() const { return *m_panels; }
+    [[nodiscard]] bool showsTimeline() const { return m_timeline != nullptr; }
+    // These three need a timeline.
     [[nodiscard]] TimelineView &timeline() const { return *m_timeline; }
     [[nodiscard]] CounterGraphs &graphs() const { return *m_graphs; }
     [[nodiscard]] FindBox &findBox() const { return *m_findBox; }
     // Find, zoom and the count of problems, for the window to put beside its tabs.
     [[nodiscard]] QWidget *tools() const { return m_tools; }
-    [[nodiscard]] const std::vector<PanelDock *> &docks() const { return m_docks; }
-    // Null if the run has no such panel.
-    [[nodiscard]] PanelDock *dock(std::string_view key) const;
     // Of the panels that offer it: the one with the focus, or else the first in sight, or else the first. May be null.
     [[nodiscard]] QAction *currentExport(Export what) const;
 
     void exportPicture(PictureView view, const QString &name);
     void copyPicture(PictureView view);
 
-    // All runs share one layout of the panels: a view takes it as it comes to the front, and leaves it behind.
+    // Finds the names in the timeline, or else filters the profile by them.
+    void seekNames(const QString &pattern);
+    // Puts the focus in the field that finds names, or else in the one that filters lanes.
+    void beginFind();
+    void showTimeline();
+
+    // As the view comes to the front.
     void takeLayout();
-    void leaveLayout();
-    void resetLayout();
-    // Hides all panels, or brings them back.
-    void togglePanels();
     // From the view that this one replaces.
     void takeSettings(const RunView &other);
 
@@ -56,6 +61,8 @@ private:
     void addPictures();
     void addPanels();
     void addTools();
+    void addTimelineTools(QBoxLayout &layout);
+    void addLaneTools(QBoxLayout &layout);
     void rememberPreferences();
     void fitGraphs();
     void fitPictures();
@@ -63,13 +70,15 @@ private:
 
     Viewport &m_viewport;
     Exporter &m_exporter;
-    TimelineView *m_timeline;
-    CounterGraphs *m_graphs;
-    QSplitter *m_splitter;
-    FindBox *m_findBox;
+    TimelineView *m_timeline = nullptr;
+    CounterGraphs *m_graphs = nullptr;
+    QSplitter *m_splitter = nullptr;
+    FindBox *m_findBox = nullptr;
     QPointer<QWidget> m_tools;
-    std::vector<PanelDock *> m_docks; // those at the bottom, then those at the side
-    bool m_areGraphsSized = false;    // by the user
+    PatternEdit *m_laneFilter = nullptr; // only without a timeline, which has its own
+    PanelLayout *m_panels = nullptr;
+    bool m_isNew = true;           // it has not been in front, and replaces no other view
+    bool m_areGraphsSized = false; // by the user
     bool m_areLanesArranged = false;
 };
 

@@ -41,9 +41,10 @@ StartPage::StartPage() : m_dropArea(new QFrame), m_column(new QVBoxLayout)
     inside->setSpacing(6);
     inside->addLayout(makeButtons());
     inside->addSpacing(14);
-    inside->addWidget(plainLabel(tr("Or drop a trace here: a file, several files, or a folder of ranks.")), 0,
+    inside->addWidget(plainLabel(tr("Or drop a run here: a file, several files, or a folder of ranks.")), 0,
                       Qt::AlignHCenter);
     QLabel *formats = plainLabel(tr("OTF2 (Score-P, EZTrace)  ·  Chrome JSON (PyTorch)  ·  ALOG (Upshot)\n"
+                                    "TAU profiles (folders, .ppk; KTAU)  ·  DVM statistics\n"
                                     "Files may be packed with gzip or zstd."),
                                  "muted");
     formats->setAlignment(Qt::AlignHCenter);

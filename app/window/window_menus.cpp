@@ -6,13 +6,14 @@
 #include "app/window/help_dialogs.h"
 #include "app/window/main_window.h"
 #include "app/window/panel_dock.h"
+#include "app/window/panel_layout.h"
+#include "app/window/panel_list.h"
 #include "app/window/run_tab.h"
 #include "app/window/run_view.h"
 #include "views/common/qt_text.h"
 #include "views/common/viewport.h"
 #include "views/counters/counter_graphs.h"
 #include "views/find/find_box.h"
-#include "views/panel/table_panel.h"
 #include "views/timeline/timeline_actions.h"
 #include "views/timeline/timeline_view.h"
 
@@ -55,7 +56,11 @@ void WindowMenus::fill(RunTab *tab)
         empty(*menu);
     RunView *view = tab ? tab->view() : nullptr;
     fillFile(tab, view);
-    if (view) {
+    const bool showsTimeline = view && view->showsTimeline();
+    if (view && !showsTimeline)
+        m_lanes->addAction(tr("&Filter Lanes"), view, &RunView::beginFind)
+            ->setShortcuts({keys("Ctrl+Shift+F"), keys("Ctrl+F")});
+    if (showsTimeline) {
         fillEdit(*view);
         fillView(*tab, *view);
         m_lanes->addActions(view->timeline().commands().actions(TimelineActions::Group::Lanes));
@@ -66,6 +71,7 @@ void WindowMenus::fill(RunTab *tab)
     fillWindow(view);
     m_edit->menuAction()->setEnabled(!m_edit->isEmpty());
     m_lanes->menuAction()->setEnabled(!m_lanes->isEmpty());
+    m_edit->menuAction()->setVisible(!view || showsTimeline);
     m_panels->menuAction()->setEnabled(m_window.currentPage() != nullptr);
 }
 
@@ -111,26 +117,15 @@ void WindowMenus::fillRecent(QMenu &menu)
 
 void WindowMenus::fillExports(RunView &view)
 {
-    QMenu *exports = m_file->addMenu(tr("Export &Picture"));
-    QMenu *copies = m_file->addMenu(tr("Cop&y Picture"));
-    for (const auto &[picture, name] : {std::pair{PictureView::Timeline, tr("Timeline")},
-                                        {PictureView::Counters, tr("Counters")},
-                                        {PictureView::Profile, tr("Profile")}}) {
-        if (picture == PictureView::Counters && view.viewport().trace().counters.empty())
-            continue;
-        exports->addAction(name + "…", &view, [&view, picture, name] { view.exportPicture(picture, name); });
-        copies->addAction(name, &view, [&view, picture] { view.copyPicture(picture); });
-    }
-    exports->actions().front()->setShortcut(keys("Ctrl+E"));
-    copies->actions().front()->setShortcut(keys("Ctrl+Shift+C"));
-
-    const auto addPanels = [&](QMenu &menu, Export what, const QString &current, const char *key) {
-        if (!view.currentExport(what))
-            return;
+    const auto addPanels = [&view](QMenu &menu, Export what, const QString &current,
+                                   const QList<QKeySequence> &shortcuts) {
         const QString ending = what == Export::TableFile || what == Export::PictureFile ? "…" : "";
-        menu.addAction(current + ending, keys(key), &view, [&view, what] { view.currentExport(what)->trigger(); });
+        if (view.currentExport(what)) {
+            menu.addAction(current + ending, &view, [&view, what] { view.currentExport(what)->trigger(); })
+                ->setShortcuts(shortcuts);
+        }
         menu.addSeparator();
-        for (PanelDock *dock : view.docks()) {
+        for (PanelDock *dock : view.panels().docks()) {
             for (const Panel *panel : panelsIn(*dock)) {
                 const QString within = panel->windowTitle() == dock->windowTitle() ? "" : dock->windowTitle() + ": ";
                 if (panel->action(what))
@@ -138,16 +133,31 @@ void WindowMenus::fillExports(RunView &view)
             }
         }
     };
-    addPanels(*exports, Export::PictureFile, tr("Current Panel"), "Ctrl+Alt+E");
-    addPanels(*copies, Export::PictureCopy, tr("Current Panel"), "Ctrl+Alt+C");
-    addPanels(*m_file->addMenu(tr("Export &Table")), Export::TableFile, tr("Current Table"), "Ctrl+Shift+E");
-    addPanels(*m_file->addMenu(tr("Copy T&able")), Export::TableCopy, tr("Current Table"), "Ctrl+Shift+T");
+    QMenu *exports = m_file->addMenu(tr("Export &Picture"));
+    QMenu *copies = m_file->addMenu(tr("Cop&y Picture"));
+    QList<QKeySequence> exportKeys{keys("Ctrl+E"), keys("Ctrl+Alt+E")};
+    QList<QKeySequence> copyKeys{keys("Ctrl+Shift+C"), keys("Ctrl+Alt+C")};
+    const auto addView = [&](PictureView picture, const QString &name) {
+        exports->addAction(name + "…", &view, [&view, picture, name] { view.exportPicture(picture, name); });
+        copies->addAction(name, &view, [&view, picture] { view.copyPicture(picture); });
+    };
+    if (view.showsTimeline()) {
+        addView(PictureView::Timeline, tr("Timeline"));
+        exports->actions().front()->setShortcut(exportKeys.takeFirst());
+        copies->actions().front()->setShortcut(copyKeys.takeFirst());
+    }
+    if (!view.viewport().trace().counters.empty())
+        addView(PictureView::Counters, tr("Counters"));
+    addPanels(*exports, Export::PictureFile, tr("Current Panel"), exportKeys);
+    addPanels(*copies, Export::PictureCopy, tr("Current Panel"), copyKeys);
+    addPanels(*m_file->addMenu(tr("Export &Table")), Export::TableFile, tr("Current Table"), {keys("Ctrl+Shift+E")});
+    addPanels(*m_file->addMenu(tr("Copy T&able")), Export::TableCopy, tr("Current Table"), {keys("Ctrl+Shift+T")});
 }
 
 void WindowMenus::fillEdit(RunView &view)
 {
     FindBox &find = view.findBox();
-    m_edit->addAction(tr("&Find"), &find, &FindBox::begin)->setShortcuts({keys("Ctrl+F"), keys("/")});
+    m_edit->addAction(tr("&Find"), &view, &RunView::beginFind)->setShortcuts({keys("Ctrl+F"), keys("/")});
     m_edit->addActions({find.nextAction(), find.previousAction(), find.argumentsAction()});
     m_edit->addSeparator();
     m_edit->addActions(view.timeline().commands().actions(TimelineActions::Group::Selection));
@@ -187,27 +197,36 @@ void WindowMenus::fillThemes()
     }
 }
 
+void WindowMenus::fillPanels(RunView &view)
+{
+    PanelLayout *panels = &view.panels();
+    if (view.showsTimeline())
+        m_panels->addAction(tr("Timeline"), keys("Ctrl+0"), &view, &RunView::showTimeline);
+    for (PanelDock *dock : panels->docks()) {
+        m_panels->addAction(dock->windowTitle(), keys(dock->kind().shortcut), dock, &PanelDock::bringToFront);
+        dock->setKeepsTitle(m_showsTitleBars);
+    }
+    m_panels->addSeparator();
+    m_panels->addAction(tr("Next P&anel"), keys("Ctrl+PgDown"), panels, [panels] { panels->step(1); });
+    m_panels->addAction(tr("Pre&vious Panel"), keys("Ctrl+PgUp"), panels, [panels] { panels->step(-1); });
+    m_panels->addAction(panels->enlargeAction());
+    if (view.showsTimeline())
+        m_panels->addAction(tr("&Hide or Show Panels"), keys("Ctrl+B"), panels, &PanelLayout::togglePanels);
+    QAction *titles = m_panels->addAction(tr("&Move Tabbed Panels"), panels, [this, panels](bool shows) {
+        m_showsTitleBars = shows;
+        for (PanelDock *dock : panels->docks())
+            dock->setKeepsTitle(shows);
+    });
+    titles->setCheckable(true);
+    titles->setChecked(m_showsTitleBars);
+    m_panels->addAction(tr("&Reset Layout"), keys("Ctrl+Shift+B"), panels, &PanelLayout::reset);
+    m_panels->addSeparator();
+}
+
 void WindowMenus::fillWindow(RunView *view)
 {
-    if (view) {
-        m_panels->addAction(tr("Timeline"), keys("Ctrl+0"), view, qOverload<>(&QWidget::setFocus));
-        for (int number = 1; PanelDock * dock : view->docks()) {
-            m_panels->addAction(dock->windowTitle(), QKeySequence(QStringLiteral("Ctrl+%1").arg(number++)), dock,
-                                &PanelDock::bringToFront);
-            dock->setKeepsTitle(m_showsTitleBars);
-        }
-        m_panels->addSeparator();
-        m_panels->addAction(tr("&Hide or Show Panels"), keys("Ctrl+B"), view, &RunView::togglePanels);
-        QAction *titles = m_panels->addAction(tr("&Move Tabbed Panels"), view, [this, view](bool shows) {
-            m_showsTitleBars = shows;
-            for (PanelDock *dock : view->docks())
-                dock->setKeepsTitle(shows);
-        });
-        titles->setCheckable(true);
-        titles->setChecked(m_showsTitleBars);
-        m_panels->addAction(tr("&Reset Layout"), keys("Ctrl+Shift+B"), view, &RunView::resetLayout);
-        m_panels->addSeparator();
-    }
+    if (view)
+        fillPanels(*view);
     m_panels->addAction(tr("&Next Run"), keys("Ctrl+Tab"), this, [this] { m_window.stepTab(1); });
     m_panels->addAction(tr("&Previous Run"), keys("Ctrl+Shift+Tab"), this, [this] { m_window.stepTab(-1); });
 }

@@ -28,6 +28,7 @@ private:
     void fillEdit(RunView &view);
     void fillView(RunTab &tab, RunView &view);
     void fillThemes();
+    void fillPanels(RunView &view);
     void fillWindow(RunView *view);
     void fillHelp();
 

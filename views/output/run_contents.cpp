@@ -45,4 +45,9 @@ bool hasCounters(const Trace &trace)
     return hasProfile(trace);
 }
 
+bool hasFacts(const Trace &trace)
+{
+    return !trace.facts.empty();
+}
+
 } // namespace wideshot

@@ -16,5 +16,6 @@ struct Trace;
 [[nodiscard]] bool hasBreakdown(const Trace &trace);
 [[nodiscard]] bool hasMessages(const Trace &trace);
 [[nodiscard]] bool hasCounters(const Trace &trace);
+[[nodiscard]] bool hasFacts(const Trace &trace);
 
 } // namespace wideshot

@@ -2,6 +2,7 @@
 
 #include "views/common/selected_event.h"
 #include "views/common/viewport.h"
+#include "views/output/run_contents.h"
 #include "views/panel/icons.h"
 #include "views/panel/pattern_edit.h"
 #include "views/table/table_grid.h"
@@ -51,9 +52,11 @@ void TablePanel::addActions()
         const TableRow *row = m_view->pager().currentRow();
         reveal->setEnabled(row && canLead(*row));
     });
-    addButton(reveal);
+    if (hasTimeline(viewport().trace())) {
+        addButton(reveal);
+        m_view->addAction(reveal);
+    }
     offerTable();
-    m_view->addAction(reveal);
     const auto addExports = [this] {
         for (const Export what : {Export::TableCopy, Export::TableFile, Export::PictureCopy, Export::PictureFile}) {
             if (action(what))

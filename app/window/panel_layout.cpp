@@ -1,0 +1,261 @@
+#include "app/window/panel_layout.h"
+
+#include "app/window/panel_dock.h"
+#include "app/window/panel_list.h"
+#include "app/window/settings.h"
+#include "views/panel/controls.h"
+#include "views/panel/icons.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QChildEvent>
+#include <QMainWindow>
+#include <QTabBar>
+#include <QToolButton>
+
+namespace wideshot {
+namespace {
+
+// What a layout holds that was stored without a list of its panels.
+QStringList firstReleasedPanels()
+{
+    return {"Profile", "Events", "Messages", "Counters", "Problems", "Details", "Legend"};
+}
+
+} // namespace
+
+PanelLayout::PanelLayout(QMainWindow &window, std::vector<PanelDock *> docks)
+    : QObject(&window), m_window(window), m_docks(std::move(docks)), m_enlarge(new QAction(tr("&Enlarge Panel"), this))
+{
+    m_enlarge->setShortcut(Qt::CTRL | Qt::Key_M);
+    m_enlarge->setCheckable(true);
+    m_enlarge->setIconVisibleInMenu(false);
+    showEnlarged(false);
+    connect(m_enlarge, &QAction::triggered, this, [this] { toggleEnlarged(current()); });
+    for (PanelDock *each : m_docks)
+        each->addTitleButton(enlargeButton([each] { return each; }));
+    window.installEventFilter(this);
+}
+
+PanelDock *PanelLayout::dock(std::string_view key) const
+{
+    const auto found = std::ranges::find(m_docks, key, [](PanelDock *each) { return each->kind().key; });
+    return found == m_docks.end() ? nullptr : *found;
+}
+
+PanelDock &PanelLayout::current() const
+{
+    const auto nearness = [](const PanelDock *each) {
+        return std::pair(each->isAncestorOf(QApplication::focusWidget()), each->panel().isVisible());
+    };
+    return **std::ranges::max_element(m_docks, {}, nearness);
+}
+
+QString PanelLayout::settingName(const char *name) const
+{
+    return m_window.centralWidget() ? name : name + QStringLiteral("WithoutTimeline");
+}
+
+QStringList PanelLayout::keys() const
+{
+    QStringList all;
+    for (const PanelDock *each : m_docks)
+        all.append(each->kind().key);
+    return all;
+}
+
+std::vector<PanelDock *> PanelLayout::groupOf(PanelDock &member) const
+{
+    const QList<QDockWidget *> others = m_window.tabifiedDockWidgets(&member);
+    std::vector<PanelDock *> group = m_docks;
+    std::erase_if(group, [&](PanelDock *each) { return each != &member && !others.contains(each); });
+    return group;
+}
+
+void PanelLayout::take()
+{
+    reset();
+    if (m_window.restoreState(setting(settingName("panels")).toByteArray()))
+        adopt(setting(settingName("panelsPlaced"), firstReleasedPanels()).toStringList());
+}
+
+// The panels that the stored layout does not know join the largest group of tabs, each in its place.
+void PanelLayout::adopt(const QStringList &placed)
+{
+    const auto isNew = [&](const PanelDock *each) { return !placed.contains(each->kind().key); };
+    const auto isNewTab = [&](const PanelDock *each) { return isNew(each) && !each->kind().isAtSide; };
+    if (std::ranges::none_of(m_docks, isNew))
+        return;
+    std::vector<PanelDock *> group;
+    for (PanelDock *each : m_docks) {
+        if (isNew(each) && each->kind().isAtSide)
+            m_window.addDockWidget(Qt::RightDockWidgetArea, each);
+        if (isNew(each) || each->kind().isAtSide || each->isFloating())
+            continue;
+        std::vector<PanelDock *> known = groupOf(*each);
+        std::erase_if(known, isNew);
+        if (std::pair(!each->isHidden(), known.size()) >
+            std::pair(!group.empty() && !group.front()->isHidden(), group.size()))
+            group = std::move(known);
+    }
+    if (group.empty())
+        return reset();
+    const auto shown = std::ranges::find_if(group, [](const PanelDock *each) { return each->panel().isVisible(); });
+    PanelDock *last = group.back();
+    for (PanelDock *each : m_docks) {
+        if (each != last && (isNewTab(each) || std::ranges::count(group, each) > 0))
+            m_window.tabifyDockWidget(std::exchange(last, each), each);
+    }
+    if (shown != group.end())
+        (*shown)->raise();
+}
+
+void PanelLayout::leave()
+{
+    shrink();
+    setSetting(settingName("panels"), m_window.saveState());
+    setSetting(settingName("panelsPlaced"), keys());
+    for (PanelDock *each : m_docks) {
+        if (each->isFloating())
+            each->hide();
+    }
+}
+
+void PanelLayout::reset()
+{
+    shrink();
+    PanelDock *first = m_docks.front();
+    const Qt::DockWidgetArea tabsArea = m_window.centralWidget() ? Qt::BottomDockWidgetArea : Qt::LeftDockWidgetArea;
+    for (PanelDock *each : m_docks) {
+        each->setFloating(false);
+        m_window.addDockWidget(each->kind().isAtSide ? Qt::RightDockWidgetArea : tabsArea, each);
+        if (!each->kind().isAtSide && each != first)
+            m_window.tabifyDockWidget(first, each);
+        each->show();
+    }
+    first->raise();
+    const QSize room = m_window.window()->size();
+    const int sideWidth = std::max(290, room.width() * 18 / 100);
+    PanelDock *details = dock("Details");
+    if (m_window.centralWidget())
+        m_window.resizeDocks({first}, {room.height() * 37 / 100}, Qt::Vertical);
+    else
+        m_window.resizeDocks({first}, {room.width() - sideWidth}, Qt::Horizontal);
+    if (PanelDock *legend = dock("Legend"))
+        m_window.resizeDocks({details, legend}, {room.height() / 2, room.height() * 2 / 5}, Qt::Vertical);
+    m_window.resizeDocks({details}, {sideWidth}, Qt::Horizontal);
+}
+
+void PanelLayout::togglePanels()
+{
+    shrink();
+    if (!std::ranges::all_of(m_docks, &QWidget::isHidden)) {
+        setSetting("panelsBeforeHiding", m_window.saveState());
+        setSetting("panelsPlacedBeforeHiding", keys());
+        std::ranges::for_each(m_docks, &QWidget::hide);
+        return;
+    }
+    reset();
+    if (m_window.restoreState(setting("panelsBeforeHiding").toByteArray()))
+        adopt(setting("panelsPlacedBeforeHiding", firstReleasedPanels()).toStringList());
+}
+
+void PanelLayout::step(int distance)
+{
+    PanelDock *from = &current();
+    std::vector<PanelDock *> group = groupOf(*from);
+    std::erase_if(group, [from](const PanelDock *each) { return each != from && each->isHidden(); });
+    const std::ptrdiff_t count = std::ssize(group);
+    group[(std::ranges::find(group, from) - group.begin() + distance + count) % count]->bringToFront();
+}
+
+void PanelLayout::toggleEnlarged(PanelDock &chosen)
+{
+    if (!m_beforeEnlarging.isEmpty()) {
+        shrink();
+        return;
+    }
+    m_beforeEnlarging = m_window.saveState();
+    chosen.setFloating(false);
+    const std::vector<PanelDock *> group = groupOf(chosen);
+    for (PanelDock *each : m_docks) {
+        if (std::ranges::count(group, each) == 0)
+            each->hide();
+    }
+    chosen.bringToFront();
+    showEnlarged(true);
+}
+
+void PanelLayout::shrink()
+{
+    if (m_beforeEnlarging.isEmpty())
+        return;
+    PanelDock &shown = current();
+    showEnlarged(false);
+    m_window.restoreState(std::exchange(m_beforeEnlarging, {}));
+    shown.raise();
+}
+
+void PanelLayout::showEnlarged(bool isEnlarged)
+{
+    if (QWidget *timeline = m_window.centralWidget())
+        timeline->setVisible(!isEnlarged);
+    m_enlarge->setChecked(isEnlarged);
+    m_enlarge->setIcon(icon(isEnlarged ? "shrink" : "enlarge", QPalette::PlaceholderText));
+}
+
+QToolButton *PanelLayout::enlargeButton(const std::function<PanelDock *()> &dockOf)
+{
+    QToolButton *button = toolButton();
+    button->setIconSize({12, 12});
+    button->setFocusPolicy(Qt::NoFocus);
+    const auto describe = [this, button] {
+        button->setIcon(m_enlarge->icon());
+        button->setAccessibleName(m_enlarge->isChecked() ? tr("Shrink Panel") : tr("Enlarge Panel"));
+        button->setToolTip(QStringLiteral("%1 (%2)").arg(button->accessibleName(),
+                                                         m_enlarge->shortcut().toString(QKeySequence::NativeText)));
+    };
+    describe();
+    connect(m_enlarge, &QAction::changed, button, describe);
+    connect(button, &QToolButton::clicked, this, [this, dockOf] {
+        if (PanelDock *chosen = dockOf())
+            toggleEnlarged(*chosen);
+    });
+    return button;
+}
+
+PanelDock *PanelLayout::dockOfTab(const QTabBar &tabs, int index) const
+{
+    const auto found = std::ranges::find(m_docks, tabs.tabText(index), &QWidget::windowTitle);
+    return found == m_docks.end() ? nullptr : *found;
+}
+
+// The window makes the tab bars of its docks itself, whenever it needs one.
+bool PanelLayout::eventFilter(QObject *watched, QEvent *event)
+{
+    if (event->type() == QEvent::ChildPolished) {
+        auto *tabs = qobject_cast<QTabBar *>(static_cast<QChildEvent *>(event)->child());
+        if (tabs && !tabs->layout())
+            equip(*tabs);
+    }
+    return QObject::eventFilter(watched, event);
+}
+
+void PanelLayout::equip(QTabBar &tabs)
+{
+    setRole(tabs, "panels");
+    tabs.setAccessibleName(tr("Panels"));
+    auto *corner = new QHBoxLayout(&tabs);
+    corner->setContentsMargins(0, 0, 6, 0);
+    corner->addWidget(enlargeButton([this, &tabs] { return dockOfTab(tabs, tabs.currentIndex()); }), 0, Qt::AlignRight);
+    // Changing the layout under a tab bar that is still handling the click could take the bar away.
+    connect(
+        &tabs, &QTabBar::tabBarDoubleClicked, this,
+        [this, &tabs](int index) {
+            if (PanelDock *chosen = dockOfTab(tabs, index < 0 ? tabs.currentIndex() : index))
+                toggleEnlarged(*chosen);
+        },
+        Qt::QueuedConnection);
+}
+
+} // namespace wideshot
