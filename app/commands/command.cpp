@@ -9,10 +9,12 @@ std::span<const Command> commands()
     static const std::vector<Command> all{
         windowCommand(),
         infoCommand(),
+        diagnoseCommand(),
         profileCommand(),
         breakdownCommand(),
         waitsCommand(),
         criticalPathCommand(),
+        stepsCommand(),
         kernelCommand(),
         eventsCommand(),
         countersCommand(),

@@ -41,11 +41,13 @@ std::string topOf(const Command &command, const Request &request, const Part &pa
 
 std::string insteadOfWindow(const Request &request, const Part &part)
 {
-    const Command table = profileCommand();
+    const Trace &trace = *part.trace();
+    const Command table = trace.storedBreakdown ? breakdownCommand() : profileCommand();
     return fmt::format(
-        "{0}{1}\nFor a picture:  wideshot render {2} {3}\nFor all rows:   wideshot {4} {2} --limit all\n",
-        summary(request, part), topOf(table, request, part), runArguments(request),
-        hasTimeline(*part.trace()) ? "-o timeline.png" : "--view breakdown -o breakdown.png", table.name);
+        "{0}{1}{2}\nFor a picture:  wideshot render {3} {4}\nFor all rows:   wideshot {5} {3} --limit all\n",
+        summary(request, part), topOf(table, request, part), topOf(diagnoseCommand(), request, part),
+        runArguments(request), hasTimeline(trace) ? "-o timeline.png" : "--view breakdown -o breakdown.png",
+        table.name);
 }
 
 template <std::string (*TextOf)(const Request &, const Part &)>

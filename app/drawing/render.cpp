@@ -4,6 +4,7 @@
 #include "app/commands/terminal.h"
 #include "app/window/run_tab.h"
 #include "loaders/loader.h"
+#include "model/analysis/breakdown/breakdown.h"
 #include "views/common/qt_text.h"
 #include "views/export/view_pictures.h"
 #include "views/output/view_kinds.h"
@@ -61,6 +62,8 @@ QString pictureTitle(const Request &request)
 void checkView(const Request &request, const Trace &trace)
 {
     const ViewKind &wanted = viewKindOf(request.picture.view);
+    if (wanted.view == PictureView::Breakdown || wanted.view == PictureView::Summary)
+        refuseRangeOfStoredBreakdown(request, trace);
     if (wanted.applies(trace))
         return;
     std::vector<std::string_view> others;
@@ -81,9 +84,13 @@ std::optional<NameId> exactName(const Trace &trace, const std::string &text)
 
 PictureOptions pictureOptions(const Request &request, const Part &part)
 {
+    std::optional<IntervalId> interval;
+    if (request.interval)
+        interval = chosenInterval(request, *breakdownOf(part.trace(), part.scope()));
     return {.pixelRatio = request.picture.scale,
             .names = part.names() ? std::optional(*part.names()) : std::nullopt,
             .name = exactName(*part.trace(), request.part.pattern),
+            .interval = interval,
             .choices = request.picture.choices};
 }
 

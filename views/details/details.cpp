@@ -1,9 +1,11 @@
 #include "views/details/details.h"
 
 #include "model/analysis/profile.h"
+#include "model/analysis/run_time.h"
 #include "model/text.h"
 #include "views/causes/state_waits.h"
 #include "views/common/qt_text.h"
+#include "views/output/run_contents.h"
 
 #include <algorithm>
 #include <array>
@@ -46,7 +48,11 @@ public:
     {
         start("Run", m_state.title);
         add("Format", m_trace.format());
-        add("Duration", formatDuration(m_trace.duration));
+        const std::optional<Time> duration =
+            hasTimeline(m_trace) ? m_trace.duration : storedRunTime(m_trace, m_trace.wholeScope().lanes);
+        add("Duration", duration ? formatDuration(*duration) : "unknown");
+        if (!hasTimeline(m_trace))
+            add("Holds", "sums only, so there is no timeline");
         std::set<std::string_view> hosts;
         for (const Process &process : m_trace.processes) {
             if (!process.host.empty())
