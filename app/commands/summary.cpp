@@ -250,6 +250,8 @@ std::string textSummary(const Request &request, const Part &part, const Counts &
     addLine("Duration", (counts.duration ? formatDuration(*counts.duration) : "unknown") +
                             remark(!hasTimeline(trace), "; sums only, without a time axis") +
                             remark(part.scope().range != trace.range(), ", from " + formatRange(part.scope().range)));
+    if (const auto execution = hasTimeline(trace) ? storedRunTime(trace, part.scope().lanes) : std::nullopt)
+        addLine("Execution", formatDuration(*execution) + ", by the statistics");
     addLine("Processes",
             number(counts.processes) + remark(counts.hosts > 0, " on " + formatCountOf(counts.hosts, "host")));
     addLine("Lanes", number(counts.lanes));

@@ -7,7 +7,6 @@
 #include "views/panel/icons.h"
 
 #include <QApplication>
-#include <QBoxLayout>
 #include <QChildEvent>
 #include <QMainWindow>
 #include <QTabBar>
@@ -15,6 +14,17 @@
 
 namespace wideshot {
 namespace {
+
+constexpr auto cornerName = "enlargeCorner";
+
+// At the right end of the bar, if the tabs leave room.
+void placeCorner(const QTabBar &tabs)
+{
+    auto *corner = tabs.findChild<QWidget *>(cornerName);
+    const QSize size = corner->sizeHint();
+    corner->setGeometry({{tabs.width() - size.width() - 8, (tabs.height() - size.height()) / 2}, size});
+    corner->setVisible(tabs.tabRect(tabs.count() - 1).right() < corner->x());
+}
 
 // What a layout holds that was stored without a list of its panels.
 QStringList firstReleasedPanels()
@@ -233,11 +243,13 @@ PanelDock *PanelLayout::dockOfTab(const QTabBar &tabs, int index) const
 // The window makes the tab bars of its docks itself, whenever it needs one.
 bool PanelLayout::eventFilter(QObject *watched, QEvent *event)
 {
-    if (event->type() == QEvent::ChildPolished) {
+    if (event->type() == QEvent::ChildPolished && watched == &m_window) {
         auto *tabs = qobject_cast<QTabBar *>(static_cast<QChildEvent *>(event)->child());
-        if (tabs && !tabs->layout())
+        if (tabs && !tabs->findChild<QWidget *>(cornerName))
             equip(*tabs);
     }
+    if (const auto *tabs = qobject_cast<QTabBar *>(watched); tabs && event->type() == QEvent::Paint)
+        placeCorner(*tabs);
     return QObject::eventFilter(watched, event);
 }
 
@@ -245,9 +257,10 @@ void PanelLayout::equip(QTabBar &tabs)
 {
     setRole(tabs, "panels");
     tabs.setAccessibleName(tr("Panels"));
-    auto *corner = new QHBoxLayout(&tabs);
-    corner->setContentsMargins(0, 0, 6, 0);
-    corner->addWidget(enlargeButton([this, &tabs] { return dockOfTab(tabs, tabs.currentIndex()); }), 0, Qt::AlignRight);
+    QToolButton *corner = enlargeButton([this, &tabs] { return dockOfTab(tabs, tabs.currentIndex()); });
+    corner->setObjectName(cornerName);
+    corner->setParent(&tabs);
+    tabs.installEventFilter(this);
     // Changing the layout under a tab bar that is still handling the click could take the bar away.
     connect(
         &tabs, &QTabBar::tabBarDoubleClicked, this,

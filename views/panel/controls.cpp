@@ -27,9 +27,15 @@ QToolButton *toolButton(QAction *action)
     }
     action->setIconVisibleInMenu(false);
     QToolButton *button = toolButton();
-    button->setDefaultAction(action);
-    button->setAccessibleName(action->iconText());
+    setAction(*button, action);
     return button;
+}
+
+void setAction(QToolButton &button, QAction *action)
+{
+    button.setDefaultAction(action);
+    button.setAccessibleName(action->iconText());
+    button.setPopupMode(QToolButton::InstantPopup); // an action with a menu has changed it
 }
 
 QToolButton *toolButton()
@@ -37,7 +43,6 @@ QToolButton *toolButton()
     auto *button = new QToolButton;
     button->setAutoRaise(true);
     button->setIconSize({16, 16});
-    button->setPopupMode(QToolButton::InstantPopup);
     return button;
 }
 

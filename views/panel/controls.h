@@ -14,6 +14,7 @@ namespace wideshot {
 // Shows the action's icon, and gives it a tooltip with its name and key.
 [[nodiscard]] QToolButton *toolButton(QAction *action);
 [[nodiscard]] QToolButton *toolButton();
+void setAction(QToolButton &button, QAction *action);
 // A row of buttons that join the group, with ids from 0. The first is checked.
 [[nodiscard]] QWidget *choiceButtons(QButtonGroup &group, const QStringList &texts, const QStringList &toolTips = {});
 void setRole(QWidget &widget, const char *role);

@@ -39,8 +39,7 @@ void offerOnButton(QToolButton &button, QList<QAction *> actions, const QString 
         shown = new QAction(shown->icon(), verb, &button);
         shown->setMenu(menu);
     }
-    button.setDefaultAction(shown);
-    button.setAccessibleName(shown->iconText());
+    setAction(button, shown);
 }
 
 } // namespace

@@ -191,7 +191,8 @@ std::function<void()> TableView::commandOf(const QKeyEvent &key)
         return [this] { copySelection(); };
     if (key.matches(QKeySequence::SelectAll))
         return [this] { m_pager->selectAll(); };
-    if (key.modifiers().testFlag(Qt::AltModifier))
+    const bool isPaging = key.key() == Qt::Key_PageUp || key.key() == Qt::Key_PageDown;
+    if (key.modifiers().testFlag(Qt::AltModifier) || (isPaging && key.modifiers().testFlag(Qt::ControlModifier)))
         return {};
     const auto goTo = [&](std::uint64_t line) {
         return [this, line, extends = key.modifiers().testFlag(Qt::ShiftModifier)] { choose(line, extends); };
