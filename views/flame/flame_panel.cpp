@@ -9,6 +9,7 @@
 #include "views/flame/flame_view.h"
 #include "views/panel/controls.h"
 #include "views/panel/pattern_edit.h"
+#include "views/profile/metric_chooser.h"
 
 #include <QButtonGroup>
 
@@ -22,6 +23,8 @@ FlamePanel::FlamePanel(Viewport &viewport)
         addChoices({tr("Top-Down"), tr("Bottom-Up")},
                    {tr("Below each frame lies what it calls."),
                     tr("The first row has each name's exclusive part, and below each frame lie its callers.")});
+    if (QWidget *chooser = metricChooser(viewport))
+        addControl(chooser);
     addSearch();
     setCanvas(m_view);
     if (viewport.trace().stateCount > 0)

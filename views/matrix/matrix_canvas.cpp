@@ -2,6 +2,7 @@
 
 #include "views/chart/chart_keys.h"
 #include "views/chart/chart_painting.h"
+#include "views/matrix/matrix_tips.h"
 #include "views/panel/discard.h"
 
 #include <QAction>

@@ -1,6 +1,5 @@
 #include "views/matrix/matrix_painting.h"
 
-#include "model/text.h"
 #include "views/chart/chart_painting.h"
 #include "views/common/fill_rects.h"
 #include "views/common/qt_text.h"
@@ -108,8 +107,16 @@ private:
         const int gap = m_grid.height() >= 10 * m_cells.side ? 1 : 0;
         for (int line = 1; gap > 0 && line < m_cells.side; ++line) {
             const QPoint corner = m_geometry.rectOf({line, line}).topLeft();
-            m_painter.fillRect(m_grid.left(), corner.y() - 1, m_grid.width(), 1, m_theme.grid);
-            m_painter.fillRect(corner.x() - 1, m_grid.top(), 1, m_grid.height(), m_theme.grid);
+            // Processes of several lanes are set apart.
+            const auto colourBefore = [&](int place) {
+                return !m_hasRanks && laneAt(place).process != laneAt(place - 1).process ? m_theme.mutedText
+                                                                                         : m_theme.grid;
+            };
+            const int offset = line * m_cells.lanesPerCell;
+            m_painter.fillRect(m_grid.left(), corner.y() - 1, m_grid.width(), 1,
+                               withAlpha(colourBefore(m_cells.window.firstRow + offset), 0.7F));
+            m_painter.fillRect(corner.x() - 1, m_grid.top(), 1, m_grid.height(),
+                               withAlpha(colourBefore(m_cells.window.firstColumn + offset), 0.7F));
         }
         std::array<std::vector<QRectF>, HeatScale::shadeCount + 1> byShade;
         forEachCell([&](QPoint cell, std::optional<std::int64_t> amount) {
@@ -166,53 +173,71 @@ private:
         m_painter.restore();
     }
 
-    [[nodiscard]] QString labelAt(int place, int room) const
+    [[nodiscard]] const Lane &laneAt(int place) const { return m_trace.lanes[m_cells.matrix->lanes[place]]; }
+
+    [[nodiscard]] QString labelAt(int place, bool isRank, int room) const
     {
-        const LaneId lane = m_cells.matrix->lanes[place];
-        if (m_hasRanks)
-            return QString::number(m_trace.rankOf(lane));
-        return m_painter.fontMetrics().elidedText(plainText(m_trace.lanes[lane].label).left(400), Qt::ElideMiddle,
-                                                  room);
+        const Lane &lane = laneAt(place);
+        if (isRank)
+            return QString::number(m_trace.processes[lane.process].rank);
+        const std::string &text = m_trace.processes.size() == 1 && !lane.name.empty() ? lane.name : lane.label;
+        return m_painter.fontMetrics().elidedText(plainText(text).left(400), Qt::ElideMiddle, room);
     }
 
+    // Of the lanes in [first, last), those that get a label, at least `least` apart.
+    [[nodiscard]] std::vector<int> labelledPlaces(int first, int last, double least, bool isRank) const
+    {
+        std::vector<int> places;
+        const auto stride = static_cast<int>(roundAmount(least, ChartUnit::Bytes));
+        for (int place = first; place < last; ++place) {
+            const bool beginsProcess = place == 0 || laneAt(place).process != laneAt(place - 1).process;
+            if (isRank && !m_hasRanks ? (places.empty() || (beginsProcess && place - places.back() >= least))
+                                      : place % stride == 0)
+                places.push_back(place);
+        }
+        return places;
+    }
+
+    // Lanes that have no room for their names are known by their ranks.
     void paintAxis(Qt::Orientation orientation) const
     {
         const bool isAbove = orientation == Qt::Horizontal;
         const QFontMetrics metrics = m_painter.fontMetrics();
         const int first = isAbove ? m_cells.window.firstColumn : m_cells.window.firstRow;
-        const int last = first + m_cells.window.size - 1;
+        const int last = first + m_cells.window.size;
         const double perLane =
             (isAbove ? m_grid.width() : m_grid.height()) / (1.0 * m_cells.side * m_cells.lanesPerCell);
+        const bool isRank =
+            m_hasRanks || (m_trace.processes.size() > 1 && perLane < (isAbove ? 110 : metrics.height()));
         const int room = isAbove ? std::max(labelledCellWidth, static_cast<int>(perLane)) - 8 : widestSenderLabel - 12;
-        const int spacing = isAbove ? metrics.horizontalAdvance(labelAt(last, room)) + 7 : metrics.height();
+        const int spacing = !isAbove ? metrics.height()
+                                     : (isRank ? metrics.horizontalAdvance(labelAt(last - 1, true, room)) : room) + 7;
         // Where not every lane has its label, the few that do get some air.
         const int air = perLane < spacing ? metrics.height() / 2 : 0;
-        const auto stride = static_cast<int>(roundAmount((spacing + air) / perLane, ChartUnit::Bytes));
         m_painter.setPen(m_theme.mutedText);
-        for (int place = (first + stride - 1) / stride * stride; place <= last; place += stride) {
+        for (const int place : labelledPlaces(first, last, (spacing + air) / perLane, isRank)) {
             const double offset = (place - first + 0.5) * perLane;
+            const QString label = labelAt(place, isRank, room);
             if (isAbove)
-                drawLabel(m_painter, {m_grid.left() + offset, m_grid.top() - 3.0}, Qt::AlignBottom,
-                          labelAt(place, room));
+                drawLabel(m_painter, {m_grid.left() + offset, m_grid.top() - 3.0}, Qt::AlignBottom, label);
             else
-                drawLabel(m_painter, {m_grid.left() - 6.0, m_grid.top() + offset}, Qt::AlignRight,
-                          labelAt(place, room));
+                drawLabel(m_painter, {m_grid.left() - 6.0, m_grid.top() + offset}, Qt::AlignRight, label);
         }
-        paintAxisTitle(isAbove);
+        paintAxisTitle(isAbove, isRank);
     }
 
-    void paintAxisTitle(bool isAbove) const
+    void paintAxisTitle(bool isAbove, bool isRank) const
     {
         m_painter.setPen(m_theme.text);
         if (isAbove) {
             drawLabel(m_painter, QPointF(m_grid.center().x(), m_area.top() + 2), Qt::AlignTop,
-                      m_hasRanks ? QObject::tr("To rank") : QObject::tr("To"));
+                      isRank ? QObject::tr("To rank") : QObject::tr("To"));
             return;
         }
         m_painter.save();
-        m_painter.translate(m_area.left() + 6, m_grid.center().y());
+        m_painter.translate(m_grid.left() - matrixMargins(m_theme, isRank).left() + 6, m_grid.center().y());
         m_painter.rotate(-90);
-        drawLabel(m_painter, {}, Qt::AlignTop, m_hasRanks ? QObject::tr("From rank") : QObject::tr("From"));
+        drawLabel(m_painter, {}, Qt::AlignTop, isRank ? QObject::tr("From rank") : QObject::tr("From"));
         m_painter.restore();
     }
 
@@ -299,39 +324,6 @@ std::optional<QPoint> cellOfPair(const MatrixCells &cells, LaneId from, LaneId t
     if (!QRect(0, 0, cells.window.size, cells.window.size).contains(place))
         return std::nullopt;
     return QPoint(place.x() / cells.lanesPerCell, place.y() / cells.lanesPerCell);
-}
-
-QString pairToolTip(const Trace &trace, const Traffic &pair)
-{
-    QString rows =
-        figureRow(QObject::tr("Messages"), amountText(static_cast<std::int64_t>(pair.count), ChartUnit::Count)) +
-        figureRow(QObject::tr("Size"), amountText(pair.bytes, ChartUnit::Bytes));
-    if (pair.bytes && pair.count > 1)
-        rows += figureRow(QObject::tr("Mean size"),
-                          amountText(*pair.bytes / static_cast<std::int64_t>(pair.count), ChartUnit::Bytes));
-    rows += figureRow(QObject::tr("Time"), amountText(pair.time, ChartUnit::Time));
-    if (pair.longest && pair.count > 1)
-        rows += figureRow(QObject::tr("Slowest"), amountText(pair.longest, ChartUnit::Time));
-    QString tip =
-        tipTitle(plainText(trace.lanes[pair.from].label + " → " + trace.lanes[pair.to].label)) + figureTable(rows);
-    if (pair.backwardCount > 0) {
-        tip += tipHint(QObject::tr("The time leaves out %1 received before being sent.")
-                           .arg(plainText(formatCountOf(pair.backwardCount, "message"))));
-    }
-    return tip;
-}
-
-QString matrixToolTip(const Trace &trace, const MatrixCells &cells, QPoint cell)
-{
-    const MatrixCells::Cell &shown = cells.at(cell.y(), cell.x());
-    QString tip = pairToolTip(trace, *shown.greatest);
-    if (shown.pairCount > 1)
-        tip += tipHint(QObject::tr("The greatest of %1 in this cell. Drag to zoom in.")
-                           .arg(plainText(formatCountOf(shown.pairCount, "pair"))));
-    if (shown.pairCount > 1 && shown.unknownCount > 0)
-        tip += tipHint(
-            QObject::tr("The amount of %1 is unknown.").arg(plainText(formatCountOf(shown.unknownCount, "pair"))));
-    return tip;
 }
 
 void paintMatrix(QPainter &painter, const Trace &trace, const MatrixCells &cells, const Theme &theme, const QRect &area)

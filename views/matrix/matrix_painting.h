@@ -33,9 +33,6 @@ private:
 
 // The cell that holds the pair, if it is in the window.
 [[nodiscard]] std::optional<QPoint> cellOfPair(const MatrixCells &cells, LaneId from, LaneId to);
-// Rich text. The cell has a message.
-[[nodiscard]] QString pairToolTip(const Trace &trace, const Traffic &pair);
-[[nodiscard]] QString matrixToolTip(const Trace &trace, const MatrixCells &cells, QPoint cell);
 
 void paintMatrix(QPainter &painter, const Trace &trace, const MatrixCells &cells, const Theme &theme,
                  const QRect &area);

@@ -81,6 +81,8 @@ BinChart sizeChart(const Trace &trace, const MessageMatrix &matrix, const Theme 
 
 QString noMessagesText(const Trace &trace)
 {
+    if (trace.storedProfile)
+        return QObject::tr("The profile records no such messages.");
     return trace.messageCount == 0 ? QObject::tr("This run has no messages.")
                                    : QObject::tr("No messages were sent in this range.");
 }

@@ -17,6 +17,16 @@ namespace {
 
 constexpr float dimmedBand = 0.7F;
 
+int legendLinesIn(const QRect &area)
+{
+    return area.height() > 360 ? 2 : 1;
+}
+
+int legendLineHeight(const Theme &theme)
+{
+    return QFontMetrics(theme.smallFont()).height() + 3;
+}
+
 // Where the band leaves the most room for it, if that is enough. `rects` are the band's, from the left.
 void labelBand(QPainter &painter, std::span<const QRectF> rects, const QString &label, const QColor &fill)
 {
@@ -81,7 +91,7 @@ void paintBands(QPainter &painter, const ViewState &state, const Mountain &mount
 }
 
 // The most time first, as many as fit.
-void paintBandLegend(QPainter &painter, const ViewState &state, const Mountain &mountain, const QRect &area)
+void paintBandLegend(QPainter &painter, const ViewState &state, const Mountain &mountain, const QRect &area, int left)
 {
     std::vector<std::size_t> order(mountain.bands.size());
     std::iota(order.begin(), order.end(), 0);
@@ -89,16 +99,22 @@ void paintBandLegend(QPainter &painter, const ViewState &state, const Mountain &
     const double all = static_cast<double>(mountain.edges.back() - mountain.edges.front()) *
                        static_cast<double>(mountain.lanes.size());
     const QFontMetrics metrics = painter.fontMetrics();
-    TextLine line(painter, area);
-    for (std::size_t place = 0; place < order.size(); ++place) {
-        const MountainBand &band = mountain.bands[order[place]];
-        const QString rest = QObject::tr("and %1 more").arg(order.size() - place);
-        const QString label = shortBandLabel(metrics, state, band);
-        if (!line.addEntry(bandColour(state, band).rgb(),
-                           label + u' ' + plainText(formatShare(mountain.times[order[place]] / all)), state.theme.text,
-                           place + 1 < order.size() ? TextLine::widthOf(metrics, rest, false) : 0)) {
-            line.add(rest, state.theme.mutedText);
-            return;
+    const int lineCount = legendLinesIn(area);
+    std::size_t place = 0;
+    for (int index = 0; index < lineCount; ++index) {
+        TextLine line(painter, QRect(left, area.top() + (index * legendLineHeight(state.theme)),
+                                     area.right() - left - 4, legendLineHeight(state.theme)));
+        for (; place < order.size(); ++place) {
+            const MountainBand &band = mountain.bands[order[place]];
+            const QString rest =
+                index + 1 < lineCount ? QString() : QObject::tr("and %1 more").arg(order.size() - place);
+            const QString text = shortBandLabel(metrics, state, band) + u' ' +
+                                 plainText(formatShare(mountain.times[order[place]] / all));
+            if (!line.addEntry(bandColour(state, band).rgb(), text, state.theme.text,
+                               place + 1 < order.size() ? TextLine::widthOf(metrics, rest, false) : 0)) {
+                line.add(rest, state.theme.mutedText);
+                break;
+            }
         }
     }
 }
@@ -149,8 +165,9 @@ QColor bandColour(const ViewState &state, const MountainBand &band)
 
 QRectF mountainPlot(const Theme &theme, const TimeAxis &axis, const QRect &area)
 {
-    const int line = QFontMetrics(theme.smallFont()).height();
-    return {axis.left(), area.top() + line + 10.0, axis.width(), std::max(1.0, area.height() - (2.0 * line) - 16)};
+    const int line = legendLineHeight(theme);
+    const double above = (legendLinesIn(area) * line) + 7;
+    return {axis.left(), area.top() + above, axis.width(), std::max(1.0, area.height() - above - line - 3)};
 }
 
 void paintMountain(QPainter &painter, const ViewState &state, const Mountain &mountain, const TimeAxis &axis,
@@ -161,8 +178,7 @@ void paintMountain(QPainter &painter, const ViewState &state, const Mountain &mo
                     ChartUnit::Count);
     paintBands(painter, state, mountain, axis, plot, stressed);
     paintMountainRuler(painter, state.theme, axis, plot);
-    paintBandLegend(painter, state, mountain,
-                    QRectF(plot.left() + 2, area.top(), plot.width() - 4, plot.top() - area.top() - 7).toRect());
+    paintBandLegend(painter, state, mountain, area, static_cast<int>(plot.left()) + 8);
     if (mountain.bands.empty())
         paintEmptyText(painter, state.theme, plot.toRect(), QObject::tr("No state takes time in this range."));
 }
