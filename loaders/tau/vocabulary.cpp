@@ -3,6 +3,7 @@
 #include "loaders/tau/scanning.h"
 #include "model/analysis/kernel.h"
 #include "model/build/trace_builder.h"
+#include "model/source_position.h"
 
 #include <absl/strings/ascii.h>
 
@@ -50,17 +51,15 @@ private:
     std::vector<std::string_view> m_names;
 };
 
-// Reads "name [{file} {line,column}-{line,column}]", and gives the name.
+// Gives the name without it.
 std::string_view readPosition(std::string_view name, NameHint &hint)
 {
-    const std::size_t start = name.rfind(" [{");
-    if (start == std::string_view::npos || !name.ends_with("}]"))
+    const std::optional<SourcePosition> position = sourcePositionIn(name);
+    if (!position)
         return name;
-    std::string_view position = name.substr(start + 3);
-    hint.file = takeUntil(position, "}");
-    takeUntil(position, "{");
-    hint.line = numberOf<std::uint32_t>(position.substr(0, position.find_first_of(",}"))).value_or(0);
-    return name.substr(0, start);
+    hint.file = position->file;
+    hint.line = position->line;
+    return position->before;
 }
 
 // "read" of "read()" and of "ssize_t read(int, void *, size_t) C".

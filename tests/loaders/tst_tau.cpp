@@ -4,6 +4,7 @@
 #include "model/analysis/kernel_table.h"
 #include "model/analysis/message_table.h"
 #include "model/analysis/profile.h"
+#include "model/source_position.h"
 #include "tests/loaders/packing.h"
 #include "tests/loaders/tau_testing.h"
 #include "tests/support/random_run.h"
@@ -152,6 +153,8 @@ void TestTau::names()
              "MPI Collective Sync synchronization 1; ssize_t read(int) C [{io.c} {12,1}-{20,1}] I/O 1; "
              "OpenMP_BARRIER: f synchronization 1");
     QCOMPARE(std::ranges::find(trace->names, "io.c", &Name::file)->line, 12U);
+    QCOMPARE(shortName("f [{/src/io.c} {12,1}-{20,1}] [THROTTLED]"), "f (io.c:12) [THROTTLED]");
+    QCOMPARE(shortName("list [{}]"), "list [{}]");
 }
 
 void TestTau::trees_data()

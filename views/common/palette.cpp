@@ -1,5 +1,6 @@
 #include "views/common/palette.h"
 
+#include "model/source_position.h"
 #include "model/states.h"
 #include "views/common/qt_text.h"
 
@@ -243,7 +244,7 @@ QString Palette::label(NameId name) const
 {
     const auto style = m_styles.find(name);
     const std::optional<QString> own = style == m_styles.end() ? std::nullopt : style->second.label;
-    return own ? plainText(own->toStdString()) : plainText(m_trace->names[name].text);
+    return own ? plainText(own->toStdString()) : plainText(shortName(m_trace->names[name].text));
 }
 
 GroupId Palette::groupOf(PathId path) const

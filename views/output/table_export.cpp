@@ -1,6 +1,7 @@
 #include "views/output/table_export.h"
 
 #include "model/progress.h"
+#include "model/source_position.h"
 #include "model/text.h"
 #include "views/output/output_file.h"
 #include "views/output/table_layout.h"
@@ -155,7 +156,7 @@ std::optional<TableFormat> tableFormatOf(const std::filesystem::path &path)
 std::string cellText(const Cell &cell, CellType type)
 {
     if (const auto *text = std::get_if<std::string>(&cell))
-        return printable(*text);
+        return printable(type == CellType::Name ? shortName(*text) : *text);
     if (const auto *integer = std::get_if<std::int64_t>(&cell))
         return integerText(*integer, type);
     if (const auto *number = std::get_if<double>(&cell); number && std::isfinite(*number))

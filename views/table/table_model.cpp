@@ -51,6 +51,8 @@ QString exactText(const Cell &cell, CellType type)
         return plainText(formatSeconds(std::get<std::int64_t>(cell)) + " s");
     if (type == CellType::Bytes)
         return plainText(formatCount(std::get<std::int64_t>(cell)) + " B");
+    if (const auto *text = std::get_if<std::string>(&cell))
+        return plainText(*text);
     return QString::fromStdString(cellText(cell, type));
 }
 

@@ -1,0 +1,36 @@
+#include "model/source_position.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+namespace wideshot {
+
+std::optional<SourcePosition> sourcePositionIn(std::string_view name)
+{
+    constexpr std::string_view opening = " [{";
+    constexpr std::string_view closing = "}]";
+    const std::size_t start = name.rfind(opening);
+    const std::size_t end = name.find(closing, start);
+    if (end == std::string_view::npos)
+        return std::nullopt;
+    const std::string_view inside = name.substr(0, end).substr(start + opening.size());
+    const std::size_t split = inside.find("} {");
+    if (split == std::string_view::npos)
+        return std::nullopt;
+    SourcePosition position{name.substr(0, start), inside.substr(0, split), 0, name.substr(end + closing.size())};
+    std::from_chars(inside.data() + split + 3, inside.data() + inside.size(), position.line);
+    return position;
+}
+
+std::string shortName(std::string_view name)
+{
+    const std::optional<SourcePosition> position = sourcePositionIn(name);
+    if (!position)
+        return std::string(name);
+    const auto &[before, file, line, after] = *position;
+    return fmt::format("{} ({}{}){}", before, file.substr(file.rfind('/') + 1),
+                       line == 0 ? "" : fmt::format(":{}", line), after);
+}
+
+} // namespace wideshot
