@@ -23,4 +23,5 @@ if(WIDESHOT_WINDOW)
 endif()
 if(WIDESHOT_TESTS)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+    find_package(ZLIB REQUIRED) # packs as DVM does
 endif()
