@@ -204,7 +204,7 @@ void DetailRows::listDetails()
             m_rows.push_back({group});
     } else if (m_by == BreakdownBy::Transfer) {
         for (const Row row : {Row{0}, Row{1}}) {
-            if (const TransferFigures &transfers = transfersAt(row); transfers.count != 0 || transfers.time > 0)
+            if (const TransferFigures &transfers = transfersAt(row); transfers.count > 0 || transfers.time > 0)
                 m_rows.push_back(row);
         }
     } else {
