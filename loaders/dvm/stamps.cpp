@@ -22,14 +22,14 @@ StampSeries &seriesOfStamp(const Stamp &stamp, Record &record)
     return record.stamps.emplace_back(StampSeries{stamp.kind, point});
 }
 
-NameId nameOfCall(const Stamp &stamp, TraceBuilder &builder)
+NameId nameOfCall(const Stamp &stamp, bool isCollective, TraceBuilder &builder)
 {
     constexpr std::array<std::string_view, formCount> suffixes{"", " start", " wait"};
     return builder.name(
         fmt::format("{}{}", operationKindName(stamp.kind), suffixes[static_cast<std::size_t>(stamp.form)]),
         {.category = stamp.kind == OperationKind::Io ? Category::Io : Category::Communication,
          // Not one that holds everybody back: a wait can end before the others begin theirs.
-         .collective = stamp.form == CallForm::Start ? std::nullopt : std::optional(CollectiveKind::Other),
+         .collective = isCollective ? std::optional(CollectiveKind::Other) : std::nullopt,
          .group = "DVM"});
 }
 
@@ -85,7 +85,7 @@ void addToRecords(const std::deque<Stamp> &stamps, std::span<Record> records)
     }
 }
 
-void writeToLane(const std::deque<Stamp> &stamps, std::span<const ArgumentsId> argumentsOfRecords,
+void writeToLane(const std::deque<Stamp> &stamps, std::span<const ArgumentsId> argumentsOfRecords, bool areCollectives,
                  TraceBuilder &builder, LaneWriter &lane)
 {
     struct Call
@@ -97,11 +97,13 @@ void writeToLane(const std::deque<Stamp> &stamps, std::span<const ArgumentsId> a
     for (const Stamp &stamp : stamps) {
         Call &call = calls[static_cast<std::size_t>(stamp.kind)][static_cast<std::size_t>(stamp.form)];
         if (!call.name)
-            call.name = nameOfCall(stamp, builder);
-        if (stamp.isReturn && call.entry != nullptr)
-            lane.state(call.entry->time, stamp.time, *call.name, argumentsOfRecords[call.entry->record]);
-        else if (stamp.isReturn)
+            call.name = nameOfCall(stamp, areCollectives && stamp.form != CallForm::Start, builder);
+        if (stamp.isReturn && call.entry != nullptr) {
+            lane.enter(call.entry->time, *call.name, argumentsOfRecords[call.entry->record]);
+            lane.leave(stamp.time, call.name);
+        } else if (stamp.isReturn) {
             lane.instant(stamp.time, *call.name, argumentsOfRecords[stamp.record]);
+        }
         call.entry = stamp.isReturn ? nullptr : &stamp;
     }
 }

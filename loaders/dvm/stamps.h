@@ -28,7 +28,7 @@ struct Stamp
 // Stamps are in order of time.
 void addToRecords(const std::deque<Stamp> &stamps, std::span<Record> records);
 // A call becomes a state, and the return from a start, which has no stamp for its entry, an instant.
-void writeToLane(const std::deque<Stamp> &stamps, std::span<const ArgumentsId> argumentsOfRecords,
+void writeToLane(const std::deque<Stamp> &stamps, std::span<const ArgumentsId> argumentsOfRecords, bool areCollectives,
                  TraceBuilder &builder, LaneWriter &lane);
 
 } // namespace wideshot::dvm

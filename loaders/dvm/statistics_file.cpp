@@ -10,6 +10,8 @@
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <cstring>
+
 namespace wideshot::dvm {
 namespace {
 
@@ -19,11 +21,14 @@ constexpr ProblemKind malformedStamp{"malformed_stamp", "Stamps of operations ma
 constexpr ProblemKind unknownDevicePart{
     "unknown_device_part", "The figures of GPUs and threads are laid out in an unknown way. They were skipped."};
 
+// Matching calls as collectives takes more memory than all the rest, and the breakdown does not need it.
+constexpr std::int64_t mostMatchedStamps = 400'000;
+
 // What came of one processor's part of the file.
 struct BufferOutcome
 {
     std::uint64_t offset = 0;
-    std::uint64_t spareFrames = 0;
+    std::uint64_t spareRoom = 0; // for so many more buffers, which damage may have hidden
     std::optional<Buffer> buffer;
     std::string fault; // if there is none
 };
@@ -36,13 +41,13 @@ public:
 
     void take(BufferOutcome outcome)
     {
-        Part &part = m_parts.emplace_back(Part{outcome.offset, outcome.spareFrames, std::move(outcome.fault)});
+        Part &part = m_parts.emplace_back(Part{outcome.offset, outcome.spareRoom, std::move(outcome.fault)});
         if (outcome.buffer)
             part.process = &keep(*outcome.buffer, outcome.offset);
     }
 
-    // The processors that the sound buffers speak of.
-    [[nodiscard]] std::optional<std::int64_t> processorCount() const { return m_processorCount; }
+    // Of the first sound buffer.
+    [[nodiscard]] std::optional<BufferHeader> firstHeader() const { return m_firstHeader; }
 
     // `end` is where the file ended.
     void finish(std::uint64_t end)
@@ -51,7 +56,7 @@ public:
         if (m_processors.empty())
             throw ReadFault(fmt::format("no processor's statistics can be read. Those of rank 0: {}",
                                         m_parts.empty() ? "they are missing" : m_parts.front().fault));
-        const auto expected = static_cast<std::uint64_t>(*m_processorCount);
+        const auto expected = static_cast<std::uint64_t>(m_firstHeader->processorCount);
         const std::uint64_t count = placeParts(expected);
         if (count < expected)
             reportDamage(end, count, "the file ends before it", expected - count);
@@ -63,20 +68,23 @@ private:
     struct Part
     {
         std::uint64_t offset = 0;
-        std::uint64_t spareFrames = 0;
+        std::uint64_t spareRoom = 0;
         std::string fault;
         RawProcess *process = nullptr;
     };
 
     RawProcess &keep(Buffer &buffer, std::uint64_t offset)
     {
-        if (!m_processorCount) {
-            m_processorCount = buffer.header.processorCount;
+        if (!m_firstHeader) {
+            m_firstHeader = buffer.header;
+            m_hasCollectives =
+                std::cmp_less_equal(buffer.stamps.size(), mostMatchedStamps / buffer.header.processorCount);
             m_writer.describe(buffer.grid, buffer.version, buffer.platform);
         }
         const auto [process, lane] = m_writer.addProcessor(buffer.host, buffer.header.benchmarkSeconds);
         if (!buffer.stamps.empty())
-            writeToLane(buffer.stamps, argumentsOf(buffer.statistics.records), m_writer.builder(), lane);
+            writeToLane(buffer.stamps, argumentsOf(buffer.statistics.records), m_hasCollectives, m_writer.builder(),
+                        lane);
         if (buffer.header.hasOverflowed)
             m_writer.reportDroppedStamps({.lane = &lane});
         m_writer.report(malformedStamp, {.byte = offset, .lane = &lane}, buffer.malformedStamps);
@@ -106,7 +114,7 @@ private:
                 part.process->rank = static_cast<std::int64_t>(rank);
             else
                 reportDamage(part.offset, rank, part.fault, 1);
-            const std::uint64_t inside = std::min(vanished, part.spareFrames);
+            const std::uint64_t inside = std::min(vanished, part.spareRoom);
             reportDamage(part.offset + 1, rank + 1, "its beginning was not found", inside);
             vanished -= inside;
             rank += 1 + inside;
@@ -123,7 +131,8 @@ private:
     ArgumentPool m_arguments;
     std::vector<Part> m_parts;
     std::vector<ProcessorStatistics> m_processors;
-    std::optional<std::int64_t> m_processorCount;
+    std::optional<BufferHeader> m_firstHeader;
+    bool m_hasCollectives = false;
 };
 
 BufferOutcome inflateFrame(const Frame &frame, const std::stop_token &stop)
@@ -159,23 +168,42 @@ void readFrames(FileBytes &bytes, BufferGatherer &gatherer, const std::stop_toke
             tbb::make_filter<BufferOutcome, void>(tbb::filter_mode::serial_in_order, gather));
 }
 
-void readAdjoiningBuffers(FileBytes &bytes, std::uint64_t bufferSize, BufferGatherer &gatherer)
+// Up to where they are next, or else to the end.
+void skipToBytes(ByteStream &bytes, std::string_view wanted)
 {
-    for (std::int64_t count = 0; count < gatherer.processorCount().value_or(mostProcessors) && !bytes.peek(1).empty();
-         ++count) {
+    for (;;) {
+        const std::string_view text = bytes.peek(wanted.size());
+        if (const void *found = ::memmem(text.data(), text.size(), wanted.data(), wanted.size())) {
+            bytes.skip(static_cast<std::size_t>(static_cast<const char *>(found) - text.data()));
+            return;
+        }
+        if (!bytes.skip(text.size() < wanted.size() ? wanted.size() : text.size() - wanted.size() + 1))
+            return;
+    }
+}
+
+// All begin with the same bytes, by which the next is found after damage.
+void readAdjoiningBuffers(ByteStream &bytes, BufferGatherer &gatherer)
+{
+    const std::string declaration(bytes.peek(Words::declarationSize).substr(0, Words::declarationSize));
+    for (std::int64_t count = 0; !bytes.peek(1).empty(); ++count) {
+        const std::optional<BufferHeader> first = gatherer.firstHeader();
         BufferOutcome outcome{bytes.position()};
         try {
-            if (std::cmp_not_equal(peekHeader(bytes).bufferSize, bufferSize))
-                throw ReadFault("it is not as long as the first");
+            if (first && peekHeader(bytes).bufferSize != first->bufferSize)
+                throw ReadFault("it is not as long as the others");
             outcome.buffer = readBuffer(bytes);
         } catch (const ReadFault &fault) {
             outcome.fault = fault.what();
-            bytes.skip(outcome.offset + bufferSize - bytes.position());
+            bytes.skip(bytes.position() == outcome.offset ? 1 : 0);
+            skipToBytes(bytes, declaration);
+            const std::uint64_t passed = bytes.position() - outcome.offset;
+            outcome.spareRoom = first ? (passed - 1) / static_cast<std::uint64_t>(first->bufferSize) : 1;
         }
-        gatherer.take(std::move(outcome));
+        const bool isPadding = !outcome.buffer && first && count >= first->processorCount;
+        if (!isPadding)
+            gatherer.take(std::move(outcome));
     }
-    // Gzip's checksum is at the very end.
-    static_cast<void>(bytes.peek(1));
 }
 
 } // namespace
@@ -192,7 +220,7 @@ void readStatisticsFile(FileBytes &bytes, RunWriter &writer, const std::stop_tok
         bytes.skip(*heading);
         readFrames(bytes, gatherer, stop);
     } else {
-        readAdjoiningBuffers(bytes, static_cast<std::uint64_t>(peekHeader(bytes).bufferSize), gatherer);
+        readAdjoiningBuffers(bytes, gatherer);
     }
     gatherer.finish(bytes.position());
 }
