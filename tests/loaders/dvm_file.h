@@ -3,11 +3,11 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <utility>
 #include <bit>
 #include <cstdint>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 // Writes statistics as DVM's run-time system does.
