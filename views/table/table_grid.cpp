@@ -6,6 +6,7 @@
 #include "views/table/table_model.h"
 
 #include <QHeaderView>
+#include <QMouseEvent>
 #include <QPainter>
 #include <QScopedValueRollback>
 #include <QStyledItemDelegate>
@@ -114,10 +115,44 @@ private:
     }
 };
 
+// Keeps the first title in place while its column is.
+class NameKeepingHeader : public QHeaderView
+{
+public:
+    explicit NameKeepingHeader(TableGrid *grid) : QHeaderView(Qt::Horizontal, grid), m_grid(*grid) {}
+
+protected:
+    void paintEvent(QPaintEvent *event) override
+    {
+        QHeaderView::paintEvent(event);
+        if (const int kept = m_grid.keptWidth(); kept > 0) {
+            QPainter painter(viewport());
+            paintSection(&painter, QRect(0, 0, kept, height()), 0);
+        }
+    }
+
+    bool viewportEvent(QEvent *event) override
+    {
+        const auto *mouse = dynamic_cast<QMouseEvent *>(event);
+        const auto *help = dynamic_cast<QHelpEvent *>(event);
+        if (help != nullptr && help->x() < m_grid.keptWidth())
+            return true;
+        if (mouse == nullptr || mouse->position().x() >= m_grid.keptWidth() || m_grid.keptWidth() == 0)
+            return QHeaderView::viewportEvent(event);
+        QMouseEvent moved(mouse->type(), mouse->position() - QPointF(offset(), 0), mouse->globalPosition(),
+                          mouse->button(), mouse->buttons(), mouse->modifiers());
+        return QHeaderView::viewportEvent(&moved);
+    }
+
+private:
+    const TableGrid &m_grid;
+};
+
 } // namespace
 
 TableGrid::TableGrid(TableModel &model, QWidget *parent) : QTableView(parent), m_model(model)
 {
+    setHorizontalHeader(new NameKeepingHeader(this));
     setModel(&model);
     setItemDelegate(new CellDelegate(this));
     setFrameShape(NoFrame);
@@ -139,6 +174,43 @@ TableGrid::TableGrid(TableModel &model, QWidget *parent) : QTableView(parent), m
 int TableGrid::rowsThatFit() const
 {
     return std::max(1, viewport()->height() / verticalHeader()->defaultSectionSize());
+}
+
+int TableGrid::keptWidth() const
+{
+    const bool keeps = horizontalOffset() > 0 && m_model.columnCount() > 0 && isText(m_model.column(0).type);
+    return keeps && columnWidth(0) <= viewport()->width() / 2 ? columnWidth(0) : 0;
+}
+
+QModelIndex TableGrid::indexAt(const QPoint &position) const
+{
+    return position.x() < keptWidth() ? m_model.index(rowAt(position.y()), 0) : QTableView::indexAt(position);
+}
+
+QRect TableGrid::visualRect(const QModelIndex &index) const
+{
+    return QTableView::visualRect(index).translated(index.column() == 0 && keptWidth() > 0 ? horizontalOffset() : 0, 0);
+}
+
+void TableGrid::scrollContentsBy(int dx, int dy)
+{
+    QTableView::scrollContentsBy(dx, dy);
+    viewport()->update();
+    horizontalHeader()->viewport()->update();
+}
+
+void TableGrid::paintKeptNames()
+{
+    QPainter painter(viewport());
+    QStyleOptionViewItem option;
+    initViewItemOption(&option);
+    for (int row = 0; row < m_model.rowCount(); ++row) {
+        const QModelIndex index = m_model.index(row, 0);
+        option.rect = visualRect(index);
+        option.state.setFlag(QStyle::State_Selected, selectionModel()->isSelected(index));
+        itemDelegate()->paint(&painter, option, index);
+    }
+    painter.fillRect(keptWidth() - 1, 0, 1, viewport()->height(), withAlpha(palette().color(QPalette::Text), 0.15F));
 }
 
 TableGrid::Part TableGrid::partAt(QPoint position) const
@@ -230,6 +302,8 @@ void TableGrid::setEmptyText(const QString &text)
 void TableGrid::paintEvent(QPaintEvent *event)
 {
     QTableView::paintEvent(event);
+    if (keptWidth() > 0)
+        paintKeptNames();
     if (m_model.rowCount() > 0)
         return;
     QPainter painter(viewport());
