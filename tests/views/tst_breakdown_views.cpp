@@ -24,6 +24,7 @@
 #include <QApplication>
 #include <QComboBox>
 #include <QHeaderView>
+#include <QScrollBar>
 #include <QTabBar>
 #include <QTest>
 #include <QTextBrowser>
@@ -352,7 +353,7 @@ private Q_SLOTS:
 
         desk.clickRow(tree, "work");
         QCOMPARE(desk.selected(), TimeRange(0, 50 * ms));
-        QVERIFY(desk.panel->chart().caption().startsWith("work: "));
+        QVERIFY(desk.panel->chart().caption() == "work");
         desk.viewport.setSelection(desk.stateOf(1, 30 * ms));
         desk.settle();
         QCOMPARE(desk.panel->tree().chosen().interval()->name, "MPI_Recv");
@@ -375,6 +376,21 @@ private Q_SLOTS:
         QCOMPARE(chosenIn({55 * ms, 90 * ms}), "MPI_Allreduce");
         QCOMPARE(desk.firstTexts(tree).value(2), "MPI_Allreduce");
         QCOMPARE(desk.panel->chart().canvas().bars()->keyName(), "Communication");
+    }
+
+    void namesStayInSightOfTheLastColumns()
+    {
+        Desk<BreakdownPanel> desk;
+        TableGrid &grid = desk.panel->tree().view().grid();
+        const QRect names(0, 0, grid.columnWidth(0) - 1, grid.horizontalHeader()->height() + 80);
+        const QImage before = grid.grab(names).toImage();
+        grid.horizontalScrollBar()->triggerAction(QScrollBar::SliderToMaximum);
+        QVERIFY(grid.columnViewportPosition(1) < 0);
+        QCOMPARE(grid.grab(names).toImage(), before);
+        desk.click(*grid.horizontalHeader()->viewport(), {30, 8});
+        QCOMPARE(desk.panel->tree().view().pager().options().sorting.value_or(Sorting()).key, "name");
+        desk.click(*grid.viewport(), {12, 10}); // the first row's arrow
+        QCOMPARE(desk.firstTexts(desk.panel->tree().view()), QStringList({"(program)"}));
     }
 
     void tabsShowTheTablesOfTheChosenInterval()

@@ -1,12 +1,14 @@
 #include "views/breakdown/breakdown_panel.h"
 
 #include "views/breakdown/breakdown_picture.h"
+#include "views/breakdown/breakdown_text.h"
 #include "views/breakdown/interval_tables.h"
 #include "views/breakdown/interval_tree.h"
 #include "views/breakdown/key_line.h"
 #include "views/breakdown/process_canvas.h"
 #include "views/breakdown/process_chart.h"
 #include "views/common/viewport.h"
+#include "views/panel/controls.h"
 #include "views/table/table_view.h"
 
 #include <QBoxLayout>
@@ -29,12 +31,13 @@ constexpr int tabOfTable(BreakdownBy by)
 BreakdownPanel::BreakdownPanel(Viewport &viewport)
     : Panel(viewport, tr("Breakdown")), m_tree(new IntervalTree(viewport, [this] { return pictureMaker(); })),
       m_chart(new ProcessChart(viewport, [this] { return pictureMaker(); })), m_tables(new IntervalTables(viewport)),
-      m_key(new KeyLine(viewport)), m_tabs(new QTabBar), m_tabbed(new QWidget), m_outer(new QSplitter),
-      m_inner(new QSplitter)
+      m_key(new KeyLine(viewport)), m_heading(new ElidedLabel), m_tabs(new QTabBar), m_tabbed(new QWidget),
+      m_outer(new QSplitter), m_inner(new QSplitter)
 {
     auto *tabbed = new QVBoxLayout(m_tabbed);
     auto *whole = new QVBoxLayout(this);
-    for (QBoxLayout *column : {tabbed, whole}) {
+    auto *chosen = new QVBoxLayout(new QWidget);
+    for (QBoxLayout *column : {tabbed, whole, chosen}) {
         column->setContentsMargins({});
         column->setSpacing(0);
     }
@@ -43,7 +46,11 @@ BreakdownPanel::BreakdownPanel(Viewport &viewport)
     m_inner->addWidget(m_tabbed);
     m_inner->setChildrenCollapsible(false);
     m_outer->addWidget(m_tree);
-    m_outer->addWidget(m_inner);
+    m_heading->setContentsMargins(8, 5, 8, 0);
+    setRole(*m_heading, "");
+    chosen->addWidget(m_heading);
+    chosen->addWidget(m_inner, 1);
+    m_outer->addWidget(chosen->parentWidget());
     m_outer->setChildrenCollapsible(false);
     whole->addWidget(m_outer, 1);
     whole->addWidget(m_key);
@@ -103,6 +110,7 @@ void BreakdownPanel::showChosen()
     m_chart->setChosen(chosen);
     m_tables->setChosen(chosen);
     m_key->setChosen(chosen);
+    m_heading->setFullText(chosen.interval() != nullptr ? intervalText(*chosen.interval()) : QString());
     // By the program as a whole, so that the tabs stay put while one goes through the tree.
     const Interval *program = ChosenInterval{chosen.source}.interval();
     const auto has = [&](Characteristic one, Characteristic other) {
@@ -116,6 +124,7 @@ void BreakdownPanel::showChosen()
 void BreakdownPanel::arrange(bool isHigh)
 {
     m_isHigh = isHigh;
+    m_heading->setVisible(isHigh);
     m_outer->setOrientation(isHigh ? Qt::Vertical : Qt::Horizontal);
     m_outer->setSizes({10'000, isHigh ? 12'000 : 9'000});
     if (isHigh) {

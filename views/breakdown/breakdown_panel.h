@@ -7,6 +7,7 @@ class QTabBar;
 
 namespace wideshot {
 
+class ElidedLabel;
 class IntervalTables;
 class IntervalTree;
 class KeyLine;
@@ -44,6 +45,7 @@ private:
     ProcessChart *m_chart;
     IntervalTables *m_tables;
     KeyLine *m_key;
+    ElidedLabel *m_heading; // of the chosen interval, in a high panel
     QTabBar *m_tabs;
     QWidget *m_tabbed; // the tabs, and what they show
     QSplitter *m_outer;

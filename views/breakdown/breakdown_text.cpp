@@ -103,6 +103,8 @@ QString intervalText(const Interval &interval)
     if (interval.threadCount > interval.memberCount)
         facts << plainText(formatCountOf(*interval.threadCount, "thread"));
     facts.removeAll(QString());
+    if (interval.level == 0)
+        facts.removeAll(QStringLiteral("program"));
     return plainText(interval.name) + QStringLiteral(": ") + facts.join(QStringLiteral(", "));
 }
 

@@ -5,10 +5,10 @@
 #include "views/breakdown/interval_rows.h"
 #include "views/common/qt_text.h"
 #include "views/common/viewport.h"
+#include "views/output/run_contents.h"
 #include "views/panel/discard.h"
 #include "views/profile/profile_panel.h"
 #include "views/table/table_view.h"
-#include "views/output/run_contents.h"
 
 namespace wideshot {
 namespace {
@@ -68,6 +68,11 @@ void IntervalTree::addBars()
         return QStringLiteral("<b>%1</b><table>%2</table>")
             .arg(htmlText(interval->name), partRows(interval->figures, viewport().state().theme.isDark));
     };
+    const auto describe = [this](const std::vector<TableColumn> &, const TableRow &row) {
+        const Interval *interval = intervalOf(row);
+        return interval != nullptr ? plainToolTip(intervalText(*interval)) : QString();
+    };
+    view().setCellPainter("name", {.toolTip = describe});
     view().setCellPainter("efficiency", {.paint = paint, .toolTip = toolTip, .width = 170});
 }
 
@@ -160,7 +165,8 @@ void IntervalTree::leadToLane(LaneId lane, bool reveals)
 
 void IntervalTree::followSelection()
 {
-    if (const auto *selected = std::get_if<State>(&viewport().state().selection); selected && hasWholeTrace(viewport().trace())) {
+    if (const auto *selected = std::get_if<State>(&viewport().state().selection);
+        selected && hasWholeTrace(viewport().trace())) {
         const bool isOnGpu = viewport().trace().lanes[selected->lane].kind == LaneKind::Stream;
         view().pager().seek([state = *selected, isOnGpu](const RowSubject &row) {
             return row.name == state.name && (isOnGpu ? !row.path : row.path == state.path);

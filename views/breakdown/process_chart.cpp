@@ -88,7 +88,7 @@ TableMaker ProcessChart::tableMaker()
 QString ProcessChart::captionOf(const Scope & /*scope*/) const
 {
     const Interval *interval = m_chosen.interval();
-    return interval != nullptr ? intervalText(*interval) : QString();
+    return interval != nullptr ? plainText(interval->name) : QString();
 }
 
 ChartPanel::Query ProcessChart::query(const Scope & /*scope*/)

@@ -71,10 +71,18 @@ double middleOfBin(const ProcessBin &bin)
 }
 
 // QCustomPlot's bars have one width, so bins of another size, which lie at the ends, get bars of their own.
-void addProcessBars(QCustomPlot &plot, std::span<const ProcessBin> bins, std::span<const QRgb> colours, double filled)
+void addProcessBars(QCustomPlot &plot, const ProcessLayout &layout, std::span<const ProcessBin> bins,
+                    std::span<const QRgb> colours)
 {
+    // Bars that stand apart lie on whole pixels, or they and their parts would differ in width.
+    const double pitch = layout.x(1) - layout.x(0);
+    const bool hasGaps = pitch >= narrowestSpacedBar;
+    const double width = hasGaps ? std::floor(pitch * 0.8) : pitch * static_cast<double>(bins.front().span.count);
     QVector<double> places;
-    std::ranges::transform(bins, std::back_inserter(places), middleOfBin);
+    for (const ProcessBin &bin : bins) {
+        const double left = layout.x(middleOfBin(bin)) - (width / 2);
+        places.append(layout.placeAt((hasGaps ? std::round(left) : left) + (width / 2)));
+    }
     QCPBars *below = nullptr;
     for (std::size_t part = 0; part < colours.size(); ++part) {
         QVector<double> heights;
@@ -86,7 +94,7 @@ void addProcessBars(QCustomPlot &plot, std::span<const ProcessBin> bins, std::sp
         layer->setPen(Qt::NoPen);
         layer->setBrush(QColor(colours[part]));
         layer->setStackingGap(0);
-        layer->setWidth(static_cast<double>(bins.front().span.count) * filled);
+        layer->setWidth(width / pitch);
         layer->setData(places, heights, true);
         layer->moveAbove(std::exchange(below, layer));
     }
@@ -232,15 +240,14 @@ void ProcessPlot::paint(QPaintDevice &device, const ProcessBars &bars, const Pro
         colours.push_back(characteristicColour(*which, theme.isDark));
     for (const TimePart part : std::span(timeParts).first(colours.empty() ? timePartCount : 0))
         colours.push_back(timePartColour(part, theme.isDark));
-    const bool hasGaps = layout.x(1) - layout.x(0) >= narrowestSpacedBar;
     for (auto first = layout.bins.begin(); first != layout.bins.end();) {
         const auto last = std::find_if(first, layout.bins.end(),
                                        [&](const ProcessBin &bin) { return bin.span.count != first->span.count; });
-        addProcessBars(*m_plot, {first, last}, colours, hasGaps ? 0.8 : 1);
+        addProcessBars(*m_plot, layout, {first, last}, colours);
         first = last;
     }
     addWhiskers(*m_plot, bars, layout, theme);
-    if (!hasGaps)
+    if (layout.bins.size() > 64)
         markExtremes(*m_plot, bars, layout, theme);
 
     QCPPainter painter(&device);
