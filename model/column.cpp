@@ -18,6 +18,17 @@ std::size_t bisect(std::size_t first, std::size_t last, std::int64_t value, Valu
     return first + (valueAt(first) < value ? 1 : 0);
 }
 
+// Asks at once for what the first steps of a bisection would wait for in turn, where the block is not in a cache.
+[[gnu::always_inline]] inline void prefetchForBisection(const Block &block, std::size_t first, std::size_t last)
+{
+    constexpr std::size_t parts = 16;
+    constexpr std::size_t fewestWorthIt = 256;
+    if (last - first < fewestWorthIt)
+        return;
+    for (std::size_t part = 1; part < parts; ++part)
+        __builtin_prefetch(block.data + ((first + (last - first) * part / parts - 1) * block.width));
+}
+
 } // namespace
 
 std::size_t Column::lowerBound(std::int64_t value, std::size_t first, std::size_t last) const
@@ -32,8 +43,10 @@ std::size_t Column::lowerBound(std::int64_t value, std::size_t first, std::size_
         return std::max(first, start);
     if (value > block.max)
         return last;
-    return start + bisect(std::max(first, start) - start, std::min(last - start, Block::capacity), value,
-                          [&](std::size_t each) { return block[each]; });
+    const std::size_t from = std::max(first, start) - start;
+    const std::size_t to = std::min(last - start, Block::capacity);
+    prefetchForBisection(block, from, to);
+    return start + bisect(from, to, value, [&](std::size_t each) { return block[each]; });
 }
 
 std::size_t Column::lowerBoundFrom(std::int64_t value, std::size_t first) const
