@@ -26,7 +26,15 @@ void addVisits(const Track &track, std::span<const Slot> slots, TimeRange range,
         times.min -= range.begin;
         const Block codes = track.codes.blocks()[block];
         const std::size_t stop = std::min(last - start, Block::capacity);
+        // A run's blocks lie too far apart for the processor to foresee the next one.
+        const std::size_t next = start + stop < last ? block + 1 : block;
+        const Block nextTimes = track.times.blocks()[next];
+        const Block nextCodes = track.codes.blocks()[next];
         for (std::size_t index = position - start; index < stop; ++index) {
+            if (index % 16 == 0) {
+                __builtin_prefetch(nextTimes.data + (index * nextTimes.width));
+                __builtin_prefetch(nextCodes.data + (index * nextCodes.width));
+            }
             const std::int64_t code = codes[index];
             const std::int64_t ifEnter = (code & 1) - 1;
             Part &part = places[Stack::placeOf(code)];
