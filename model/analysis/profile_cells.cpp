@@ -24,6 +24,9 @@ void writeAmount(RowWriter &writer, const Metric &metric, std::optional<std::int
 
 std::vector<std::string> profileNotes(const Trace &trace, MetricId id)
 {
+    if (trace.storedBreakdown)
+        return {"These are only the calls that DVM stamps, without the time inside starts. The breakdown has all of "
+                "the time."};
     if (!trace.storedProfile)
         return {};
     std::vector<std::string> notes;
