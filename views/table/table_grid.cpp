@@ -265,7 +265,8 @@ void TableGrid::shareOut(std::vector<int> &widths) const
     int mostGain = 0;
     for (const int column : texts)
         mostGain += std::max(0, widths[column] - narrowestName);
-    const int narrowest = spare + mostGain >= 0 ? narrowestName : std::max(narrowestName, viewport()->width() / 3);
+    const int share = viewport()->width() * 9 / 20 / static_cast<int>(texts.size());
+    const int narrowest = spare + mostGain >= 0 ? narrowestName : std::max(narrowestName, share);
     for (; spare < 0 && widestText() > narrowest; ++spare)
         --widestText();
     if (spare <= 0)
