@@ -249,6 +249,18 @@ private Q_SLOTS:
         QVERIFY(std::abs(shareOfColour(layer.image, {0, strip.top, 300, strip.height}, amber) - waited) < 0.025);
     }
 
+    void thinRowsBlendWaitingInPlaceOfCommunication()
+    {
+        ViewState state = threeRanks();
+        state.showsMessages = false;
+        state.showsWaits = true;
+        state.lanes.fitsAll = true;
+        const LaneLayer layer = causesLayer(state, 1000, 2); // ranks 1 and 2 share a row; at 70 ms one of them waits
+        QCOMPARE(stripOf(layer, 2).laneCount, 2U);
+        const QRgb half = mix(Palette::categoryColour(Category::Computation, false), amber, 128);
+        QVERIFY(isAlike(layer.image.pixel(layer.frame.axis.columnOf(70 * ms), 1), half, 2));
+    }
+
     void criticalPathRunsAlongItsLanesAndJumps()
     {
         ViewState state = threeRanks();
@@ -428,6 +440,7 @@ private Q_SLOTS:
         QVERIFY(toolTipAt(chart, slow).contains("rank 2731"));
         desk.click(chart, slow);
         QCOMPARE(desk.timeline->canvas().currentLane(), 2731U);
+        QCOMPARE(std::get<State>(desk.state.selection).lane, 2731U);
 
         for (int step = 0; step < 8; ++step)
             desk.key(Qt::Key_Plus);

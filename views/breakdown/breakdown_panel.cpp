@@ -9,9 +9,11 @@
 #include "views/breakdown/process_chart.h"
 #include "views/common/viewport.h"
 #include "views/panel/controls.h"
+#include "views/table/table_grid.h"
 #include "views/table/table_view.h"
 
 #include <QBoxLayout>
+#include <QHeaderView>
 #include <QSplitter>
 #include <QTabBar>
 
@@ -111,6 +113,8 @@ void BreakdownPanel::showChosen()
     m_tables->setChosen(chosen);
     m_key->setChosen(chosen);
     m_heading->setFullText(chosen.interval() != nullptr ? intervalText(*chosen.interval()) : QString());
+    if (chosen.source && !std::exchange(m_hasRows, true))
+        shareOutRoom();
     // By the program as a whole, so that the tabs stay put while one goes through the tree.
     const Interval *program = ChosenInterval{chosen.source}.interval();
     const auto has = [&](Characteristic one, Characteristic other) {
@@ -126,7 +130,7 @@ void BreakdownPanel::arrange(bool isHigh)
     m_isHigh = isHigh;
     m_heading->setVisible(isHigh);
     m_outer->setOrientation(isHigh ? Qt::Vertical : Qt::Horizontal);
-    m_outer->setSizes({10'000, isHigh ? 12'000 : 9'000});
+    shareOutRoom();
     if (isHigh) {
         m_inner->insertWidget(0, m_chart);
         m_chart->show();
@@ -138,6 +142,20 @@ void BreakdownPanel::arrange(bool isHigh)
     m_tabs->setTabVisible(chartTab, !isHigh);
     m_tabs->setCurrentIndex(!isHigh && table == tabOfTable(BreakdownBy::Interval) ? chartTab : table);
     showTab();
+}
+
+// A short tree leaves its room to the chart and the tables.
+void BreakdownPanel::shareOutRoom()
+{
+    if (!m_isHigh) {
+        m_outer->setSizes({width() * 11 / 20, width() * 9 / 20});
+        return;
+    }
+    constexpr std::uint64_t linesAroundRows = 5;
+    const std::shared_ptr<const Table> &rows = m_tree->view().pager().content().table;
+    const auto lines = static_cast<int>(std::min<std::uint64_t>(rows ? rows->rowCount() + linesAroundRows : 100, 100));
+    const int ofTree = std::min(height() / 2, lines * m_tree->view().grid().verticalHeader()->defaultSectionSize());
+    m_outer->setSizes({ofTree, height() - ofTree});
 }
 
 void BreakdownPanel::showTab()

@@ -39,6 +39,7 @@ private:
     void joinParts();
     void showChosen();
     void arrange(bool isHigh);
+    void shareOutRoom();
     void showTab();
 
     IntervalTree *m_tree;
@@ -51,6 +52,7 @@ private:
     QSplitter *m_outer;
     QSplitter *m_inner;
     bool m_isHigh = false;
+    bool m_hasRows = false;
 };
 
 } // namespace wideshot

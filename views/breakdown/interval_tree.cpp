@@ -1,6 +1,7 @@
 #include "views/breakdown/interval_tree.h"
 
 #include "model/analysis/causes/waits.h"
+#include "model/analysis/profile.h"
 #include "views/breakdown/breakdown_text.h"
 #include "views/breakdown/interval_rows.h"
 #include "views/common/qt_text.h"
@@ -29,6 +30,16 @@ Search worstInstanceSearch(const std::shared_ptr<const Trace> &trace, Scope scop
         const std::optional<State> call = stateAt(*trace, trace->lanes[worst->lane].firstStack, worst->longest.begin,
                                                   trace->paths[worst->path].length - 1);
         return call ? Selection(*call) : Selection();
+    };
+}
+
+// It stands for the whole program on one lane.
+Search outermostStateSearch(std::shared_ptr<const Trace> trace, Scope scope)
+{
+    return [trace = std::move(trace), scope = std::move(scope)](const std::stop_token &) {
+        const std::optional<State> longest =
+            longestState(*trace, scope, [&](PathId path) { return trace->paths[path].length == 1; });
+        return longest ? Selection(*longest) : Selection();
     };
 }
 
@@ -145,9 +156,13 @@ bool IntervalTree::canLead(const TableRow &) const
 
 void IntervalTree::lead(const TableRow &row, Lead how)
 {
-    // The program's worst instance has a row of its own, so a mere click must not select it.
-    if (canLead(row) && (row.subject.name || how == Lead::Reveal))
-        leadTo(worstInstanceSearch(viewport().state().trace, shownScope(), row.subject), how);
+    if (!canLead(row))
+        return;
+    const std::shared_ptr<const Trace> &trace = viewport().state().trace;
+    if (row.subject.name || how == Lead::Reveal)
+        leadTo(worstInstanceSearch(trace, shownScope(), row.subject), how);
+    else if (row.subject.lane)
+        leadTo(outermostStateSearch(trace, {shownScope().range, {*row.subject.lane}}), how);
 }
 
 void IntervalTree::leadToLane(LaneId lane, bool reveals)

@@ -24,17 +24,17 @@ struct KeyItem
     QRect rect;
 };
 
-// Insufficient parallelism takes much room, and most runs cannot tell it.
+// Many files cannot tell waiting or insufficient parallelism, and the legend should not suggest that there is none.
 std::vector<KeyItem> legendItems(const ChosenInterval &chosen)
 {
     const Interval *program = ChosenInterval{chosen.source}.interval();
-    const auto isLost = [](const Interval *interval) {
-        return interval != nullptr &&
-               partTimesOf(interval->figures)[static_cast<std::size_t>(TimePart::Insufficient)] > 0;
+    const auto takesTime = [](const Interval *interval, TimePart part) {
+        return interval != nullptr && partTimesOf(interval->figures).at(static_cast<std::size_t>(part)) > 0;
     };
     std::vector<KeyItem> items;
     for (const TimePart part : timeParts) {
-        if (part != TimePart::Insufficient || isLost(program) || isLost(chosen.interval()))
+        const bool isRare = part == TimePart::Insufficient || part == TimePart::Waiting;
+        if (!isRare || takesTime(program, part) || takesTime(chosen.interval(), part))
             items.push_back({timePartName(part), explanation(part), part});
     }
     return items;

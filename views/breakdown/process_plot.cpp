@@ -141,20 +141,19 @@ void paintProcessHeading(QPainter &painter, const ProcessBars &bars, const Proce
 {
     painter.setFont(theme.smallFont());
     TextLine line(painter, {layout.area.left(), 0, layout.area.width(), layout.area.top() - 3});
+    QString extremes;
     const ProcessBin all = bars.binOf(layout.span);
     const auto named = [&](std::size_t bar) {
         return QStringLiteral("%1 on %2")
             .arg(durationText(bars.keyOf(bar)), plainText(bars.bars()[bar].processor.label));
     };
-    if (all.highest && all.lowest && bars.keyOf(*all.highest) != bars.keyOf(*all.lowest)) {
-        line.add(QStringLiteral("%1: most %2, least %3").arg(bars.keyName(), named(*all.highest), named(*all.lowest)),
-                 theme.text);
-    }
-    const std::size_t size = layout.bins[layout.bins.size() / 2].span.count;
-    const QString key =
-        plainText("Bars: means of " + formatCount(static_cast<std::int64_t>(size)) + "; lines: their range");
-    if (size > 1)
-        line.add(key, theme.mutedText);
+    if (all.highest && all.lowest && bars.keyOf(*all.highest) != bars.keyOf(*all.lowest))
+        extremes = QStringLiteral("%1: most %2, least %3").arg(bars.keyName(), named(*all.highest), named(*all.lowest));
+    line.add(extremes, theme.text);
+    const auto size = static_cast<std::int64_t>(layout.bins[layout.bins.size() / 2].span.count);
+    const QString key = plainText("Bars: means of " + formatCount(size) + "; lines: their range");
+    if (size > 1 && TextLine::widthOf(painter.fontMetrics(), extremes + key, false) <= layout.area.width())
+        line.addLast(key, theme.mutedText);
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "model/analysis/causes/waits.h"
 #include "views/common/qt_text.h"
 #include "views/common/viewport.h"
+#include "views/panel/pattern_edit.h"
 #include "views/table/table_view.h"
 
 #include <QBoxLayout>
@@ -41,6 +42,7 @@ CausesPanel::CausesPanel(Viewport &viewport)
               &Viewport::setShowsWaits);
     addSwitch(tr("Draw path"), tr("Draws the critical path over the timeline (Shift+P)"), &ViewState::showsCriticalPath,
               &Viewport::setShowsCriticalPath);
+    filter().setMaximumWidth(110);
     view().setCellPainter("description", {.toolTip = helpOfWaitKind});
     connect(m_pages, &QButtonGroup::idToggled, this, [this] { view().pager().scrollTo(0); });
 }

@@ -1,5 +1,6 @@
 #include "views/details/details.h"
 
+#include "model/analysis/causes/critical_path.h"
 #include "model/analysis/profile.h"
 #include "model/analysis/run_time.h"
 #include "model/text.h"
@@ -107,6 +108,7 @@ public:
         addName(state.name);
         if (state.descendants() > 0)
             add("Inside", formatCountOf(state.descendants(), "state"));
+        addCriticalTime(state);
         addWaiting(state);
         addCollective(state);
         addMessages("Sent", messagesSentIn(m_trace, state, listLimit + 1), &Message::to);
@@ -208,6 +210,20 @@ private:
             add("Group", name.group);
         if (!name.file.empty())
             add("Source", name.line == 0 ? name.file : name.file + ':' + std::to_string(name.line));
+    }
+
+    void addCriticalTime(const State &state)
+    {
+        const CriticalPath *path = m_state.showsCriticalPath ? finishedCriticalPathOf(m_trace) : nullptr;
+        if (path == nullptr)
+            return;
+        Time time = 0;
+        for (const CriticalPiece &piece : path->overlapping({state.begin, state.end})) {
+            if (piece.lane == state.lane)
+                time += std::min(piece.range.end, state.end) - std::max(piece.range.begin, state.begin);
+        }
+        add("Critical path",
+            time > 0 ? timeAndShare(static_cast<double>(time), static_cast<double>(state.duration())) : "not on it");
     }
 
     void addWaiting(const State &state)

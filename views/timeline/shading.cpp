@@ -17,6 +17,9 @@ Shading::Shading(const ViewState &state)
         m_groupColours[group + firstDimmed] = dimmed(m_groupColours[group]);
         m_isCommunication[group] = m_palette->grouping().groups[group].category == Category::Communication;
     }
+    if (!m_hits && m_palette->styles().empty() && std::ranges::count(m_isCommunication, true) == 1)
+        m_communicationColour =
+            m_groupColours.at(std::ranges::find(m_isCommunication, true) - m_isCommunication.begin());
     if (!m_hits)
         return;
     m_isInsideHit.resize(m_trace->paths.size());

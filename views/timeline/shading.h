@@ -36,6 +36,8 @@ public:
     [[nodiscard]] QRgb dimmed(QRgb colour) const { return mix(colour, m_background, 208); }
 
     [[nodiscard]] QRgb waitColour() const { return m_waitColour; }
+    // Unless communication has several colours in shares(), or some of it is hidden.
+    [[nodiscard]] std::optional<QRgb> communicationColour() const { return m_communicationColour; }
 
     // For the groups of shares().
     [[nodiscard]] bool isCommunication(GroupId group) const { return m_isCommunication[group % firstDimmed]; }
@@ -57,6 +59,7 @@ private:
     std::shared_ptr<const EventIndex> m_hits;
     QRgb m_background;
     QRgb m_waitColour;
+    std::optional<QRgb> m_communicationColour;
     std::array<QRgb, 256> m_groupColours{};
     std::array<bool, firstDimmed> m_isCommunication{};
     std::vector<bool> m_isInsideHit; // by path

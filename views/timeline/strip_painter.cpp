@@ -73,14 +73,15 @@ void StripPainter::paint(const StripContext &context, StripJob &job)
 
 void StripPainter::stackColumn(std::size_t column, std::size_t count)
 {
-    if (!m_waited.empty() && m_waited[column] > 0)
-        count = splitOffWaiting(std::exchange(m_waited[column], 0), count);
-    m_raster.stack(static_cast<int>(column), std::span(m_columnShares).first(count));
+    m_raster.stack(static_cast<int>(column), std::span(m_columnShares).first(splitOffWaiting(column, count)));
 }
 
 // Waiting comes out of communication, and out of the rest only where names are hidden or calls have states inside.
-std::size_t StripPainter::splitOffWaiting(float waited, std::size_t count)
+std::size_t StripPainter::splitOffWaiting(std::size_t column, std::size_t count)
 {
+    const float waited = m_waited.empty() ? 0 : std::exchange(m_waited[column], 0);
+    if (waited <= 0)
+        return count;
     float rest = waited;
     std::size_t place = 0;
     for (const bool isOfCommunication : {true, false}) {
@@ -265,7 +266,26 @@ void StripPainter::blendTogether()
         filling += m_tintSteps[column];
         m_tintParts[column] += filling;
     }
+    blendInWaiting();
     m_raster.blend(0, m_tintParts, static_cast<float>(m_strip->laneCount));
+}
+
+// In the place of as much communication.
+void StripPainter::blendInWaiting()
+{
+    const std::optional<QRgb> replaced = m_context->shading.communicationColour();
+    if (!replaced)
+        return;
+    const Tint change =
+        (tintOf(m_context->shading.waitColour()) - tintOf(*replaced)) * static_cast<float>(m_strip->laneCount);
+    for (std::size_t column = 0; column < m_waited.size(); ++column) {
+        Tint &tint = m_tintParts[column];
+        tint += change * m_waited[column];
+        // States inside a call have other colours, which could take the sum out of range.
+        const Tint most = Tint{255, 255, 255, 1} * tint[3];
+        tint = tint < 0 ? Tint{} : tint > most ? most : tint;
+    }
+    m_waited.clear();
 }
 
 void StripPainter::stackTogether()
@@ -366,6 +386,8 @@ void StripPainter::paintColumn(const Stretch &stretch, int column, bool isEdge)
         stackColumn(static_cast<std::size_t>(column), count);
         return;
     }
+    if (m_isThin)
+        count = splitOffWaiting(static_cast<std::size_t>(column), count);
     Tint tint{};
     for (const ColumnRaster::Share &share : std::span(m_columnShares).first(count))
         tint += tintOf(share.colour) * share.amount;

@@ -76,8 +76,9 @@ private:
     // The first `count` of m_columnShares.
     void stackColumn(std::size_t column, std::size_t count);
     // Gives how many shares there are then.
-    std::size_t splitOffWaiting(float waited, std::size_t count);
-    // Those that no stacked column has taken.
+    std::size_t splitOffWaiting(std::size_t column, std::size_t count);
+    void blendInWaiting();
+    // Those that no column of shares has taken.
     void shadeWaits();
 
     void addBar(int firstColumn, int lastColumn, NameId name, QRgb colour, bool isRepaired);
