@@ -37,7 +37,8 @@ Command profileCommand()
                                                 chosenMetric(request, *part.trace()));
                 const auto inclusive = std::ranges::find_if(
                     table->columns(), [](const TableColumn &column) { return column.key.starts_with("inclusive"); });
-                return {table, "states", by == ProfileBy::Path ? inclusive->key : ""};
+                return {table, by < ProfileBy::Sample ? "states" : "such rows",
+                        by == ProfileBy::Path ? inclusive->key : ""};
             },
             .applies = hasProfile,
             .subject = "profile of functions"};

@@ -143,7 +143,7 @@ bool LaneCollector::add(const Timer &timer, MetricId metric, TimerSums sums)
     const bool isSound = sums.calls >= 0 && std::min(sums.exclusive, sums.inclusive) >= -rounding;
     for (std::int64_t *amount : {&sums.calls, &sums.exclusive, &sums.inclusive})
         *amount = std::max<std::int64_t>(*amount, 0);
-    if (!timer.chain || (sums.calls == 0 && timer.kind != RowKind::KernelShare))
+    if (!timer.chain || (timer.kind == RowKind::KernelShare ? metric != 0 : sums.calls == 0))
         return isSound;
     if (timer.kind == RowKind::KernelShare) {
         MetricId next = firstMetricOfKernelRow(m_run, timer.kernelRow);

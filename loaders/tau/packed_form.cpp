@@ -148,14 +148,10 @@ private:
 
     void readDefinitions()
     {
-        constexpr std::size_t mostMetrics = 1024;
         std::vector<std::string> metrics;
         std::vector<std::string> groups;
         m_cursor.repeat([&] { metrics.push_back(m_cursor.text()); });
-        if (metrics.size() > mostMetrics)
-            throw LoadError(
-                fmt::format("{}: it has more than {} metrics. Check that it is whole.", m_file.name(), mostMetrics));
-        m_run.metrics = MetricList(metrics);
+        m_run.metrics = MetricList(metrics, m_file.name());
         for (const std::string &name : metrics)
             m_metrics.push_back(m_run.metrics.idOf(name));
         m_cursor.repeat([&] { groups.push_back(m_cursor.text()); });

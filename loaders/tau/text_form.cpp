@@ -101,7 +101,7 @@ private:
                 names.push_back(folder.metricName);
             }
         }
-        m_run.metrics = MetricList(names);
+        m_run.metrics = MetricList(names, m_folders.begin()->first);
         for (TextFolder *folder : ofLanes | std::views::reverse) {
             folder->metric = m_run.metrics.idOf(folder->metricName);
             if (const auto header = textHeaderOf(folder->head); header && folder->metric == 0)

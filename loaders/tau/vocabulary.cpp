@@ -1,11 +1,12 @@
 #include "loaders/tau/vocabulary.h"
 
+#include "loaders/loader.h"
 #include "loaders/tau/scanning.h"
 #include "model/analysis/kernel.h"
-#include "model/build/trace_builder.h"
 #include "model/source_position.h"
 
 #include <absl/strings/ascii.h>
+#include <fmt/format.h>
 
 #include <map>
 
@@ -239,11 +240,15 @@ std::vector<std::uint32_t> EventNames::seal(std::vector<CounterName> &names)
     return places;
 }
 
-MetricList::MetricList(std::span<const std::string> names)
+MetricList::MetricList(std::span<const std::string> names, std::string_view file)
 {
+    constexpr std::size_t mostMetrics = 1000;
     std::vector<std::string> distinct(names.begin(), names.end());
     std::ranges::sort(distinct, naturalLess);
     distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
+    if (distinct.size() > mostMetrics)
+        throw LoadError(
+            fmt::format("{}: it has more than {} metrics. Check that it is a sound profile.", file, mostMetrics));
     for (const std::string &name : distinct)
         metrics.push_back(metricOf(name, distinct));
     // The first of the least is the wall time, or the next best thing.

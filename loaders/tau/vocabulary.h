@@ -61,7 +61,8 @@ class MetricList
 {
 public:
     MetricList() = default;
-    explicit MetricList(std::span<const std::string> names);
+    // Throws LoadError, which names the file, if they are too many.
+    MetricList(std::span<const std::string> names, std::string_view file);
 
     // Of a name that it was made with.
     [[nodiscard]] MetricId idOf(std::string_view name) const;

@@ -118,7 +118,7 @@ MetricList metricsOfXml(std::span<const XmlFile> files)
         for (const auto &[id, thread] : file.threads)
             gather(thread.definitions);
     }
-    return MetricList(std::vector(names.begin(), names.end()));
+    return MetricList(std::vector(names.begin(), names.end()), files.front().name);
 }
 
 std::map<LaneKey, XmlLane> lanesOfXml(std::span<XmlFile> files)

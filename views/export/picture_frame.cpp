@@ -59,7 +59,7 @@ std::span<const NameTime> addNames(TextLine &line, const QFontMetrics &metrics, 
 
 int legendLinesOf(const ViewState &state, PictureFrame::Legend legend)
 {
-    if (legend == PictureFrame::Legend::None || state.trace->stateCount == 0)
+    if (legend == PictureFrame::Legend::None || state.trace->paths.size() == 1)
         return 0;
     const auto isCategory = [](const Group &group) { return !group.colour && !group.hue; };
     const bool hasCategories = std::ranges::any_of(state.palette->grouping().groups | std::views::drop(1), isCategory);

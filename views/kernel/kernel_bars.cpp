@@ -16,6 +16,14 @@ QRgb userModeColour(const Theme &theme)
     return theme.isDark ? qRgb(0x5c, 0x63, 0x6e) : qRgb(0xc3, 0xc9, 0xd1);
 }
 
+// The seven hues of a graph's lines would come round again for TCP, which often stands beside SYSCALL.
+QRgb kernelPartColour(std::size_t part, const Theme &theme)
+{
+    if (part == static_cast<std::size_t>(KernelGroup::Tcp))
+        return theme.isDark ? qRgb(0xe8, 0x62, 0x55) : qRgb(0xb8, 0x2e, 0x26);
+    return Palette::seriesColour(part, theme.isDark);
+}
+
 QRgb unsplitColour(const Theme &theme)
 {
     return theme.grid.rgb();
@@ -50,13 +58,14 @@ KernelBars::KernelBars(ViewState state, const Scope &scope, Children children, c
         for (std::size_t part = 0; part < row.amounts.size(); ++part)
             m_parts[part].isUsed = m_parts[part].isUsed || row.amounts[part] > 0;
     }
+    if (!notes().empty())
+        m_parts.push_back({"Split unknown", {}, unsplitColour(theme()), true});
 }
 
 void KernelBars::addFunctions(const KernelProfile &profile, Children children)
 {
     const auto addPart = [&](std::string_view name, std::string_view meaning) {
-        m_parts.push_back(
-            {plainText(name), plainText(meaning), Palette::seriesColour(m_parts.size() - 1, theme().isDark)});
+        m_parts.push_back({plainText(name), plainText(meaning), kernelPartColour(m_parts.size() - 1, theme())});
     };
     m_headings = {"Function", "Time", profile.hasGroups ? "Kernel" : "Symbols", "Share"};
     m_parts.push_back({profile.hasGroups ? "User mode" : "All else", {}, userModeColour(theme())});
@@ -95,7 +104,7 @@ std::vector<std::string> KernelBars::notes() const
 {
     if (std::ranges::all_of(m_rows, [](const Row &row) { return row.inKernel.has_value(); }))
         return {};
-    return {"A pale bar cannot be split: the run lacks the call paths, or the exclusive times, that it would take."};
+    return {"Some bars cannot be split: the run lacks the call paths, or the exclusive times, that it would take."};
 }
 
 QString KernelBars::toolTip(std::size_t index) const

@@ -53,6 +53,10 @@ std::ptrdiff_t Roster::countOf(Party::Kind kind) const
 void Roster::describeProfile()
 {
     m_notes = m_trace->storedProfile->notes;
+    if (m_trace->storedProfile->gap) {
+        m_notes.emplace_back("The profile lacks some call paths, so an interval lacks the time of those of its callees "
+                             "that stand under (unknown callers) elsewhere.");
+    }
     m_notes.emplace_back("A profile does not say when things happened, so waiting, synchronization, time variation, "
                          "overlap and insufficient parallelism are unknown.");
 }
