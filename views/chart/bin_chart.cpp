@@ -41,10 +41,11 @@ std::vector<std::int64_t> tickValues(const BinChart &chart, const BinGeometry &g
     } else if (geometry.isLogarithmic()) {
         const std::int64_t least = all.low > 0 ? all.low : chart.bins.front().values.high;
         const bool isShort = all.high / least < 30;
-        for (const std::int64_t digit : isShort ? std::vector{1, 2, 5, 3, 7, 4} : std::vector{1, 2, 5}) {
-            for (std::int64_t power = 1; power < 1'000'000'000'000'000'000; power *= 10) {
-                if (digit * power >= least)
-                    ticks.push_back(digit * power);
+        for (const std::int64_t tenths :
+             isShort ? std::vector{10, 20, 50, 30, 15, 40, 70, 60, 80} : std::vector{10, 20, 50}) {
+            for (std::int64_t power = 1; power <= maxTime / tenths; power *= 10) {
+                if (tenths * power % 10 == 0 && tenths * power / 10 >= least)
+                    ticks.push_back(tenths * power / 10);
             }
             ticks.push_back(0);
         }

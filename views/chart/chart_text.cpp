@@ -24,9 +24,13 @@ QString amountText(std::optional<std::int64_t> amount, ChartUnit unit)
 QString tickText(std::int64_t amount, ChartUnit unit)
 {
     static const QRegularExpression trailingZeros(QStringLiteral(R"(\.0+(?= )|(\.\d*[1-9])0+(?= ))"));
-    QString text = unit == ChartUnit::Count && amount >= 100'000
-                       ? plainText(formatQuantity(static_cast<double>(amount), {}))
-                       : amountText(amount, unit);
+    constexpr std::int64_t large = 100'000;
+    constexpr std::int64_t second = 1'000'000'000;
+    QString text = amountText(amount, unit);
+    if (unit == ChartUnit::Count && amount >= large)
+        text = plainText(formatQuantity(static_cast<double>(amount), {}));
+    else if (unit == ChartUnit::Time && amount >= large * second)
+        text = plainText(formatQuantity(static_cast<double>(amount) / second, "s"));
     return text.replace(trailingZeros, QStringLiteral(R"(\1)"));
 }
 

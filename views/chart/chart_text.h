@@ -15,7 +15,7 @@ enum class ChartUnit : std::uint8_t { Count, Bytes, Time };
 
 // "1,204", "1.50 MiB", "830 µs" or "unknown".
 [[nodiscard]] QString amountText(std::optional<std::int64_t> amount, ChartUnit unit);
-// The same without trailing zeros, and with a prefix on a large count, for the ticks of an axis: "2 KiB", "50 k".
+// The same without trailing zeros, and with a prefix on a large amount, for the ticks of an axis: "2 KiB", "50 k".
 [[nodiscard]] QString tickText(std::int64_t amount, ChartUnit unit);
 // A round amount of at least `least`: 1, 2 or 5 times a power of ten, or for bytes a power of two.
 [[nodiscard]] std::int64_t roundAmount(double least, ChartUnit unit);

@@ -173,11 +173,13 @@ void paintFlame(QPainter &painter, const FlameLayout &layout, const FlameLook &l
     const auto rectOf = [&](std::uint32_t frame) { return geometry.rectOf(layout.frames()[frame]); };
     if (marks.hovered)
         drawOutline(painter, rectOf(*marks.hovered), withAlpha(look.theme.text, 0.6F));
-    if (marks.current)
-        drawOutline(painter, rectOf(*marks.current).adjusted(-1, -1, 1, 1), look.theme.text, 2);
-    if (marks.selected) {
-        drawOutline(painter, rectOf(*marks.selected), look.theme.background, 2);
-        drawOutline(painter, rectOf(*marks.selected).adjusted(-1, -1, 1, 1), look.theme.accent, 2);
+    // The inner line sets the outer off from any fill.
+    for (const auto &[frame, colour] :
+         {std::pair(marks.current, look.theme.accent), std::pair(marks.selected, look.theme.text)}) {
+        if (!frame)
+            continue;
+        drawOutline(painter, rectOf(*frame), look.theme.background, 2);
+        drawOutline(painter, rectOf(*frame).adjusted(-1, -1, 1, 1), colour, 2);
     }
 }
 

@@ -17,6 +17,7 @@ namespace {
 constexpr int smallestCell = 2;
 constexpr int largestCell = 120;
 constexpr int labelledCellWidth = 58;
+constexpr int labelledCellHeight = 14;
 constexpr int mostWidenedLanes = 8;
 constexpr int widestSenderLabel = 150;
 constexpr int heatBarWidth = 10;
@@ -48,7 +49,9 @@ QSize gridSize(int laneCount, QSize room)
 {
     constexpr int narrowest = 260;
     const int side = std::max(1, std::min({room.width(), room.height(), laneCount * largestCell}));
-    const int wanted = laneCount <= mostWidenedLanes ? laneCount * labelledCellWidth : std::min(2 * side, narrowest);
+    const int wanted = laneCount <= mostWidenedLanes && side >= laneCount * labelledCellHeight
+                           ? laneCount * labelledCellWidth
+                           : std::min(2 * side, narrowest);
     return {std::max(side, std::min(room.width(), wanted)), side};
 }
 

@@ -134,7 +134,7 @@ void MountainCanvas::paintMarks(QPainter &painter) const
         drawDragged(painter, between(drag->left(), drag->right()), theme());
     else if (const std::optional<TimeRange> range = m_viewport.selectedRange();
              range && !between(shown.x(range->begin), shown.x(range->end)).isEmpty())
-        drawOutline(painter, between(shown.x(range->begin), shown.x(range->end)), theme().accent);
+        drawOutline(painter, between(shown.x(range->begin), shown.x(range->end)), theme().text);
     if (const std::optional<Time> time = m_viewport.hoverTime())
         painter.fillRect(between(shown.x(*time), shown.x(*time)), withAlpha(theme().text, 0.6F));
     if (m_chosen && area.contains(pointOf(*m_chosen))) {

@@ -96,8 +96,7 @@ void paintBandLegend(QPainter &painter, const ViewState &state, const Mountain &
     std::vector<std::size_t> order(mountain.bands.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater(), [&](std::size_t band) { return mountain.times[band]; });
-    const double all = static_cast<double>(mountain.edges.back() - mountain.edges.front()) *
-                       static_cast<double>(mountain.lanes.size());
+    const double all = std::reduce(mountain.times.begin(), mountain.times.end());
     const QFontMetrics metrics = painter.fontMetrics();
     const int lineCount = legendLinesIn(area);
     std::size_t place = 0;
@@ -109,7 +108,7 @@ void paintBandLegend(QPainter &painter, const ViewState &state, const Mountain &
             const QString rest =
                 index + 1 < lineCount ? QString() : QObject::tr("and %1 more").arg(order.size() - place);
             const QString text = shortBandLabel(metrics, state, band) + u' ' +
-                                 plainText(formatShare(mountain.times[order[place]] / all));
+                                 plainText(formatShare(all > 0 ? mountain.times[order[place]] / all : 0));
             if (!line.addEntry(bandColour(state, band).rgb(), text, state.theme.text,
                                place + 1 < order.size() ? TextLine::widthOf(metrics, rest, false) : 0)) {
                 line.add(rest, state.theme.mutedText);
@@ -186,7 +185,7 @@ void paintMountain(QPainter &painter, const ViewState &state, const Mountain &mo
 Picture mountainPicture(ViewState state, QSize size, const PictureOptions &options)
 {
     return {size, [state = std::move(state), size, options](QPainter &painter) {
-                constexpr int leftMargin = 80;
+                constexpr int leftMargin = 120;
                 const TimeAxis axis(state.visible, leftMargin, size.width() - leftMargin - PictureFrame::indent,
                                     options.pixelRatio);
                 const Mountain mountain = shownMountain(state, axis.columnEdges());

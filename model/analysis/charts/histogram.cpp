@@ -214,8 +214,10 @@ std::optional<NameId> tellingName(const Trace &trace, const Scope &scope, const 
         const CallTotals &whole = row.totals.whole;
         const bool varies = whole.calls > 1 && whole.min < whole.max;
         const bool isRepeated = whole.calls >= enoughCalls && whole.calls > scope.lanes.size();
+        const double beyondFastest =
+            static_cast<double>(whole.sum) - (static_cast<double>(whole.calls) * static_cast<double>(whole.min));
         return std::tuple(whole.calls > 0, varies, isRepeated, trace.names[row.name].category != Category::Idle,
-                          row.totals.exclusive);
+                          std::min(static_cast<double>(row.totals.exclusive), beyondFastest), row.totals.exclusive);
     };
     const std::vector<NameProfile> profile = profileByName(trace, profileByPath(trace, scope, stop));
     if (profile.empty())

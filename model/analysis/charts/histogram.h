@@ -42,7 +42,8 @@ struct Instance
 [[nodiscard]] std::vector<Instance> instancesOf(const Trace &trace, const Scope &scope, const NameSet &names,
                                                 ValueRange durations, const std::stop_token &stop = {});
 
-// The name most worth a look: of those that are called again and again, the one with the most exclusive time.
+// The name most worth a look: of those that are called again and again, the one that would save the most exclusive
+// time if all its calls were as short as the shortest.
 [[nodiscard]] std::optional<NameId> tellingName(const Trace &trace, const Scope &scope,
                                                 const std::stop_token &stop = {});
 
