@@ -193,7 +193,7 @@ void findLongTail(Investigation &run, NameId name)
 
 void findStalledMessages(Investigation &run)
 {
-    if (run.trace.messageCount == 0 || !run.trustsClocks)
+    if (!run.isTraced || run.trace.messageCount == 0 || !run.trustsClocks)
         return;
     const auto stalls =
         gatherFromThreads<Stall>(run, [&](LaneId lane, std::vector<Stall> &own) { findStallsOfLane(run, lane, own); });
@@ -217,7 +217,7 @@ void findStalledMessages(Investigation &run)
 
 void findLongTails(Investigation &run)
 {
-    if (!run.trace.hasTimeAxis())
+    if (!run.isTraced)
         return;
     for (const auto &[name, time] : run.transfers) {
         if (run.exceeds(time, leastLongTailShare) && roleOf(run.trace.names[name]).isMpi)

@@ -19,7 +19,7 @@ Time roomForSums(const Investigation &run)
     const Division &left = run.unexplained;
     Time room = left[TimePart::Idle];
     if (!run.knowsAllWaits()) {
-        const bool areWaitsTraced = run.trace.hasTimeAxis() && run.trustsClocks;
+        const bool areWaitsTraced = run.isTraced && run.trustsClocks;
         return saturatingAdd(room, left[TimePart::Communication] + (areWaitsTraced ? 0 : left[TimePart::Waiting]));
     }
     // Ranks wait for each other in calls such as MPI_Finalize too, but those have no partners.
@@ -66,7 +66,7 @@ void traceWaitsBack(Investigation &run, const std::function<bool(const Wait &)> 
 void addDelaysOfSums(Investigation &run)
 {
     const Time room = roomForSums(run);
-    if (!run.hasPeers || !run.exceeds(room, leastFindingShare))
+    if (!run.hasPeers || (run.isTraced && isCutShort(run.trace)) || !run.exceeds(room, leastFindingShare))
         return;
     const std::vector<RankTime> times = productiveTimes(run);
     if (times.size() < 2)
@@ -114,7 +114,7 @@ Finding findingAbout(const Investigation &run, FindingKind kind, LaneId lane, Wo
     Finding finding{kind, lane, run.nameOf(work)};
     if (run.trace.storedBreakdown)
         finding.interval = work;
-    if (!run.trace.hasTimeAxis())
+    if (!run.isTraced)
         return finding;
     const Delay *delay =
         costliestDelay(run, [&](const Delay &each) { return each.lane == lane && each.work == work && each.worst; });

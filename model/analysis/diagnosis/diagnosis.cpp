@@ -106,7 +106,7 @@ Diagnosis diagnose(const std::shared_ptr<const Trace> &trace, const Scope &scope
         const Interval &root = run.breakdown->intervals()[*id];
         diagnosis.division = divisionOf(root.figures);
         diagnosis.extent = extentOf(run, root);
-        if (run.trustsClocks)
+        if (run.isTraced && run.trustsClocks && (run.devices || root.memberCount > 1))
             addSteadyState(trace, run, root, diagnosis);
     }
     diagnosis.verdict = verdictOf(run, diagnosis);

@@ -46,9 +46,10 @@ std::string describeImbalance(const Investigation &run, const Workload &workload
                            "{} in all.",
                            name, formatDuration(times.back().time), run.labelOf(times.back().lane),
                            formatDuration(most.time), run.labelOf(most.lane), formatDuration(finding.cost));
-    return fmt::format("The ranks hold each other up for {} in all through {}. None spends much longer in it than the "
-                       "others, but they take turns to be late.",
-                       formatDuration(finding.cost), name);
+    return fmt::format(
+        "The ranks take turns to be late in {}, and hold each other up for {} in all. Their totals there, "
+        "from {} to {}, differ too little to explain that.",
+        name, formatDuration(finding.cost), formatDuration(times.back().time), formatDuration(most.time));
 }
 
 Finding imbalanceIn(const Investigation &run, WorkId work)

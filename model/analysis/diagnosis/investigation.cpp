@@ -1,6 +1,7 @@
 #include "model/analysis/diagnosis/investigation.h"
 
 #include "model/metric.h"
+#include "model/stored_profile.h"
 #include "model/text.h"
 
 #include <utf8.h>
@@ -23,9 +24,11 @@ void findRoots(Investigation &run)
     }
 }
 
-bool isThreadWithTime(const Investigation &run, LaneId lane)
+bool isThreadWithTime(const Trace &trace, LaneId lane)
 {
-    return run.trace.storedBreakdown || run.roles.lanes[lane] == LaneRole::Thread;
+    if (trace.storedProfile)
+        return trace.storedProfile->lanes[lane].tree && trace.lanes[lane].kind == LaneKind::Thread;
+    return trace.storedBreakdown || rolesOf(trace).lanes[lane] == LaneRole::Thread;
 }
 
 // The thread that communicates most stands for its process; failing that, the busiest.
@@ -33,12 +36,12 @@ void findRanks(Investigation &run)
 {
     const Trace &trace = run.trace;
     const auto weightOf = [&](LaneId lane) {
-        return trace.hasTimeAxis() ? std::pair(run.waits.lanes[lane].calls.size(),
-                                               trace.stacks[trace.lanes[lane].firstStack].eventCount())
-                                   : std::pair<std::size_t, std::size_t>();
+        return run.isTraced ? std::pair(run.waits.lanes[lane].calls.size(),
+                                        trace.stacks[trace.lanes[lane].firstStack].eventCount())
+                            : std::pair<std::size_t, std::size_t>();
     };
     for (const LaneId lane : run.scope.lanes) {
-        if (!isThreadWithTime(run, lane))
+        if (!isThreadWithTime(trace, lane))
             continue;
         run.threads.push_back(lane);
         if (run.ranks.empty() || trace.lanes[run.ranks.back()].process != trace.lanes[lane].process)
@@ -75,7 +78,7 @@ void sumTransfers(Investigation &run)
         if (run.roles.paths[row.path].timeClass == TimeClass::Communication)
             add(row.path, row.totals.exclusive);
     }
-    if (run.division[TimePart::Waiting] == 0 || !run.trace.hasTimeAxis())
+    if (run.division[TimePart::Waiting] == 0 || !run.isTraced)
         return;
     for (const WaitTotal &total : waitTotals(run.trace, run.scope, run.stop))
         add(total.path, -total.time);
@@ -96,16 +99,17 @@ std::vector<PathProfile> profileOfThreads(const Trace &trace, Scope scope, const
 {
     const Roles &roles = rolesOf(trace);
     std::erase_if(scope.lanes, [&](LaneId lane) {
-        return roles.lanes[lane] != LaneRole::Thread && roles.lanes[lane] != LaneRole::Worker;
+        return !isThreadWithTime(trace, lane) && roles.lanes[lane] != LaneRole::Worker;
     });
-    return hasTimes(trace) ? profileByPath(trace, scope, stop) : std::vector<PathProfile>();
+    return hasTimes(trace) && !trace.storedBreakdown ? profileByPath(trace, scope, stop) : std::vector<PathProfile>();
 }
 
 } // namespace
 
 Investigation::Investigation(const std::shared_ptr<const Trace> &run, const Scope &part, std::stop_token stopToken)
     : trace(*run), scope(part), stop(std::move(stopToken)), roles(rolesOf(trace)), waits(waitsOf(trace, stop)),
-      breakdown(breakdownOf(run, scope, stop)), profile(profileOfThreads(trace, scope, stop))
+      breakdown(breakdownOf(run, scope, stop)), profile(profileOfThreads(trace, scope, stop)),
+      isTraced(trace.stateCount > 0 && !trace.storedBreakdown)
 {
     findRoots(*this);
     if (!program)
@@ -115,14 +119,15 @@ Investigation::Investigation(const std::shared_ptr<const Trace> &run, const Scop
     findRanks(*this);
     hasPeers = areRanksPeers(*this);
     budget = scaledTime(figures[Characteristic::Execution].value_or(0), static_cast<double>(ranks.size()));
-    trustsClocks = !hasClockViolations(trace) || ratioOf(provenSkew(trace), trace.duration) < mostSkewShare;
+    trustsClocks =
+        !isTraced || !hasClockViolations(trace) || ratioOf(provenSkew(trace), trace.duration) < mostSkewShare;
     lateCalls.resize(trace.lanes.size());
     sumTransfers(*this);
 }
 
 bool Investigation::knowsAllWaits() const
 {
-    return trace.hasTimeAxis() && trustsClocks && waits.ofAllKinds() == Knowledge::Whole;
+    return isTraced && trustsClocks && waits.ofAllKinds() == Knowledge::Whole;
 }
 
 bool Investigation::exceeds(Time cost, double shareOfBudget) const
@@ -143,7 +148,7 @@ Time Investigation::takeDelays(absl::FunctionRef<bool(const Delay &)> isWanted)
     const Time cost = delayOf(isWanted);
     const Time waited = delayOf([&](const Delay &delay) { return delay.worst && isWanted(delay); });
     takeUnexplained(waited, {TimePart::Waiting});
-    if (trace.hasTimeAxis())
+    if (isTraced)
         takeUnexplained(cost - waited, {TimePart::Idle, TimePart::Communication, TimePart::Waiting});
     else
         takeUnexplained(cost - waited, {TimePart::Waiting, TimePart::Communication, TimePart::Idle});
@@ -196,9 +201,16 @@ std::string Investigation::labelOf(LaneId lane) const
 
 std::optional<State> Investigation::longestOf(WorkId work, const Scope &within) const
 {
-    if (!trace.hasTimeAxis())
+    if (!isTraced)
         return std::nullopt;
     return longestState(trace, within, [&](PathId path) { return trace.paths[path].name == work; });
+}
+
+bool isCutShort(const Trace &trace)
+{
+    return std::ranges::any_of(trace.problems, [](const Problem &problem) {
+        return problem.kind == "cut_events" || problem.kind == "damaged_events" || problem.kind == "unreadable_rest";
+    });
 }
 
 bool hasClockViolations(const Trace &trace)

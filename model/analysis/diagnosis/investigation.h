@@ -39,6 +39,7 @@ struct Investigation
     const Waits &waits;
     const std::shared_ptr<const Breakdown> breakdown;
     const std::vector<PathProfile> profile;
+    const bool isTraced; // or else the run holds sums
 
     std::optional<IntervalId> program; // the roots of the breakdown, if they hold any time
     std::optional<IntervalId> devices;
@@ -77,6 +78,8 @@ struct Investigation
     [[nodiscard]] std::optional<State> longestOf(WorkId work, const Scope &within) const;
 };
 
+// Whether some lane may end early because its file does.
+[[nodiscard]] bool isCutShort(const Trace &trace);
 // That alignment did not mend, or was not asked to.
 [[nodiscard]] bool hasClockViolations(const Trace &trace);
 // Printable, and short enough for a sentence.

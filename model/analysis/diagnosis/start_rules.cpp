@@ -194,7 +194,7 @@ void findStartup(Investigation &run)
 
 void findLateStart(Investigation &run)
 {
-    if (!run.trace.hasTimeAxis() || !run.trustsClocks || run.division[TimePart::Waiting] == 0)
+    if (!run.isTraced || !run.trustsClocks || run.division[TimePart::Waiting] == 0)
         return;
     if (!run.hasPeers) {
         traceWaitsBack(run, {});

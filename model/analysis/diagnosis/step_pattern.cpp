@@ -238,7 +238,7 @@ std::string StepPattern::extent(std::size_t count) const
 const StepPattern &stepPatternOf(const Trace &trace, const std::stop_token &stop)
 {
     return trace.memo->get<StepPattern>(
-        stop, [&] { return trace.hasTimeAxis() ? PatternFinder(trace, stop).find() : StepPattern(); });
+        stop, [&] { return trace.stateCount > 0 ? PatternFinder(trace, stop).find() : StepPattern(); });
 }
 
 StepPattern stepPatternOfNames(const Trace &trace, const NameSet &names)

@@ -242,8 +242,8 @@ std::vector<TableColumn> stepColumns(const Trace &trace)
 
 Steps findSteps(const Trace &trace, const Scope &scope, const NameSet *names, const std::stop_token &stop)
 {
-    if (!trace.hasTimeAxis())
-        return {.notes = {"The run holds sums and no time axis, so it has no steps."}};
+    if (trace.storedProfile || trace.storedBreakdown)
+        return {.notes = {"The run holds sums, which do not tell one step from another."}};
     const StepPattern chosen = names ? stepPatternOfNames(trace, *names) : StepPattern();
     const StepPattern &pattern = names ? chosen : stepPatternOf(trace, stop);
     if (pattern.markers.empty())

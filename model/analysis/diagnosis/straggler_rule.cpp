@@ -16,7 +16,7 @@ namespace {
 constexpr std::uint64_t leastLateCalls = 3;
 // In standard deviations: what is further out than this is not chance.
 constexpr double beyondChance = 4;
-constexpr double leastSlowerShare = 0.1;
+constexpr double leastSlowerShare = 0.15; // of its own time in the work
 constexpr std::size_t mostRanksNamed = 4;
 
 class Suspect
@@ -54,7 +54,7 @@ public:
                ((share >= 0.25 && worksClearlyLonger()) || (share >= 0.5 && isClearlyLateMoreOften(share)));
     }
 
-    [[nodiscard]] std::string sentence(Time cost) const
+    [[nodiscard]] std::string sentence(Time cost, bool isFirst) const
     {
         const bool isOne = m_group.size() == 1;
         const std::string work = m_run.phraseOf(excess().own.id);
@@ -69,9 +69,10 @@ public:
         const std::string more = elsewhere > excess().amount()
                                      ? fmt::format(", and {} more than they do elsewhere", formatDuration(elsewhere))
                                      : "";
-        return fmt::format("The {} {}: {} spends {} in {}, {}{}. That holds up the others for {} in all.",
-                           isOne ? "straggler is" : "stragglers are", groupLabel(), isOne ? "it" : "each", own, work,
-                           others, more, formatDuration(cost));
+        return fmt::format("{} {}: {} spends {} in {}, {}{}. That holds up the others for {} in all.",
+                           isFirst ? (isOne ? "The straggler is" : "The stragglers are")
+                                   : (isOne ? "Another straggler is" : "Other stragglers are"),
+                           groupLabel(), isOne ? "it" : "each", own, work, others, more, formatDuration(cost));
     }
 
 private:
@@ -113,8 +114,8 @@ private:
     [[nodiscard]] bool isRepeated(Time cost) const
     {
         const Time bySums = m_run.delayOf([&](const Delay &delay) { return answersFor(delay) && !delay.worst; });
-        const bool mayRepeat = !m_run.knowsAllWaits() || excess().own.calls.calls >= leastLateCalls;
-        return lateCalls() >= leastLateCalls || (bySums > cost / 2 && mayRepeat);
+        const bool isRare = m_run.isTraced && excess().isLeaf() && excess().own.calls.calls < leastLateCalls;
+        return !isRare && (lateCalls() >= leastLateCalls || bySums > cost / 2);
     }
 
     [[nodiscard]] bool worksClearlyLonger() const
@@ -179,7 +180,8 @@ void findStragglers(Investigation &run)
             continue;
         Finding finding = findingAbout(run, FindingKind::Straggler, sum.key, suspect.excess().own.id);
         finding.cost = run.takeDelays([&](const Delay &delay) { return suspect.answersFor(delay); });
-        finding.text = suspect.sentence(finding.cost);
+        finding.text =
+            suspect.sentence(finding.cost, std::ranges::count(run.findings, finding.kind, &Finding::kind) == 0);
         run.report(std::move(finding));
     }
 }

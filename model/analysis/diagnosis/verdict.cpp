@@ -18,50 +18,84 @@ std::string percentOf(const Division &division, Time time)
     return formatShare(division.share(time));
 }
 
+using NamedTimes = std::vector<std::pair<Time, std::string_view>>;
+
+// "a (2 s), then b (1 s)": the first few, after `lead`. Empty if there are none.
+std::string listLongest(std::string_view lead, NamedTimes times)
+{
+    const auto last = times.begin() + std::min<std::ptrdiff_t>(3, std::ssize(times));
+    std::ranges::partial_sort(times, last, std::greater());
+    std::vector<std::string> parts;
+    for (const auto &[time, name] : std::span(times.begin(), last)) {
+        if (time > times.front().first / 20)
+            parts.push_back(fmt::format("{} ({})", quotable(name), formatDuration(time)));
+    }
+    return parts.empty() ? "" : fmt::format(" {} {}.", lead, fmt::join(parts, ", then "));
+}
+
+NamedTimes timesOfChildren(const Investigation &run, std::optional<IntervalId> parent)
+{
+    NamedTimes times;
+    for (const Interval &interval : run.breakdown->intervals()) {
+        const Division division = divisionOf(interval.figures);
+        if (interval.parent == parent)
+            times.emplace_back(division.total() - division[TimePart::Idle], interval.name);
+    }
+    return times;
+}
+
 std::string whereTimeGoes(const Investigation &run)
 {
-    std::vector<NameProfile> names = profileByName(run.trace, run.profile);
-    const auto exclusive = [](const NameProfile &row) { return row.totals.exclusive; };
-    const auto last = names.begin() + std::min<std::ptrdiff_t>(3, std::ssize(names));
-    std::ranges::partial_sort(names, last, std::greater(), exclusive);
-    std::vector<std::string> parts;
-    for (const NameProfile &row : std::span(names.begin(), last)) {
-        if (exclusive(row) > 0 && (parts.empty() || exclusive(row) > exclusive(names.front()) / 20))
-            parts.push_back(
-                fmt::format("{} ({})", quotable(run.trace.names[row.name].text), formatDuration(exclusive(row))));
-    }
-    return parts.empty() ? "" : fmt::format(" The most time goes to {}.", fmt::join(parts, ", then "));
+    NamedTimes times = run.trace.storedBreakdown ? timesOfChildren(run, run.program) : NamedTimes();
+    for (const NameProfile &row : profileByName(run.trace, run.profile))
+        times.emplace_back(row.totals.exclusive, run.trace.names[row.name].text);
+    return listLongest(run.trace.storedBreakdown ? "The longest of its intervals is" : "The most time goes to",
+                       std::move(times));
 }
 
 std::string deviceVerdict(const Investigation &run, const Division &division)
 {
     const bool isOne = run.breakdown->intervals()[run.devices.value_or(0)].memberCount == 1;
     const Time communication = division[TimePart::Communication] + division[TimePart::Waiting];
-    const std::string shares = fmt::format(
-        "{} for {} of the time, {} or {} for {}, and {} idle for {}.", isOne ? "The GPU computes" : "The GPUs compute",
-        formatShare(division.efficiency()), isOne ? "copies" : "copy", isOne ? "communicates" : "communicate",
-        percentOf(division, communication), isOne ? "is" : "are", percentOf(division, division[TimePart::Idle]));
-    if (division.efficiency() >= healthyEfficiency)
-        return shares;
-    return fmt::format("{} What holds {} up is not diagnosed.", shares, isOne ? "it" : "them");
+    const std::string moving =
+        fmt::format(", {} for {},", isOne ? "only moves data" : "only move data or wait for each other",
+                    percentOf(division, communication));
+    const std::string shares =
+        fmt::format("{} for {} of the time{} and {} idle for {}.", isOne ? "The GPU computes" : "The GPUs compute",
+                    formatShare(division.efficiency()), communication > 0 ? moving : "", isOne ? "is" : "are",
+                    percentOf(division, division[TimePart::Idle]));
+    const std::string limit = fmt::format(" What holds {} up is not diagnosed.", isOne ? "it" : "them");
+    return shares + (division.efficiency() < healthyEfficiency ? limit : "") +
+           listLongest("The most GPU time goes to", timesOfChildren(run, run.devices));
 }
 
-// "in MPI_Send", if one name holds most of the communication that is left.
-std::string placeOfTransfers(const Investigation &run)
+std::string describeStoredTransfers(const Investigation &run)
 {
-    const Time left = run.unexplained[TimePart::Communication];
-    if (run.trace.storedBreakdown) {
-        const auto operations = run.breakdown->details(run.program.value_or(0), run.stop).operations;
-        const auto *const most = std::ranges::max_element(operations, {}, &OperationFigures::communication);
-        const auto kind = static_cast<OperationKind>(most - operations.begin());
-        const Time all = run.division[TimePart::Communication] + run.division[TimePart::Waiting];
-        return most->communication > all / 2 ? fmt::format(", mostly in {} operations", operationKindName(kind)) : "";
-    }
+    const auto operations = run.breakdown->details(run.program.value_or(0), run.stop).operations;
+    const auto *const most = std::ranges::max_element(operations, {}, &OperationFigures::communication);
+    const Time all = run.division[TimePart::Communication] + run.division[TimePart::Waiting];
+    const std::string place =
+        fmt::format(", {} in {} operations", most->communication > all / 2 ? "mostly" : "the largest part",
+                    operationKindName(static_cast<OperationKind>(most - operations.begin())));
+    return "communication that no measured wait explains" + (most->communication > 0 ? place : "");
+}
+
+// The communication that is left, and where it is.
+std::string describeTransfers(const Investigation &run)
+{
+    if (run.trace.storedBreakdown)
+        return describeStoredTransfers(run);
     const auto most = std::ranges::max_element(run.transfers, {}, [](const auto &entry) { return entry.second; });
-    if (most == run.transfers.end() || most->second <= 0)
-        return {};
-    return fmt::format(", {} in {}", most->second > left / 2 ? "mostly" : "the largest part",
-                       run.phraseOf(most->first));
+    if (most == run.transfers.end())
+        return "communication";
+    const bool isMost = most->second > run.unexplained[TimePart::Communication] / 2;
+    const std::string place =
+        fmt::format("{} in {}", isMost ? "mostly" : "the largest part", run.phraseOf(most->first));
+    const Name &name = run.trace.names[most->first];
+    if (isMost && name.category == Category::Synchronization && !roleOf(name).isMpi)
+        return "calls that wait for other threads, " + place;
+    return run.knowsAllWaits() ? "communication that no wait explains, " + place
+                               : fmt::format("communication, {}, with an unknown amount of waiting in it", place);
 }
 
 std::string describeLoss(const Investigation &run, TimePart part)
@@ -69,20 +103,18 @@ std::string describeLoss(const Investigation &run, TimePart part)
     const std::string share = percentOf(run.division, run.unexplained[part]);
     switch (part) {
     case TimePart::Communication:
-        if (run.knowsAllWaits() || run.trace.storedBreakdown)
-            return fmt::format("{} in communication that no wait explains{}", share, placeOfTransfers(run));
-        return fmt::format("{} in communication{}, of which it is unknown how much is waiting", share,
-                           placeOfTransfers(run));
+        return share + " in " + describeTransfers(run);
     case TimePart::Waiting:
-        if (!run.hasPeers || !run.trace.hasTimeAxis())
-            return share + " in waits";
+        if (!run.hasPeers || !run.isTraced)
+            return share + (run.hasPeers ? " in waits that the totals do not explain" : " in waits");
         return share + (run.delayOf(std::not_fn(&Delay::isProductive)) > run.unexplained[part] / 2
                             ? " in waits for ranks that were still communicating"
                             : " in waits that have no single cause");
     case TimePart::Insufficient:
         return share + (run.trace.storedBreakdown ? " in repeated work" : " while workers stand by");
     default:
-        return share + " idle, as lanes begin or end at different times";
+        return share + (isCutShort(run.trace) ? " idle, or missing from a file that is damaged"
+                                              : " idle, as lanes begin or end at different times");
     }
 }
 
@@ -116,6 +148,9 @@ std::string parallelVerdict(const Investigation &run, const Diagnosis &diagnosis
     const std::string lost = percentOf(division, division.lost());
     const std::string rest = describeRest(run);
     const std::string steady = steadyStateRemark(diagnosis, division);
+    if (run.isTraced && isCutShort(run.trace) && division.share(division[TimePart::Idle]) >= leastMentionedShare)
+        return fmt::format("A part of the run could not be read, so less may be lost than the {} that it seems{}.",
+                           lost, rest.empty() ? "" : ": " + rest);
     if (!run.trustsClocks)
         return fmt::format("The clocks of the ranks disagree, so the waiting and idle times are not to be trusted, and "
                            "only durations were compared. {} of the time is in communication calls.",

@@ -29,27 +29,36 @@ bool isPeerWork(std::span<const Work> other, std::span<const Work> own)
     return balance >= 0;
 }
 
-// The standard deviation of the sum of the calls, taking the range of their durations for three of theirs.
+// The standard deviation of the sum of the calls. That of one is about a third of their range; but no more than twice
+// from the shortest to the mean, as one long call, such as the first, must not hide a steady difference.
 std::optional<Time> scatterOf(const Work &work)
 {
-    if (work.calls.calls < 3 || work.calls.min > work.calls.max)
+    const CallTotals &calls = work.calls;
+    if (calls.calls < 3 || calls.min > calls.max)
         return std::nullopt;
-    const double ownPart = std::min(1.0, ratioOf(work.time, work.calls.sum));
-    return scaledTime(work.calls.max - work.calls.min, ownPart * std::sqrt(work.calls.calls) / 3);
+    const Time meanOfRest = (calls.sum - calls.max) / static_cast<Time>(calls.calls - 1);
+    const Time ofOne = std::min((calls.max - calls.min) / 3, 2 * (meanOfRest - calls.min));
+    return scaledTime(ofOne, std::min(1.0, ratioOf(work.time, calls.sum)) * std::sqrt(calls.calls));
 }
 
 WorkExcess excessOver(const Work &own, std::span<const std::vector<Work>> peers)
 {
     std::vector<Time> times;
+    std::vector<Time> longest;
     std::vector<Time> scatters;
     for (const std::vector<Work> &peer : peers) {
         const Work *work = findWork(peer, own.id);
         times.push_back(work ? work->time : 0);
+        longest.push_back(work ? work->calls.max : 0);
         if (const std::optional<Time> scatter = work ? scatterOf(*work) : 0)
             scatters.push_back(*scatter);
     }
-    const bool knowsScatter = 2 * scatters.size() > peers.size();
-    return {own, medianOf(std::move(times)), knowsScatter ? std::optional(medianOf(scatters)) : std::nullopt};
+    WorkExcess excess{own, medianOf(std::move(times)), medianOf(std::move(longest))};
+    // The median of a few peers strays too.
+    if (2 * scatters.size() > peers.size())
+        excess.scatter =
+            scaledTime(medianOf(std::move(scatters)), std::sqrt(1 + (1.5 / static_cast<double>(peers.size()))));
+    return excess;
 }
 
 // A few dozen, evenly spread, without `left`.
@@ -88,10 +97,8 @@ WorkId workOfPath(const Investigation &run, PathId path)
 
 bool WorkExcess::isOneCall() const
 {
-    const CallTotals &calls = own.calls;
-    const bool isLeaf = ratioOf(own.time, calls.sum) > 0.9;
-    return calls.calls > 1 && calls.min <= calls.max && isLeaf && usual > 0 &&
-           ratioOf(calls.max - ((calls.sum - calls.max) / static_cast<Time>(calls.calls - 1)), amount()) > 0.75;
+    return own.calls.calls > 1 && isLeaf() && usualLongest > 0 && own.calls.max / 2 >= usualLongest &&
+           ratioOf(own.calls.max - usualLongest, amount()) > 0.75;
 }
 
 Time sumOfExcesses(std::span<const WorkExcess> excesses)
@@ -108,7 +115,7 @@ bool canAccountFor(const Investigation &run, Time excess, Time cost)
 std::vector<WorkId> serviceWorkOf(const Investigation &run, LaneId lane)
 {
     std::vector<WorkId> works;
-    if (!run.trace.hasTimeAxis())
+    if (!run.isTraced)
         return works;
     std::vector<Time> counts;
     for (const LaneId other : sampleOfRanks(run, lane))
@@ -180,9 +187,8 @@ std::vector<Work> Workload::workOf(LaneId lane) const
     const TimeRange range = m_run.scope.range;
     std::vector<Work> pieces;
     Time inStates = 0;
-    for (const PathProfile &row : trace.hasTimeAxis()
-                                      ? profileOfStacks(trace, {&trace.lanes[lane].firstStack, 1}, range)
-                                      : profileOfLane(trace, lane, range)) {
+    for (const PathProfile &row : m_run.isTraced ? profileOfStacks(trace, {&trace.lanes[lane].firstStack, 1}, range)
+                                                 : profileOfLane(trace, lane, range)) {
         inStates = saturatingAdd(inStates, row.totals.exclusive);
         const PathRole &role = m_run.roles.paths[row.path];
         const bool isInsideCall = role.call != rootPath && role.call != row.path;
@@ -190,7 +196,7 @@ std::vector<Work> Workload::workOf(LaneId lane) const
             pieces.push_back(
                 {workOfPath(m_run, row.path), row.totals.exclusive, isInsideCall ? CallTotals() : row.totals.whole});
     }
-    if (trace.hasTimeAxis()) {
+    if (m_run.isTraced) {
         const Column &times = trace.stacks[trace.lanes[lane].firstStack].times;
         const Time extent = std::min(times.back(), range.end) - std::max(times.front(), range.begin);
         pieces.push_back({betweenStates, std::max<Time>(0, extent - inStates)});

@@ -20,11 +20,14 @@ struct WorkExcess
 {
     Work own;
     Time usual = 0;
+    Time usualLongest = 0; // of the calls of one of them
     // How far the time of a rank can stray by chance, going by how its calls vary; nothing with too few of them.
     std::optional<Time> scatter;
 
     [[nodiscard]] Time amount() const { return own.time - usual; }
-    // Whether one long call holds most of it.
+    // Whether nearly all the time of its calls is their own.
+    [[nodiscard]] bool isLeaf() const { return own.calls.calls > 0 && ratioOf(own.time, own.calls.sum) > 0.9; }
+    // Whether one call, far longer than any of the peers', holds most of it.
     [[nodiscard]] bool isOneCall() const;
 };
 
