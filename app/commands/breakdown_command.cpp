@@ -34,7 +34,7 @@ Rows breakdownRows(const Request &request, const Part &part)
                          .interval = chosenInterval(request, *breakdown),
                          .names = names ? &*names : nullptr};
     const bool isTree = query.by == BreakdownBy::Interval;
-    if (isTree && hasStates(trace) && !trace.storedBreakdown)
+    if (isTree && hasWholeTrace(trace))
         query.idealTime = idealTime(trace, part.scope());
     return {breakdownTable(part.trace(), breakdown, query), isTree ? "intervals" : "such figures",
             isTree ? "total_s" : ""};

@@ -25,7 +25,7 @@ Command waitsCommand()
                 return {waitsTable(part.trace(), part.scope(), by, part.names()),
                         by == WaitsBy::Cause ? "causes of waits were found" : "waits were found"};
             },
-            .applies = hasStates,
+            .applies = hasWholeTrace,
             .subject = "calls whose waits could be found",
             .printsUnknown = true};
 }
@@ -41,7 +41,7 @@ Command criticalPathCommand()
             .rows = [](const Request &, const Part &part) -> Rows {
                 return {criticalPathTable(part.trace(), part.scope(), part.names()), "piece of the critical path lies"};
             },
-            .applies = hasStates,
+            .applies = hasWholeTrace,
             .subject = "critical path"};
 }
 

@@ -51,7 +51,7 @@ Command stepsCommand()
                 const auto steps = std::make_shared<const Steps>(findSteps(*part.trace(), part.scope(), part.names()));
                 return {stepsTable(part.trace(), steps), "steps were found"};
             },
-            .applies = hasStates,
+            .applies = hasWholeTrace,
             .subject = "steps"};
 }
 

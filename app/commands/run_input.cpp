@@ -79,6 +79,9 @@ void tellProblems(const Trace &trace)
 
 std::string lackOf(const Request &request, const Trace &trace, std::string_view subject)
 {
+    if (hasTimeline(trace) && trace.storedBreakdown)
+        return fmt::format("{} holds sums, and times only for its stamped operations, and has no {}.", request.title(),
+                           subject);
     if (hasTimeline(trace))
         return fmt::format("{} has no {}.", request.title(), subject);
     return fmt::format("{} holds only sums, without a time axis, and has no {}.", request.title(), subject);

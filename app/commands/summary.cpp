@@ -73,6 +73,8 @@ void countStoredSums(const Request &request, const Part &part, Counts &counts)
     counts.duration = storedRunTime(trace, part.scope().lanes);
     if (!trace.storedProfile)
         return;
+    for (const Traffic &pair : traffic(trace, part.scope(), part.names()))
+        counts.messages += pair.count;
     const Pattern names(request.part.pattern);
     std::vector<bool> isChosen;
     for (const CounterName &name : trace.storedProfile->counterNames)
@@ -125,7 +127,7 @@ StoredTable figures(const Trace &trace, const Counts &counts)
     addCount("lanes", counts.lanes);
     addCount("states", counts.states, hasTimeline(trace));
     addCount("instants", counts.instants, hasTimeline(trace));
-    addCount("messages", counts.messages, hasTimeline(trace));
+    addCount("messages", counts.messages, hasMessages(trace));
     addCount("counters", counts.counters, hasCounters(trace));
     addCount("counter_samples", counts.samples, hasCounters(trace));
     add("duration_s", CellType::Seconds, counts.duration ? Cell(*counts.duration) : Cell());
@@ -258,8 +260,9 @@ std::string textSummary(const Request &request, const Part &part, const Counts &
     if (hasTimeline(trace)) {
         addLine("States", number(counts.states));
         addLine("Instants", number(counts.instants));
-        addLine("Messages", number(counts.messages));
     }
+    if (hasMessages(trace))
+        addLine("Messages", number(counts.messages));
     if (trace.storedBreakdown)
         addLine("Intervals", number(trace.storedBreakdown->intervals().size()));
     if (trace.storedProfile)

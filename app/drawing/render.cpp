@@ -7,6 +7,7 @@
 #include "model/analysis/breakdown/breakdown.h"
 #include "views/common/qt_text.h"
 #include "views/export/view_pictures.h"
+#include "views/output/run_contents.h"
 #include "views/output/view_kinds.h"
 
 #include <QApplication>
@@ -64,6 +65,9 @@ void checkView(const Request &request, const Trace &trace)
     const ViewKind &wanted = viewKindOf(request.picture.view);
     if (wanted.view == PictureView::Breakdown || wanted.view == PictureView::Summary)
         refuseRangeOfStoredBreakdown(request, trace);
+    if ((request.picture.showsWaits || request.picture.showsCriticalPath) && wanted.applies(trace) &&
+        !hasWholeTrace(trace))
+        throw LoadError(lackOf(request, trace, "calls whose waits could be found") + " Leave out --show.");
     if (wanted.applies(trace))
         return;
     std::vector<std::string_view> others;

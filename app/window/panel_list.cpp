@@ -33,7 +33,7 @@ constexpr auto allPanelKinds = std::to_array<PanelKind>({
     {"Profile", makePanel<ProfilePanel>, hasProfile, "Ctrl+1"},
     {"Breakdown", makePanel<BreakdownPanel>, hasBreakdown, "Ctrl+9"},
     {"Causes", makePanel<CausesPanel>, hasWholeTrace},
-    {"Steps", makePanel<StepsPanel>, hasStates},
+    {"Steps", makePanel<StepsPanel>, hasWholeTrace},
     {"Flame", makePanel<FlamePanel>, hasProfile},
     {"Histogram", makePanel<HistogramPanel>, hasStates},
     {"Mountain", makePanel<MountainPanel>, hasStates},

@@ -95,6 +95,11 @@ private Q_SLOTS:
         QVERIFY(QDir(m_folder.path()).mkdir("damaged"));
         write("damaged/0.json", m_smallTrace);
         write("damaged/1.json", "\x01\x02");
+        for (const auto &[name, link] : {std::pair{"dvm/jacobi-p2-nosync.sts.gz+", "sums"},
+                                         {"dvm/mixed-p4.sts.gz+", "stamped"},
+                                         {"tau/callpath-mpi3", "tau"},
+                                         {"tau/ktau/Kprofile", "ktau"}})
+            QVERIFY(QFile::link(QStringLiteral(WIDESHOT_TEST_DATA "/") + name, m_folder.filePath(link)));
         write("hostile.json", sample("hostile.json"));
         write("cut.json", m_smallTrace.chopped(30));
         write("empty.json", "");
@@ -143,6 +148,8 @@ private Q_SLOTS:
         row("counters t.json --name cycles", "name", "");
         row("messages t.json", "from_rank,to_rank,count,bytes", "0,1,1,null");
         row("messages t.json --to 700us", "count", "");
+        row("info sums", counts, "dvm,2,2,null,null,null,null,null,0.754885");
+        row("info tau", "processes,states,instants,duration_s", "3,null,null,0.464238");
     }
 
     void results()
@@ -162,7 +169,8 @@ private Q_SLOTS:
         row("wideshot --version", R"(^wideshot \d+\.\d+\.\d+\n$)");
         row("wideshot --help", R"(Commands:\n  info [\s\S]*--from TIME[\s\S]*Examples:)");
         row("wideshot help events", "--skip N");
-        for (const QString command : {"info", "profile", "events", "counters", "messages", "render"})
+        for (const QString command : {"info", "diagnose", "profile", "breakdown", "waits", "critical-path", "steps",
+                                      "kernel", "events", "counters", "messages", "render"})
             row(qPrintable("wideshot " + command + " --help"), qPrintable("Examples:\n  wideshot " + command));
         row("wideshot info t.json", R"(Duration +1\.00 ms\n[\s\S]*States +6\n[\s\S]*Problems +none)");
         row("wideshot info t.json --format csv", "^format,.*duration_s\nchrome-json,.*,0.001000000\n$");
@@ -172,6 +180,11 @@ private Q_SLOTS:
         row("wideshot events many.json", R"(^(.+\n){31}\n30 of 80,000 rows.*--skip 30.*--limit all)");
         row("wideshot events many.json --limit all | wc -l", "^80001\n$");
         row("wideshot events many.json --format csv | wc -l", "^80001\n$");
+        row("wideshot diagnose --demo", R"(Efficiency[\s\S]*1\. Straggler[\s\S]*rank 5.* burn)");
+        row("wideshot diagnose --demo --name fwrite --limit 1", R"(\n {4}The straggler is rank 0)");
+        row("wideshot breakdown --demo --by process --interval burn", R"(^(.+\n){9}\nNote: )");
+        row("wideshot steps --demo --limit 3", "3 of 10 rows");
+        row("wideshot info sums", R"(sums only[\s\S]*\nDVM version +5\.0)");
         row("wideshot messages many.json", "^No messages in the run.\n$");
         row("wideshot messages t.json -o m.CSV && cat m.CSV",
             "^from,from_rank,to,to_rank,count,bytes,time_s,longest_s\n");
@@ -233,6 +246,19 @@ private Q_SLOTS:
         row("wideshot render none.json -o p.png --view pie", 2, "timeline, counters, profile");
         row("wideshot profile t.json --lanes 0,7", 2, "no rank 7. Its ranks are 0-1.");
         row("wideshot profile t.json --from 5", 2, "lasts only 1.00 ms");
+        row("wideshot breakdown none.json --interval 0", 2, "needs a --by");
+        row("wideshot breakdown t.json --by process --interval absent", 2, "or its row");
+        row("wideshot render none.json -o p.png --bottom-up", 2, "an option of --view flame");
+        row("wideshot render none.json -o p.png --show all", 2, "waits or critical-path");
+        row("wideshot breakdown sums --from 1ms", 2, "without a time axis");
+        row("wideshot diagnose stamped --to 1ms", 2, "sums over the whole run");
+        row("wideshot counters tau --samples", 2, "Leave out --samples");
+        row("wideshot events tau", 1, "no events. These commands work on it: info, diagnose, profile, breakdown");
+        row("wideshot profile sums", 1, "work on it: info, diagnose, breakdown");
+        row("wideshot critical-path stamped", 1, "no critical path");
+        row("wideshot kernel t.json", 1, "no kernel data");
+        row("wideshot render tau -o p.png", 1, "no timeline. Choose another --view: profile, breakdown, flame");
+        row("wideshot render stamped --show waits -o p.png", 1, "Leave out --show");
         row("wideshot", 2, "no display");
         row("wideshot none.json", 1, "none.json");
         row("wideshot info none.json -o out.txt", 1, "none.json");
@@ -274,6 +300,48 @@ private Q_SLOTS:
         QVERIFY(profile.errors.contains(message) && !profile.out.contains(message));
     }
 
+    void notesGoWithEveryFormat()
+    {
+        const Outcome text = run("wideshot breakdown --demo");
+        QVERIFY(text.out.contains("\nNote: Insufficient parallelism is unknown"));
+        QCOMPARE(text.errors, "");
+        const Outcome json = run("wideshot breakdown --demo --format json --skip 1 --limit 1");
+        QCOMPARE(valuesOf(json.json(), "level,insufficient_user_s"), "1,null");
+        QVERIFY(json.errors.contains("note: Insufficient parallelism is unknown"));
+    }
+
+    void waitsOfSumsAreUnknown()
+    {
+        const Outcome outcome = run("wideshot waits sums --format json");
+        QCOMPARE(outcome.status, 0);
+        QCOMPARE(valuesOf(outcome.json(), "seconds"), "null null null null null null");
+        QVERIFY(outcome.errors.contains("These commands work on it"));
+        QCOMPARE(run("wideshot waits sums").out.count(" unknown\n"), 6);
+    }
+
+    void textFitsTheLine()
+    {
+        const QByteArray name = QByteArray("long::").repeated(40);
+        QByteArray states;
+        for (int depth = 0; depth < 25; ++depth) {
+            states += QString(R"({"ph":"X","pid":1,"tid":1,"name":"%1%2","ts":%2,"dur":%3},)")
+                          .arg(name)
+                          .arg(depth)
+                          .arg(100 - (2 * depth))
+                          .toUtf8();
+        }
+        write("long.json", '[' + states);
+        for (const QString command :
+             {"profile", "profile --by path", "profile --by lane", "events", "breakdown", "breakdown --by process",
+              "breakdown --by extremes", "critical-path", "diagnose"}) {
+            for (const QString input : {"long.json", "stamped", "--demo"}) {
+                for (const QString &line : run("wideshot " + command + ' ' + input).out.split('\n'))
+                    QVERIFY2(line.size() <= 120, qPrintable(command + ": " + line));
+            }
+        }
+        QVERIFY(run("wideshot profile long.json --by path").out.contains("::24 "));
+    }
+
     void namesStayText()
     {
         for (const QString command : {"info", "profile --by lane", "events", "", "info \x1b[2J", "info --\x1b[2J"}) {
@@ -287,8 +355,9 @@ private Q_SLOTS:
 
     void threadsDoNotChangeResults()
     {
-        for (const QString command : {"info", "profile", "profile --by path", "profile --by lane", "events",
-                                      "counters --samples", "messages"}) {
+        for (const QString command :
+             {"info", "profile", "profile --by path", "profile --by lane", "events", "counters --samples", "messages",
+              "breakdown", "waits --by cause", "critical-path", "diagnose", "steps"}) {
             for (const QString input : {"--demo", "many.json t.json"}) {
                 const QString script = QString("wideshot %1 %2 --format csv --threads ").arg(command, input);
                 const Outcome alone = run(script + '1');
@@ -312,7 +381,7 @@ private Q_SLOTS:
         const Outcome outcome = run(environment + " wideshot t.json");
         QCOMPARE(outcome.status, 0);
         QVERIFY2(outcome.errors.contains("no display") && outcome.errors.count('\n') == 1, qPrintable(outcome.errors));
-        for (const char *wanted : {"States", "MPI_Recv", "wideshot render t.json -o"})
+        for (const char *wanted : {"States", "MPI_Recv", "Efficiency", "wideshot render t.json -o"})
             QVERIFY2(outcome.out.contains(wanted), wanted);
     }
 
@@ -328,6 +397,24 @@ private Q_SLOTS:
             const QImage picture(m_folder.filePath("p.png"));
             QCOMPARE(picture.size(), QSize(640, 400) * (options == "--scale 2" ? 2 : 1));
             QVERIFY2(!pictures.contains(picture), qPrintable(options));
+            pictures << picture;
+        }
+    }
+
+    void everyViewHasItsOwnPicture()
+    {
+        QList<QImage> pictures;
+        for (const QString options :
+             {"--demo", "--demo --show waits", "--demo --show waits,critical-path", "--demo --view summary",
+              "--demo --view steps", "--demo --view breakdown", "--demo --view breakdown --interval burn",
+              "--demo --view flame", "--demo --view flame --bottom-up", "--demo --view histogram",
+              "--demo --view histogram --name MPI_Send", "--demo --view matrix", "--demo --view matrix --amount time",
+              "--demo --view mountain", "sums --view breakdown", "tau --view profile", "ktau --view kernel",
+              "ktau --view kernel --with-children"}) {
+            const Outcome outcome = run("wideshot render --size 800x500 -o p.png " + options);
+            QVERIFY2(outcome.status == 0, qPrintable(options + ": " + outcome.errors));
+            const QImage picture(m_folder.filePath("p.png"));
+            QVERIFY2(picture.size() == QSize(800, 500) && !pictures.contains(picture), qPrintable(options));
             pictures << picture;
         }
     }

@@ -112,6 +112,7 @@ private Q_SLOTS:
     {
         m_user->clickButton("Try the Demo");
         QVERIFY(m_user->state().trace->messageCount > 0);
+        m_user->press("Ctrl+1");
         QVERIFY(m_user->cells(m_user->visible<ProfilePanel>(), {"name"}).contains("MPI_"));
     }
 
@@ -179,6 +180,8 @@ private Q_SLOTS:
         m_user->window.open({.paths = {pathOf(writeRun())},
                              .scope = [](const Trace &) { return Scope{{500 * us, 700 * us}, {1}}; },
                              .namePattern = "solve"});
+        m_user->settle();
+        m_user->press("Ctrl+1");
         QCOMPARE(m_user->cells(m_user->visible<ProfilePanel>(), {"name", "exclusive_s"}),
                  "solve 140 µs; MPI_Recv 50.0 µs; main 10.0 µs");
         QTRY_COMPARE(m_user->view().findBox().status(), "1 hit");
@@ -507,7 +510,6 @@ private Q_SLOTS:
     void remembersLayoutAndPreferences()
     {
         m_user->open(writeRun());
-        m_user->press("Ctrl+2");
         m_user->clickButton("Close Legend");
         m_user->menuEntry({"View", "Wheel Zooms"}).trigger();
         m_user->menuEntry({"View", "Theme", "Dark"}).trigger();
@@ -519,7 +521,6 @@ private Q_SLOTS:
         m_user->open(writeRun());
         QVERIFY(m_user->state().theme.isDark);
         QVERIFY(m_user->view().viewport().pointerPreferences().wheelZooms);
-        QVERIFY(m_user->view().findChild<EventsPanel *>()->isVisible());
         QVERIFY(!m_user->view().findChild<LegendPanel *>()->isVisible());
         m_user->press("Ctrl+Shift+B");
         QTRY_VERIFY(m_user->view().findChild<LegendPanel *>()->isVisible());

@@ -66,11 +66,13 @@ public:
         return visible<Widget>([](const Widget &) { return true; });
     }
 
-    // With one row to a lane.
+    // With one row to a lane, and the profile in front.
     void open(const QString &path)
     {
         window.open({{pathOf(path)}});
         settle();
+        press("Ctrl+1");
+        press("Ctrl+0");
         press("Shift+C");
         settle();
     }
@@ -91,10 +93,11 @@ public:
         for (const QChar letter : text)
             QTest::keyClick(window.windowHandle(), letter.toLatin1());
     }
-    void clickButton(const QString &text)
+    void clickButton(const QString &text, const QWidget *within = nullptr)
     {
         QTest::mouseClick(&visible<QAbstractButton>([&](const QAbstractButton &button) {
-            return button.text() == text || button.accessibleName() == text;
+            return (button.text() == text || button.accessibleName() == text) &&
+                   (!within || within->isAncestorOf(&button));
         }),
                           Qt::LeftButton);
     }

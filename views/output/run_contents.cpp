@@ -37,12 +37,14 @@ bool hasBreakdown(const Trace &trace)
 
 bool hasMessages(const Trace &trace)
 {
+    if (trace.storedBreakdown)
+        return trace.messageCount > 0;
     return hasTimeline(trace) || (trace.storedProfile && trace.storedProfile->hasTraffic());
 }
 
 bool hasCounters(const Trace &trace)
 {
-    return hasProfile(trace);
+    return trace.storedBreakdown ? !trace.counters.empty() : hasProfile(trace);
 }
 
 bool hasFacts(const Trace &trace)

@@ -21,6 +21,7 @@ constexpr std::size_t narrowestText = 20; // that a column is cut to
 constexpr std::size_t gap = 2;
 constexpr std::size_t sentenceIndent = 4; // a sentence has lines of its own, under its row
 
+constexpr std::string_view unknownWord = "unknown";
 constexpr std::uint32_t maxIndentedLevel = 16;
 constexpr std::size_t rowsPerPage = 16384;
 
@@ -115,7 +116,7 @@ public:
             table.forEachRow(first, rowsPerPage, [this](const TableRow &row) { widenFor(row); });
         }
         if (table.rowCount() > 0)
-            std::erase_if(m_fields, [](const Field &field) { return !field.isKnown; });
+            dropUnknownColumns();
         fitLine();
     }
 
@@ -135,7 +136,7 @@ public:
         for (const Field &field : m_fields) {
             const Shown cell = show(row, field.column, field.width);
             const std::size_t padding = field.width - std::min(cell.width, field.width);
-            const bool isLeft = m_columns[field.column].type == CellType::Name;
+            const bool isLeft = typeOf(field) == CellType::Name;
             spaces += isLeft ? 0 : padding;
             if (!cell.text.empty())
                 text.append(std::exchange(spaces, 0), ' ').append(cell.text);
@@ -163,17 +164,34 @@ private:
     {
         const std::string indent = column == 0 ? indentation(row.level, m_indentedLevels) : "";
         std::string text = cellText(row.cells[column], m_columns[column].type);
+        if (text.empty() && column == m_unknownColumn)
+            text = unknownWord;
         const Shown cell =
             elided(std::move(text), std::min(maxNameWidth, std::max(room, indent.size() + 4) - indent.size()));
         return {indent + cell.text, indent.size() + cell.width};
     }
+
+    // Names with nothing beside them would pass for a whole answer.
+    void dropUnknownColumns()
+    {
+        const auto amount =
+            std::ranges::find_if(m_fields, [this](const Field &field) { return typeOf(field) == CellType::Seconds; });
+        const auto isKnownNumber = [this](const Field &field) { return field.isKnown && !isText(typeOf(field)); };
+        if (amount != m_fields.end() && std::ranges::none_of(m_fields, isKnownNumber)) {
+            m_unknownColumn = amount->column;
+            *amount = {amount->column, std::max(amount->width, unknownWord.size()), true};
+        }
+        std::erase_if(m_fields, [](const Field &field) { return !field.isKnown; });
+    }
+
+    [[nodiscard]] CellType typeOf(const Field &field) const { return m_columns[field.column].type; }
 
     // Numbers are never cut: the widest names give way, and then the columns at the right.
     void fitLine()
     {
         const auto spare = [this](const Field &field) {
             const std::size_t least = std::max(narrowestText, measure(m_columns[field.column].title).width);
-            return m_columns[field.column].type == CellType::Name ? field.width - std::min(field.width, least) : 0;
+            return typeOf(field) == CellType::Name ? field.width - std::min(field.width, least) : 0;
         };
         const auto excess = [&](auto widthOf) {
             std::size_t total = 0;
@@ -206,6 +224,7 @@ private:
     std::vector<std::string> m_notes;
     std::vector<Field> m_fields;
     std::vector<std::size_t> m_sentences; // their columns
+    std::optional<std::size_t> m_unknownColumn;
     std::uint32_t m_indentedLevels = maxIndentedLevel;
 };
 

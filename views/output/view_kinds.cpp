@@ -20,7 +20,7 @@ std::span<const ViewKind> viewKinds()
         {PictureView::Histogram, "histogram", hasStates, "single calls to count"},
         {PictureView::Mountain, "mountain", hasStates, "states over time"},
         {PictureView::Kernel, "kernel", hasKernelData, "kernel data"},
-        {PictureView::Steps, "steps", hasStates, "steps"},
+        {PictureView::Steps, "steps", hasWholeTrace, "steps"},
         {PictureView::Summary, "summary", hasBreakdown, "time to divide"},
     });
     return kinds;
