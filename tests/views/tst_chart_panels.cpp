@@ -241,6 +241,35 @@ private Q_SLOTS:
         QCOMPARE(colourAt(canvas, at(802, 3.5)), colourOf("MPI_Recv"));
     }
 
+    void aMessageFromTheFutureHasNoTime()
+    {
+        RunWriter run;
+        const std::array lanes{&run.addLane(0), &run.addLane(1)};
+        lanes[0]->transfer(*lanes[1], true, 0, 10, 8);
+        lanes[0]->transfer(*lanes[1], true, 50, 20, 8);
+        lanes[1]->transfer(*lanes[0], true, 70, 60, 8);
+        Shown<MatrixPanel> shown(run.finish());
+        const MatrixCanvas &canvas = shown.panel.canvas();
+        const auto tipOf = [&](QPoint cell) {
+            return plain(canvas.toolTipAt(canvas.cellGeometry().rectOf(cell).center()));
+        };
+        QVERIFY(tipOf({1, 0}).contains("Time 10 ns Slowest 10 ns The time leaves out 1 message"));
+        QVERIFY(tipOf({0, 1}).contains("Time unknown"));
+    }
+
+    void tablesHoldTheNumbers()
+    {
+        using Cells = std::vector<Cell>;
+        Viewport viewport(smallRun());
+        viewport.setVisible({0, 1000 * us});
+        const auto rowOf = [](Panel &&panel, std::uint64_t row) {
+            return panel.tableMaker()({})->rows(row, 1).at(0).cells;
+        };
+        QVERIFY(rowOf(FlamePanel(viewport), 0) == (Cells{Time{0}, "main", Time{5}, 5000 * us, 2900 * us, 1.0}));
+        QVERIFY(rowOf(HistogramPanel(viewport), 0) == (Cells{Time{50}, Time{51}, Time{2000}, 100 * us}));
+        QVERIFY(rowOf(MountainPanel(viewport), 100) == (Cells{100 * us, 101 * us, "compute", "computation", 5.0}));
+    }
+
     void picturesSayWhatTheyShow_data()
     {
         QTest::addColumn<int>("view");
