@@ -127,12 +127,17 @@ std::optional<std::uint32_t> jsonCount(JsonValue value, std::int64_t most)
     return count >= 0 && count <= most ? std::optional(static_cast<std::uint32_t>(*count)) : std::nullopt;
 }
 
+std::optional<std::uint32_t> exportedLevel(JsonValue item)
+{
+    return jsonCount(item["id"]["nlev"], std::numeric_limits<std::int32_t>::max());
+}
+
 // A list of members that is not one of all processors does not say whose they are.
 std::optional<ListedInterval> exportedInterval(JsonValue item, std::uint32_t processorCount)
 {
     const JsonValue id = item["id"];
     const JsonValue times = item["times"];
-    const std::optional<std::uint32_t> level = jsonCount(id["nlev"], std::numeric_limits<std::int32_t>::max());
+    const std::optional<std::uint32_t> level = exportedLevel(item);
     const std::optional<std::int64_t> number = jsonInteger(id["expr"]);
     ListedInterval listed{
         {.level = level.value_or(0),
@@ -228,6 +233,8 @@ void readExport(std::string_view text, RunWriter &writer, const std::stop_token 
             hasStamps = hasStamps || figures[Synchronization] > 0 || figures[Variation] > 0 || figures[Overlap] > 0;
         } else {
             writer.report(damagedExport, {.note = fmt::format("interval {} lacks its level or times", place + 1)});
+            if (const std::optional<std::uint32_t> level = exportedLevel(items[place]))
+                listed.push_back({{.level = *level}});
         }
     }
     StoredRun run = storedRunOf(std::move(listed), hasStamps);

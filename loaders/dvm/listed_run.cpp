@@ -57,8 +57,8 @@ bool findParents(std::span<ListedInterval> listed)
 StoredRun storedRunOf(std::vector<ListedInterval> listed, bool hasStamps)
 {
     using enum Characteristic;
-    if (listed.empty())
-        throw ReadFault("it holds no whole interval");
+    if (listed.empty() || listed[0].interval.memberCount == 0)
+        throw ReadFault("the main characteristics of the whole program are missing or damaged");
     StoredRun run{.isSummed = true};
     if (findParents(listed))
         run.notes.emplace_back("The analyser does not say which interval is inside which. One that was first entered "

@@ -11,7 +11,8 @@ namespace {
 
 constexpr ProblemKind strangeReportLine{"malformed_line", "Lines of the report make no sense. They were skipped."};
 constexpr ProblemKind unusableInterval{
-    "incomplete_interval", "The main characteristics of an interval are missing or do not add up. It was left out."};
+    "incomplete_interval",
+    "The main characteristics of an interval are missing or do not add up. It was left out, with those inside it."};
 constexpr ProblemKind cutReport{"cut_report", "The report is cut short, so intervals may be missing."};
 
 // Where the report begins, below any banner.
@@ -51,16 +52,18 @@ public:
     void take(const ReportRow &row, std::uint64_t line)
     {
         m_line = line;
+        m_isAfterBlankLine = row.words.empty();
         if (!row.words.empty() && !takeRow(row))
             m_writer.report(strangeReportLine, {.line = line, .note = std::string(row.text)});
     }
 
-    // Without MPI there is no list of processors, and the last section ends with a blank line.
-    void finish(bool endsWithBlankLine)
+    void finish(bool isLastLineWhole)
     {
-        if (m_part != Part::End && (m_part == Part::Hosts || !endsWithBlankLine))
-            m_writer.report(cutReport, {.line = m_line});
         finishInterval();
+        // Without MPI there is no list of processors. An analyser that counts threads then ends with a blank line.
+        const bool lacksBlankLine = !m_isAfterBlankLine && !m_listed.empty() && m_listed[0].interval.threadCount;
+        if (m_part != Part::End && (m_part == Part::Hosts || !isLastLineWhole || lacksBlankLine))
+            m_writer.report(cutReport, {.line = m_line});
         m_writer.describe(m_grid, m_version, m_platform);
         StoredRun run = storedRunOf(std::move(m_listed), m_hasStamps);
         for (std::uint32_t processor = 0; processor < m_processorCount; ++processor) {
@@ -123,6 +126,7 @@ private:
             m_listed.push_back(m_interval->finish(m_processorCount));
         } else if (m_interval) {
             m_writer.report(unusableInterval, {.line = m_intervalLine});
+            m_listed.push_back({{.level = m_interval->level()}});
         }
         m_interval.reset();
     }
@@ -146,6 +150,7 @@ private:
     RunWriter &m_writer;
     Part m_part = Part::Heading;
     std::uint64_t m_line = 0;
+    bool m_isAfterBlankLine = false;
     std::string m_grid, m_version, m_platform;
     std::optional<ReportedInterval> m_interval;
     std::uint64_t m_intervalLine = 0;
@@ -166,7 +171,6 @@ void readReport(std::string_view text, RunWriter &writer, const std::stop_token 
 {
     ReportReader reader(writer);
     const std::size_t start = reportStart(text).value_or(0);
-    bool isLastBlank = false;
     for (std::size_t at = 0, line = 1; at < text.size(); ++line) {
         throwIfStopped(stop);
         const auto isLineEnd = [](char c) { return c == '\n' || c == '\r'; };
@@ -176,10 +180,9 @@ void readReport(std::string_view text, RunWriter &writer, const std::stop_token 
         // A line without its end may have lost digits.
         if (end > start && (end < text.size() || row.label.starts_with("min -")))
             reader.take(row, line);
-        isLastBlank = row.words.empty() && end < text.size();
         at = end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
     }
-    reader.finish(isLastBlank);
+    reader.finish(text.ends_with('\n') || text.ends_with('\r'));
 }
 
 } // namespace wideshot::dvm

@@ -19,6 +19,7 @@ public:
     // Whether its main characteristics are there, as far as they must add up.
     [[nodiscard]] bool isUsable() const;
     [[nodiscard]] bool hasStamps() const;
+    [[nodiscard]] std::uint32_t level() const { return m_listed.interval.level; }
     [[nodiscard]] std::uint32_t memberCount() const { return m_listed.interval.memberCount; }
     [[nodiscard]] ListedInterval finish(std::uint32_t processorCount);
 

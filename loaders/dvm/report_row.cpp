@@ -10,6 +10,8 @@
 namespace wideshot::dvm {
 namespace {
 
+constexpr std::ptrdiff_t tightWordSize = 4;
+
 std::string_view withoutSpaceAround(std::string_view text)
 {
     constexpr std::string_view space = " \t\f";
@@ -28,6 +30,12 @@ std::string_view withoutBox(std::string_view line)
     return withoutSpaceAround(line);
 }
 
+// A time of 10,000 seconds or more can follow these without a space.
+bool isTightWord(std::string_view text)
+{
+    return text.starts_with("Tmin") || text.starts_with("Tmax") || text.starts_with("Tmid");
+}
+
 } // namespace
 
 ReportRow::ReportRow(std::string_view line) : text(withoutBox(line))
@@ -36,7 +44,8 @@ ReportRow::ReportRow(std::string_view line) : text(withoutBox(line))
         return c == ' ' || c == '\t' || c == '=' || c == '(' || c == ')' || c == ':';
     };
     for (auto first = std::ranges::find_if_not(text, isSeparator); first != text.end();) {
-        const auto last = std::find_if(first, text.end(), isSeparator);
+        const auto last =
+            isTightWord({first, text.end()}) ? first + tightWordSize : std::find_if(first, text.end(), isSeparator);
         const std::string_view word = words.emplace_back(first, last);
         if (const std::optional<double> number = numberOfWord(word))
             numbers.push_back(*number);

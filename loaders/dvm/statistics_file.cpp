@@ -22,7 +22,7 @@ constexpr ProblemKind unknownDevicePart{
     "unknown_device_part", "The figures of GPUs and threads are laid out in an unknown way. They were skipped."};
 
 // Matching calls as collectives takes more memory than all the rest, and the breakdown does not need it.
-constexpr std::int64_t mostMatchedStamps = 400'000;
+constexpr std::int64_t mostMatchedStamps = 100'000;
 
 // What came of one processor's part of the file.
 struct BufferOutcome

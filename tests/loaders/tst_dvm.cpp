@@ -518,6 +518,40 @@ private Q_SLOTS:
         QCOMPARE(exported->storedBreakdown->intervals().size(), 3U);
     }
 
+    void leavesOutAnIntervalThatDoesNotAddUp()
+    {
+        const auto trace = open(withoutMatches(readFile(dvmSamples / "mixed-p4.report.txt"), "Lost  time +0.3931"));
+        QCOMPARE(listProblems(*trace), "");
+        QVERIFY(!trace->storedBreakdown->intervals()[1].figures[Characteristic::Lost]);
+
+        const auto damaged = open(withoutMatches(readFile(dvmSamples / "mixed-p4.report.txt"), "Total time +0.6786"));
+        QCOMPARE(listProblems(*damaged), "incomplete_interval 1");
+        QCOMPARE(damaged->storedBreakdown->intervals().size(), 7U);
+    }
+
+    void readsAnOldReportOfALongRun()
+    {
+        const auto trace = open("Processor system=1\n"
+                                "INTERVAL ( NLINE=3 SOURCE=my (old) code.fdv ) LEVEL=0  EXE_COUNT=1\n"
+                                "--- The main characteristics ---\n"
+                                "Execution time              30000.0000\n"
+                                "Processors                           1\n"
+                                "Total time                  30000.0000\n"
+                                "Productive time             10000.0000 ( CPU= 10000.0000  Sys= 0.0000 I/O= 0.0000 )\n"
+                                "Lost  time                  20000.0000\n"
+                                "   Communication            20000.0000 ( Real_sync= 0.0000 Starts= 0.0000 )\n"
+                                "--- The comparative characteristics ---\n"
+                                "                      Communic\n"
+                                "Shadow          Tmin20000.0000     1\n"
+                                "Shadow          Tmax20000.0000     1\n"
+                                "Shadow          Tmid20000.0000\n");
+        QCOMPARE(listProblems(*trace), "");
+        const Breakdown &breakdown = *trace->storedBreakdown;
+        QCOMPARE(breakdown.intervals()[0].file, "my (old) code.fdv");
+        QCOMPARE(breakdown.details(0, {}).operations[2].communication, 20'000 * dvmSecond);
+        QVERIFY(!breakdown.intervals()[0].figures[Characteristic::GpuLost]);
+    }
+
     void readsAnEarlyExport()
     {
         const auto trace = open(R"({"nproc": 2, "proc": null, "inter": [{"id": {"nlev": 0, "t": 21, "nenter": 1},
