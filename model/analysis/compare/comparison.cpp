@@ -135,6 +135,20 @@ std::vector<ComparedInterval> byProminence(const std::vector<ComparedInterval> &
     return sorted;
 }
 
+// Two unrelated programs still share `main`.
+bool sharesLittle(const Comparison &comparison, std::size_t run)
+{
+    constexpr Time little = 20; // one part in so many
+    Time shared = 0;
+    Time all = 0;
+    for (const ComparedName &row : comparison.names) {
+        const Time time = row.name && !row.isRoot ? row.times[run].value_or(TimeSplit()).time : 0;
+        all = saturatingAdd(all, time);
+        shared = saturatingAdd(shared, row.times[1 - run] ? time : 0);
+    }
+    return shared < all / little;
+}
+
 } // namespace
 
 std::optional<double> TimesOfBoth::relativeChange() const
@@ -190,6 +204,8 @@ std::vector<std::string> Comparison::notes() const
     std::vector<std::string> all;
     if (!hasAnythingInCommon)
         all.emplace_back("The runs have no name or interval in common. Are they of the same program?");
+    else if (sharesLittle(*this, runA) && sharesLittle(*this, runB))
+        all.emplace_back("The names that the runs have in common take next to none of their time.");
     const bool areAlike = runs[runA]->notes == runs[runB]->notes;
     for (const std::string &note : runs[runA]->notes)
         all.push_back((areAlike ? "In both runs, " : "In A, ") + note);

@@ -10,6 +10,8 @@
 #include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
+#include <cmath>
+
 namespace wideshot {
 namespace {
 
@@ -161,6 +163,7 @@ std::vector<TableColumn> scalingColumns(const Scaling &scaling)
         add("time", "_s", "Time", "The execution time", CellType::Seconds, false);
         columns.back().isDetail = !isSmallest;
         add("speedup", "", "Speed-up", "The smallest run's time over this one's", CellType::Number, isSmallest);
+        columns.back().isDetail = scaling.runs.size() > 3 && number < scaling.runs.size();
         add("efficiency", "", "Efficiency", "The speed-up over the growth in size", CellType::Share, isSmallest);
         ++number;
     }
@@ -177,7 +180,8 @@ void writeScaledInterval(const Scaling &scaling, IntervalId id, RowWriter &write
         writer.text(run.title);
         writer.integer(run.times->whole ? std::optional(run.times->size()) : std::nullopt);
         writer.integer(run.executions[id]);
-        writer.number(scaling.speedUp(id, place));
+        const std::optional<double> speedUp = scaling.speedUp(id, place);
+        writer.number(speedUp ? std::optional(std::round(*speedUp * 1000) / 1000) : std::nullopt);
         writer.number(scaling.efficiency(id, place++));
     }
     writer.count(interval.level);

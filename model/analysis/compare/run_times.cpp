@@ -34,7 +34,7 @@ Time saturatingProduct(Time time, std::uint32_t count)
 struct MemberSums
 {
     Time all = 0;
-    Time unemployed = 0; // of threads that have no share in the work
+    Time unemployed = 0; // of threads that have no share in the work, or are blocked
     std::optional<Time> communication;
     std::optional<Time> waits; // in that
 
@@ -66,14 +66,37 @@ TimeSplit asWaiting(Time time)
     return {time, 0, time};
 }
 
+// Statistics hold zeros where the run was not told to measure its waits.
+bool hasMeasuredWaits(const Interval &program)
+{
+    return program.memberCount == 1 || program.figures[Characteristic::RealSynchronization] > 0;
+}
+
+// Of each interval, the communication in which a thread waits for others or for its GPU. No data moves in it, though
+// it is no wait state.
+std::vector<Time> blockedTimes(const Trace &trace, const std::vector<Interval> &intervals)
+{
+    std::vector<Time> times(intervals.size());
+    for (std::size_t place = intervals.size(); place-- > 0;) {
+        const Interval &interval = intervals[place];
+        if (interval.path && interval.parent && !rolesOf(trace).paths[*interval.path].isMpi &&
+            trace.nameOfPath(*interval.path).category == Category::Synchronization) {
+            times[place] = interval.figures[Characteristic::Communication].value_or(0) -
+                           interval.figures[Characteristic::RealSynchronization].value_or(0);
+        }
+        if (interval.parent)
+            times[*interval.parent] = saturatingAdd(times[*interval.parent], times[place]);
+    }
+    return times;
+}
+
 class RunTimesReader
 {
 public:
     RunTimesReader(RunTimes &times, const std::vector<Interval> &intervals)
         : m_times(times), m_intervals(intervals), m_isStatistics(times.trace->storedBreakdown != nullptr),
-          // Statistics hold zeros where the run was not told to measure its waits.
-          m_hasWaits(!m_isStatistics ||
-                     (!intervals.empty() && intervals.front().figures[Characteristic::RealSynchronization] > 0))
+          m_hasWaits(!m_isStatistics || intervals.empty() || hasMeasuredWaits(intervals.front())),
+          m_blocked(blockedTimes(*times.trace, intervals))
     {
     }
 
@@ -97,10 +120,11 @@ private:
         using enum Characteristic;
         const Figures &figures = interval.figures;
         const Time total = saturatingProduct(figures[Execution].value_or(0), interval.memberCount);
+        const Time blocked = m_blocked[static_cast<std::size_t>(&interval - m_intervals.data())];
         // In statistics, insufficient parallelism is work that every processor repeats.
         return {.all = total - std::clamp<Time>(figures[Idle].value_or(0), 0, std::max<Time>(total, 0)),
-                .unemployed = m_isStatistics ? 0 : figures[InsufficientUser].value_or(0),
-                .communication = figures[Communication],
+                .unemployed = m_isStatistics ? 0 : saturatingAdd(figures[InsufficientUser].value_or(0), blocked),
+                .communication = sumIfKnown(figures[Communication], blocked, -1),
                 .waits = m_hasWaits ? figures[RealSynchronization] : std::nullopt};
     }
 
@@ -154,6 +178,7 @@ private:
     const std::vector<Interval> &m_intervals;
     bool m_isStatistics;
     bool m_hasWaits;
+    std::vector<Time> m_blocked;
     std::vector<IntervalId> m_places; // of each of the breakdown's intervals
     std::vector<MemberSums> m_own;
     absl::flat_hash_map<std::string_view, std::uint32_t> m_nameIds;
@@ -203,8 +228,11 @@ TimeSplit TimeSplit::dividedBy(std::uint32_t count) const
     TimeSplit mean{roundedQuotient(time, count), std::nullopt, std::nullopt};
     if (computation)
         mean.computation = roundedQuotient(*computation, count);
-    if (const std::optional<Time> both = sumIfKnown(computation, waiting))
-        mean.waiting = sumIfKnown(roundedQuotient(*both, count), mean.computation, -1);
+    // Waiting takes up the rounding, so that the same computation or transfer never shows a change.
+    if (const std::optional<Time> moving = transfer()) {
+        const Time rest = mean.time - mean.computation.value_or(0) - roundedQuotient(*moving, count);
+        mean.waiting = waiting == 0 ? 0 : std::max<Time>(rest, 0);
+    }
     return mean;
 }
 
