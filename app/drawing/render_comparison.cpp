@@ -7,6 +7,7 @@
 #include "model/analysis/compare/comparison_tables.h"
 #include "views/compare/comparison_pictures.h"
 #include "views/compare/scaling_plot.h"
+#include "views/timeline/lane_edits.h"
 
 namespace wideshot {
 namespace {
@@ -24,6 +25,7 @@ Picture pictureOfTimelines(const CompareResult &result, const ComparedRuns &runs
     const auto stateOf = [&](std::size_t run) {
         ViewState state = viewStateFor(result.inputs[run].request, result.inputs[run].part);
         state.title = runs.titles[run];
+        state.lanes = withRanksInSight(state, size.height() / 3);
         return state;
     };
     OfBothRuns<ViewState> states{stateOf(runA), stateOf(runB)};

@@ -112,9 +112,14 @@ QColor differentialColour(double share, const Theme &theme)
                             std::lerp(same.blueF(), full.blueF(), strength));
 }
 
+Time changeOfFrame(const FlameSums &sums)
+{
+    return std::llround(sums.weight) - std::llround(sums.baseline);
+}
+
 QString frameChange(const FlameSums &sums)
 {
-    const Time change = std::llround(sums.weight) - std::llround(sums.baseline);
+    const Time change = changeOfFrame(sums);
     if (change == 0)
         return changeWords("no change");
     const std::string share =
@@ -209,7 +214,8 @@ FlameLook differentialLook(const Theme &theme)
         const auto &[weight, baseline, calls] = frame.sums;
         return differentialColour((weight - baseline) / std::max({weight, baseline, 1.0}), theme);
     };
-    return {theme, colour, [](const FlameFrame &frame) { return frameChange(frame.sums); }, frameToolTip};
+    const auto figure = [](const FlameFrame &frame) { return plainText(formatChange(changeOfFrame(frame.sums))); };
+    return {theme, colour, figure, frameToolTip};
 }
 
 void paintDifferentialLegend(QPainter &painter, const QRect &area, const Theme &theme)

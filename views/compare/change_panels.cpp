@@ -132,8 +132,7 @@ QString ChangeTablePanel::emptyReason() const
 
 bool ChangeTablePanel::canLead(const TableRow &row) const
 {
-    const auto hasTimeline = [](const auto &run) { return run->trace->hasTimeAxis(); };
-    return row.subject.name && std::ranges::any_of(m_runs.comparison->runs, hasTimeline);
+    return row.subject.name && std::ranges::any_of(m_runs.comparison->runs, &RunTimes::hasStates);
 }
 
 void ChangeTablePanel::lead(const TableRow &row, Lead how)
@@ -142,6 +141,21 @@ void ChangeTablePanel::lead(const TableRow &row, Lead how)
     if (!Panel::isBusy() && !view().pager().isBusy())
         Q_EMIT led({row.subject.name, m_by == CompareBy::Interval ? row.subject.interval : std::nullopt},
                    how == Lead::Reveal);
+}
+
+void ChangeTablePanel::seek(std::size_t run, PathId path)
+{
+    const std::vector<TimedInterval> &intervals = m_runs.comparison->runs[run]->intervals;
+    const auto found = std::ranges::find(intervals, path, &TimedInterval::path);
+    if (found == intervals.end() || !isVisible() || isBusy())
+        return;
+    const auto id = static_cast<IntervalId>(found - intervals.begin());
+    view().pager().seek([comparison = m_runs.comparison, by = m_by, run, id](const RowSubject &subject) {
+        if (by == CompareBy::Name)
+            return subject.name == comparison->nameOf(run, id);
+        return subject.interval < comparison->intervals.size() &&
+               comparison->intervals[subject.interval.value_or(0)].intervals[run] == id;
+    });
 }
 
 PictureMaker ChangeTablePanel::pictureMaker()

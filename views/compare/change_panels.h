@@ -18,6 +18,8 @@ public:
     ChangeTablePanel(Viewport &viewport, const ComparedRuns &runs, CompareBy by);
 
     using TablePanel::refreshSoon;
+    // Goes to the row of a run's call path.
+    void seek(std::size_t run, PathId path);
     [[nodiscard]] PictureMaker pictureMaker() override;
 
 Q_SIGNALS:

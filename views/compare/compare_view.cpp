@@ -116,8 +116,13 @@ QWidget *CompareView::makeBody()
             connect(page, &Page::led, m_timelines, &LinkedTimelines::lead);
         return page;
     };
-    std::vector<ScopePanel *> pages{connected(new ChangeTablePanel(m_still, m_runs, CompareBy::Name)),
-                                    connected(new ChangeTablePanel(m_still, m_runs, CompareBy::Interval))};
+    std::vector<ScopePanel *> pages;
+    for (const CompareBy by : {CompareBy::Name, CompareBy::Interval}) {
+        ChangeTablePanel *table = connected(new ChangeTablePanel(m_still, m_runs, by));
+        pages.push_back(table);
+        if (m_timelines != nullptr)
+            connect(m_timelines, &LinkedTimelines::stateChosen, table, &ChangeTablePanel::seek);
+    }
     ScopePanel *flame = connected(new DifferentialPanel(m_still, m_runs));
     if (m_timelines != nullptr)
         pages.push_back(flame);

@@ -45,7 +45,7 @@ std::vector<std::string> ComparedRuns::notes() const
 Scope comparedScope(const ViewState &state)
 {
     Scope scope = state.scope();
-    if (!std::holds_alternative<Scope>(state.selection))
+    if (!std::holds_alternative<Scope>(state.selection) || state.trace->storedBreakdown)
         scope.range = state.trace->range();
     return scope;
 }

@@ -19,6 +19,7 @@ struct ComparedRuns
 };
 
 // A selected area, or else all the time of the shown lanes: zooming must not change what is compared.
+// Statistics cannot be cut in time.
 [[nodiscard]] Scope comparedScope(const ViewState &state);
 // Throws Cancelled.
 [[nodiscard]] ComparedRuns compareScopes(const OfBothRuns<ViewState> &states, const OfBothRuns<Scope> &scopes,

@@ -28,7 +28,7 @@ struct LinkedTimelines::Found
         const RunTimes &times = *comparison.runs[run];
         const Trace &trace = *times.trace;
         const std::string spellings = subject.name ? comparison.spellingsOf(*subject.name, run) : "";
-        if (spellings.empty() || !trace.hasTimeAxis())
+        if (spellings.empty() || !times.hasStates())
             return;
         hits = std::make_shared<EventIndex>(trace, EventFilter{.pattern = spellings, .isFind = true}, stop);
         const auto interval = subject.interval ? comparison.intervals[*subject.interval].intervals[run] : std::nullopt;
@@ -79,6 +79,7 @@ void LinkedTimelines::addTimeline(std::size_t run)
 {
     Viewport &own = *m_viewports[run];
     m_timelines[run] = new TimelineView(own);
+    m_timelines[run]->setHasPanels(false);
     QLabel *letter = plainLabel(letterOfRun(run), "heading");
     letter->setAlignment(Qt::AlignCenter);
     letter->setFixedWidth(fontMetrics().height() + 10);
@@ -93,7 +94,7 @@ void LinkedTimelines::addTimeline(std::size_t run)
 
     connect(&own, &Viewport::visibleChanged, this, [this, run] { follow(run); });
     connect(&own, &Viewport::hoverChanged, this, [this, run] { followPointer(run); });
-    connect(&own, &Viewport::selectionChanged, this, &LinkedTimelines::clearHits);
+    connect(&own, &Viewport::selectionChanged, this, [this, run] { noteSelection(run); });
     connect(&own, &Viewport::marginsChanged, this, [this, run] {
         if (TimelineView *other = m_timelines[1 - run])
             other->setNameWidth(m_timelines[run]->nameWidth());
@@ -207,13 +208,15 @@ void LinkedTimelines::zoomTo(const OfBothRuns<Found> &found)
     measureShift();
 }
 
-void LinkedTimelines::clearHits()
+void LinkedTimelines::noteSelection(std::size_t run)
 {
     if (m_isMoving)
         return;
     m_leading.cancel();
     for (Viewport *each : m_viewports)
         each->setHits(nullptr);
+    if (const auto *state = std::get_if<State>(&m_viewports[run]->state().selection))
+        Q_EMIT stateChosen(run, state->path);
 }
 
 OfBothRuns<ViewState> LinkedTimelines::states() const

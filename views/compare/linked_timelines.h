@@ -39,6 +39,8 @@ public:
 
 Q_SIGNALS:
     void activeTimelineChanged();
+    // The user selected a state of this call path.
+    void stateChosen(std::size_t run, wideshot::PathId path);
 
 protected:
     void refresh() override;
@@ -54,7 +56,7 @@ private:
     void followPointer(std::size_t leader);
     void show(const OfBothRuns<Found> &found, bool zooms);
     void zoomTo(const OfBothRuns<Found> &found);
-    void clearHits();
+    void noteSelection(std::size_t run);
     [[nodiscard]] OfBothRuns<ViewState> states() const;
 
     OfBothRuns<Viewport *> m_viewports;

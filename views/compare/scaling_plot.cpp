@@ -173,8 +173,19 @@ private:
             axis.setRange(axis.range().lower / 1.25, axis.range().upper * 1.25);
         } else {
             axis.ticker()->setTickStepStrategy(QCPAxisTicker::tssReadability);
-            axis.setRange(0, std::max(axis.range().upper, isSpeedUp ? 1.0 : 100.0) * 1.06);
+            axis.setRange(0, std::min(axis.range().upper, highestShown(measure)) * 1.06);
         }
+    }
+
+    // An interval far above the ideal would flatten all others, so it leaves the plot unless it is chosen.
+    [[nodiscard]] double highestShown(ScalingMeasure measure) const
+    {
+        double highest = 1.5 * (measure == ScalingMeasure::SpeedUp ? m_sizes.back() / m_sizes.front() : 100);
+        for (const IntervalId interval : {IntervalId{0}, m_curves.chosen.value_or(0)}) {
+            for (std::size_t run = 0; run < m_sizes.size(); ++run)
+                highest = std::max(highest, measured(m_scaling, measure, interval, run).value_or(0));
+        }
+        return highest;
     }
 
     QCustomPlot &m_plot;

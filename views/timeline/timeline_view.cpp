@@ -97,6 +97,8 @@ void TimelineView::addSelectionEntries(QMenu &menu)
             viewport.setLanes(withOnly(viewport.state().lanes, lanes));
         });
     }
+    if (!m_hasPanels)
+        return;
     if (const auto *state = std::get_if<State>(&view.selection)) {
         const NameId name = state->name;
         menu.addAction(tr("Find All of This Name"), this, [this, name] { Q_EMIT findRequested(name); });

@@ -31,6 +31,8 @@ public:
     // Of the name column, in logical pixels. It starts out fitted to the names.
     [[nodiscard]] int nameWidth() const;
     void setNameWidth(int width);
+    // Without the panels of a run beside it, its menu leaves out what needs them.
+    void setHasPanels(bool has) { m_hasPanels = has; }
 
 Q_SIGNALS:
     // From the context menu, which selects the thing under the pointer first.
@@ -47,6 +49,7 @@ private:
 
     LaneCanvas *m_canvas;
     TimelineActions *m_commands;
+    bool m_hasPanels = true;
 };
 
 } // namespace wideshot

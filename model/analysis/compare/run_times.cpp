@@ -206,7 +206,7 @@ std::vector<std::string> notesOnSplit(const RunTimes &times, const std::stop_tok
         return {"the waits within communication were not recorded, so waiting and transfer are known only together."};
     if (trace.storedBreakdown && times.whole->transfer() > 0)
         return {"DVM measures only some waits, as real synchronization. The others count as transfer."};
-    if (trace.stateCount > 0 && waitsOf(trace, stop).ofAllKinds() == Knowledge::Partial)
+    if (times.hasStates() && waitsOf(trace, stop).ofAllKinds() == Knowledge::Partial)
         return {"some waits cannot be found, and count as transfer. The table of waits says which."};
     return {};
 }
@@ -246,6 +246,11 @@ TimeSplit TimeSplit::operator-(const TimeSplit &other) const
 {
     return {saturatingAdd(time, -other.time), sumIfKnown(computation, other.computation, -1),
             sumIfKnown(waiting, other.waiting, -1)};
+}
+
+bool RunTimes::hasStates() const
+{
+    return trace->stateCount > 0 && !trace->storedBreakdown;
 }
 
 std::shared_ptr<const RunTimes> runTimesOf(std::shared_ptr<const Trace> trace, const Scope &scope,

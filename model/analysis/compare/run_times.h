@@ -60,6 +60,8 @@ struct RunTimes
     // What a sum over the interval's members is divided by, so that it is a part of the run's time.
     [[nodiscard]] std::uint32_t divisor(bool isOnGpu) const { return std::max(isOnGpu ? gpus : processors, 1U); }
     [[nodiscard]] bool hasWholePaths() const { return std::ranges::none_of(intervals, &TimedInterval::isGap); }
+    // Whether its intervals can be found on a timeline.
+    [[nodiscard]] bool hasStates() const;
     // Its processors; of a run that has only GPUs, those.
     [[nodiscard]] std::uint32_t size() const { return processors > 0 ? processors : gpus; }
 };
