@@ -136,7 +136,8 @@ private Q_SLOTS:
 
     void countsABlockedThreadAsWaiting()
     {
-        const auto comparison = compareRuns(run({"main 0 10; pthread_join 2 10"}), run({"main 0 30; pthread_join 3 30"}));
+        const auto comparison =
+            compareRuns(run({"main 0 10; pthread_join 2 10"}), run({"main 0 30; pthread_join 3 30"}));
         QCOMPARE(splitText(comparison->whole()->change()), "computation +1.00 µs, waiting +19.0 µs, transfer 0");
     }
 

@@ -135,7 +135,11 @@ QWidget *CompareView::makeBody()
     splitter->addWidget(m_timelines != nullptr ? static_cast<QWidget *>(m_timelines) : flame);
     splitter->addWidget(paged);
     const bool hasBoth = m_timelines != nullptr && m_timelines->linkAction()->isEnabled();
-    splitter->setSizes(hasBoth ? QList{5600, 4400} : QList{4000, 6000});
+    const bool isShallow =
+        m_timelines == nullptr &&
+        std::ranges::all_of(m_runs.comparison->intervals, [](const auto &each) { return each.level < 5; });
+    const int above = hasBoth ? 5600 : isShallow ? 2600 : 4000; // of 10,000
+    splitter->setSizes({above, 10'000 - above});
     return splitter;
 }
 

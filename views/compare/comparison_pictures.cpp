@@ -7,6 +7,7 @@
 #include "views/compare/change_painting.h"
 #include "views/export/picture_frame.h"
 #include "views/flame/flame_painting.h"
+#include "views/output/table_export.h"
 #include "views/timeline/timeline_picture.h"
 
 #include <QPainter>
@@ -74,7 +75,7 @@ void paintChangeRows(QPainter &painter, QRect line, std::span<const TableRow> ro
                      CompareBy by, const Theme &theme)
 {
     const QFontMetrics metrics = painter.fontMetrics();
-    const auto nameOf = [](const TableRow &row) { return plainText(std::get<std::string>(row.cells.front())); };
+    const auto nameOf = [](const TableRow &row) { return plainText(cellText(row.cells.front(), CellType::Name)); };
     const auto indentOf = [](const TableRow &row) { return 14 * static_cast<int>(std::min(row.level, 12U)); };
     int nameWidth = line.width() / 10;
     for (const TableRow &row : rows)

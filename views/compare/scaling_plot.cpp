@@ -1,6 +1,7 @@
 #include "views/compare/scaling_plot.h"
 
 #include "model/analysis/compare/comparison_text.h"
+#include "model/source_position.h"
 #include "model/text.h"
 #include "views/common/palette.h"
 #include "views/common/qt_text.h"
@@ -32,10 +33,10 @@ QString curveName(const ScalingCurves &curves, IntervalId id)
     const RunTimes &run = curves.scaling->smallest();
     const TimedInterval &interval = run.intervals[id];
     const auto isNamesake = [&](IntervalId other) { return other != id && run.intervals[other].name == interval.name; };
-    const QString name = plainText(run.names[interval.name]);
+    const QString name = plainText(shortName(run.names[interval.name]));
     if (!interval.parent || std::ranges::none_of(curves.intervals, isNamesake))
         return name;
-    return plainText(run.names[run.intervals[*interval.parent].name]) + " > " + name;
+    return plainText(shortName(run.names[run.intervals[*interval.parent].name])) + " > " + name;
 }
 
 class ScalingPlotter

@@ -35,7 +35,7 @@ public:
             for (; !open.empty() && open.back().first > interval.parent; open.pop_back())
                 --openCounts[open.back().second];
             // Streams overlap, so their time leaves no rest that would mean anything.
-            if (interval.isGap || (interval.isOnGpu && !interval.parent))
+            if (interval.isOnGpu && !interval.parent)
                 continue;
             const std::size_t place = placeOf(m_comparison.nameOf(run, id), interval);
             ComparedName &row = m_rows[place];
@@ -206,11 +206,15 @@ std::vector<std::string> Comparison::notes() const
         all.emplace_back("The runs have no name or interval in common. Are they of the same program?");
     else if (sharesLittle(*this, runA) && sharesLittle(*this, runB))
         all.emplace_back("The names that the runs have in common take next to none of their time.");
-    const bool areAlike = runs[runA]->notes == runs[runB]->notes;
+    const auto has = [&](std::size_t run, const std::string &note) {
+        return std::ranges::count(runs[run]->notes, note) > 0;
+    };
     for (const std::string &note : runs[runA]->notes)
-        all.push_back((areAlike ? "In both runs, " : "In A, ") + note);
-    for (const std::string &note : areAlike ? std::vector<std::string>() : runs[runB]->notes)
-        all.push_back("In B, " + note);
+        all.push_back((has(runB, note) ? "In both runs, " : "In A, ") + note);
+    for (const std::string &note : runs[runB]->notes) {
+        if (!has(runA, note))
+            all.push_back("In B, " + note);
+    }
     if (runs[runA]->gpus + runs[runB]->gpus > 0 && runs[runA]->processors + runs[runB]->processors > 0)
         all.emplace_back("Times on GPUs pass alongside those of the processors, and add nothing to the run's.");
     return all;
@@ -219,6 +223,8 @@ std::vector<std::string> Comparison::notes() const
 std::shared_ptr<const Comparison> compareRuns(std::shared_ptr<const RunTimes> a, std::shared_ptr<const RunTimes> b,
                                               const std::stop_token &stop)
 {
+    if (!a->hasWholePaths() || !b->hasWholePaths())
+        return compareRuns(flattened(*a), flattened(*b), stop);
     auto comparison = std::make_shared<Comparison>();
     comparison->matched = matchNames(a->names, b->names, stop);
     const bool isOneProgram = !a->program.empty() && a->program == b->program;

@@ -6,6 +6,7 @@
 #include "model/analysis/lazy_table.h"
 #include "model/analysis/path_text.h"
 #include "model/pattern.h"
+#include "model/source_position.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
@@ -242,7 +243,8 @@ std::shared_ptr<const FlameTree> differentialTree(const Comparison &comparison)
         }));
         ++place;
     }
-    std::vector<std::string> labels = comparison.matched.labels;
+    std::vector<std::string> labels;
+    std::ranges::transform(comparison.matched.labels, std::back_inserter(labels), shortName);
     const FlameSums idle = meansOf(comparison, [](std::size_t, const RunTimes &times) {
         return static_cast<double>(times.idle) / times.divisor(false);
     });

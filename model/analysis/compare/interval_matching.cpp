@@ -51,8 +51,7 @@ struct NamedTree
     {
         for (const TimedInterval &interval : run.intervals) {
             const IntervalId parent = interval.parent.value_or(noInterval);
-            const bool isAnchor = parent == noInterval || (isShared[names[parent]] && !run.intervals[parent].isGap);
-            const IntervalId anchor = isAnchor ? parent : anchors[parent];
+            const IntervalId anchor = parent == noInterval || isShared[names[parent]] ? parent : anchors[parent];
             names.push_back(ofNames[interval.name]);
             parents.push_back(parent);
             anchors.push_back(anchor);

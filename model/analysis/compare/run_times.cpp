@@ -263,8 +263,35 @@ std::shared_ptr<const RunTimes> runTimesOf(std::shared_ptr<const Trace> trace, c
         takeRecordedInclusiveTimes(*times, stop);
     times->notes = notesOnSplit(*times, stop);
     if (!times->hasWholePaths())
-        times->notes.emplace_back("the profile lacks whole call paths, so only the times by name are complete.");
+        times->notes.emplace_back(
+            "the profile lacks whole call paths, so intervals are names, with mean inclusive times.");
     return times;
+}
+
+std::shared_ptr<const RunTimes> flattened(const RunTimes &run)
+{
+    auto flat = std::make_shared<RunTimes>(run);
+    flat->intervals.clear();
+    IntervalId root = 0;
+    absl::flat_hash_map<std::pair<IntervalId, std::uint32_t>, std::size_t> places;
+    for (const TimedInterval &interval : run.intervals) {
+        if (!interval.parent) {
+            root = static_cast<IntervalId>(flat->intervals.size());
+            flat->intervals.push_back(interval);
+        }
+        if (!interval.parent || interval.isGap)
+            continue;
+        const auto [place, isNew] = places.try_emplace({root, interval.name}, flat->intervals.size());
+        if (isNew)
+            flat->intervals.push_back({.name = interval.name, .parent = root, .level = 1, .isOnGpu = interval.isOnGpu});
+        TimedInterval &sum = flat->intervals[place->second];
+        sum.own = sum.own + interval.own;
+        if (!interval.path || run.trace->storedProfile || run.trace->paths[*interval.path].isOutermost)
+            sum.inclusive = saturatingAdd(sum.inclusive, interval.inclusive);
+        const TimeSplit all = sum.inclusive == sum.own.time ? sum.own : TimeSplit{sum.inclusive, {}, {}};
+        sum.execution = all.dividedBy(run.divisor(sum.isOnGpu));
+    }
+    return flat;
 }
 
 } // namespace wideshot

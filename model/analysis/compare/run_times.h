@@ -69,5 +69,8 @@ struct RunTimes
 // From the scope's breakdown. On all cores; throws Cancelled.
 [[nodiscard]] std::shared_ptr<const RunTimes> runTimesOf(std::shared_ptr<const Trace> trace, const Scope &scope,
                                                          const std::stop_token &stop = {});
+// With one interval for each name, right below its root, whose execution time is its mean inclusive time. That much a
+// profile without whole call paths knows, so runs are compared with one in this form.
+[[nodiscard]] std::shared_ptr<const RunTimes> flattened(const RunTimes &run);
 
 } // namespace wideshot

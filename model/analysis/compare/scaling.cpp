@@ -78,6 +78,12 @@ std::shared_ptr<const Scaling> scalingOf(std::vector<ScaledRun> runs, const std:
     std::ranges::stable_sort(runs, {},
                              [](const ScaledRun &run) { return std::pair(run.times->size() == 0, run.times->size()); });
     auto scaling = std::make_shared<Scaling>(Scaling{std::move(runs)});
+    if (!std::ranges::all_of(scaling->runs, &RunTimes::hasWholePaths, &ScaledRun::times)) {
+        scaling->notes.emplace_back(
+            "A profile lacks whole call paths, so intervals are names, with mean inclusive times.");
+        for (ScaledRun &run : scaling->runs)
+            run.times = flattened(*run.times);
+    }
     const ScaledRun &smallest = scaling->runs.front();
     for (ScaledRun &run : scaling->runs) {
         const std::shared_ptr<const Comparison> comparison = compareRuns(smallest.times, run.times, stop);

@@ -3,6 +3,7 @@
 #include "model/analysis/compare/comparison_text.h"
 #include "model/pattern.h"
 #include "model/text.h"
+#include "model/trace.h"
 
 #include <absl/numeric/int128.h>
 #include <absl/strings/ascii.h>
@@ -65,6 +66,36 @@ LimitVerdict verdictOn(const std::string &subject, const TimesOfBoth &both, Time
                         isExceeded ? "above" : "within", limitText(limit))};
 }
 
+LimitVerdict verdictOnTimes(const Comparison &comparison, TimeLimit limit, CompareBy by, std::string_view pattern)
+{
+    const std::optional<TimesOfBoth> whole = comparison.whole();
+    if (!whole)
+        return untestedBecause(fmt::format("the time of {} is unknown", comparison.runs[runA]->whole ? 'B' : 'A'));
+    if (!comparison.hasAnythingInCommon)
+        return untestedBecause("the runs have nothing in common");
+    if (pattern.empty())
+        return verdictOn("the run's time", *whole, limit);
+
+    const std::vector<bool> names = comparison.namesMatching(Pattern(pattern));
+    const TimesOfBoth both{{timeOfNames(comparison, runA, names, by), timeOfNames(comparison, runB, names, by)}};
+    const std::string quoted = '\'' + printable(pattern) + '\'';
+    if (!both.times[runA] && !both.times[runB])
+        return untestedBecause("no name in either run matches " + quoted);
+    if (!both.times[runA] || !both.times[runB])
+        return untestedBecause(fmt::format("no name in {} matches {}", both.times[runA] ? 'B' : 'A', quoted));
+    return verdictOn("the inclusive time of " + quoted, both, limit);
+}
+
+// As when a job is killed, whose run then looks faster.
+bool losesTime(const Problem &problem)
+{
+    constexpr auto kinds =
+        std::to_array<std::string_view>({"incomplete_interval", "missing_events", "missing_rank", "missing_records",
+                                         "unreadable_rest", "unusable_file", "unusable_profile"});
+    return problem.kind.starts_with("cut_") || problem.kind.starts_with("damaged_") ||
+           std::ranges::count(kinds, problem.kind) > 0;
+}
+
 } // namespace
 
 std::optional<TimeLimit> TimeLimit::parse(std::string_view text)
@@ -83,26 +114,13 @@ std::optional<TimeLimit> TimeLimit::parse(std::string_view text)
 
 LimitVerdict testLimit(const Comparison &comparison, TimeLimit limit, CompareBy by, std::string_view pattern)
 {
-    const std::optional<TimesOfBoth> whole = comparison.whole();
-    if (!whole)
-        return untestedBecause(fmt::format("the time of {} is unknown", comparison.runs[runA]->whole ? 'B' : 'A'));
-    if (!comparison.hasAnythingInCommon)
-        return untestedBecause("the runs have nothing in common");
-    if (pattern.empty())
-        return verdictOn("the run's time", *whole, limit);
-
-    if (by == CompareBy::Interval &&
-        !(comparison.runs[runA]->hasWholePaths() && comparison.runs[runB]->hasWholePaths()))
-        return untestedBecause("a profile without whole call paths can be tested only by name");
-
-    const std::vector<bool> names = comparison.namesMatching(Pattern(pattern));
-    const TimesOfBoth both{{timeOfNames(comparison, runA, names, by), timeOfNames(comparison, runB, names, by)}};
-    const std::string quoted = '\'' + printable(pattern) + '\'';
-    if (!both.times[runA] && !both.times[runB])
-        return untestedBecause("no name in either run matches " + quoted);
-    if (!both.times[runA] || !both.times[runB])
-        return untestedBecause(fmt::format("no name in {} matches {}", both.times[runA] ? 'B' : 'A', quoted));
-    return verdictOn("the inclusive time of " + quoted, both, limit);
+    LimitVerdict verdict = verdictOnTimes(comparison, limit, by, pattern);
+    const std::vector<Problem> &problems = comparison.runs[runB]->trace->problems;
+    const auto loss = std::ranges::find_if(problems, losesTime);
+    if (verdict.outcome == LimitVerdict::Outcome::Within && loss != problems.end())
+        return untestedBecause(
+            fmt::format("a part of B is missing ({}), so it may be slower than it seems", loss->kind));
+    return verdict;
 }
 
 } // namespace wideshot
