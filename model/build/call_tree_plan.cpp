@@ -88,12 +88,12 @@ private:
     // In a damaged file, chains may call each other with nothing calling them.
     void reachAll()
     {
-        std::vector<bool> isSeen(m_graph.successors.size());
-        std::ignore = m_graph.postOrder(m_top, isSeen);
+        std::vector<std::uint32_t> parents(m_graph.successors.size(), Digraph::none);
+        m_graph.explore(m_top, parents);
         for (std::uint32_t index = 0; index < m_chains.size(); ++index) {
-            if (m_uses[index].isPlaced && !isSeen[index]) {
+            if (m_uses[index].isPlaced && parents[index] == Digraph::none) {
                 m_graph.addEdge(m_unknown, index);
-                std::ignore = m_graph.postOrder(index, isSeen);
+                m_graph.explore(index, parents);
             }
         }
     }

@@ -10,6 +10,7 @@ namespace wideshot {
 // Of a directed graph whose vertices are numbered from 0.
 struct Digraph
 {
+    static constexpr std::uint32_t none = ~std::uint32_t{0};
     using Neighbours = absl::InlinedVector<std::uint32_t, 2>;
 
     std::vector<Neighbours> successors;
@@ -17,8 +18,8 @@ struct Digraph
 
     std::uint32_t addVertex();
     void addEdge(std::uint32_t from, std::uint32_t to);
-    // Those that `start` leads to and that were not yet seen, each after all that it discovers. Marks them as seen.
-    [[nodiscard]] std::vector<std::uint32_t> postOrder(std::uint32_t start, std::vector<bool> &isSeen) const;
+    // Depth first, from `start` to all that have no parent yet. Gives them in order, and sets their parents.
+    std::vector<std::uint32_t> explore(std::uint32_t start, std::vector<std::uint32_t> &parents) const;
 };
 
 struct Dominators
@@ -27,6 +28,7 @@ struct Dominators
     std::vector<std::uint32_t> nearest; // by vertex: the last one that every way from the start to it passes
 };
 
+// O(edges log vertices).
 [[nodiscard]] Dominators dominatorsOf(const Digraph &graph, std::uint32_t start);
 
 } // namespace wideshot

@@ -28,7 +28,8 @@ def program(rng: random.Random) -> Call:
         caller, path = rng.choice(callers[-40:])
         number = index if index < FUNCTIONS else rng.randrange(FUNCTIONS)
         is_mpi = index >= FUNCTIONS and rng.random() < 0.6
-        name = f"MPI_{rng.choice(MPI_CALLS)}()  " if is_mpi else f"update_field_{number} [{{solver.c}} {{{number + 9},0}}]"
+        function = f"update_field_{number} [{{solver.c}} {{{number + 9},0}}]"
+        name = f"MPI_{rng.choice(MPI_CALLS)}()  " if is_mpi else function
         if name in path or any(name == callee.name for callee in caller.callees):
             continue
         every = rng.choice([1] * 30 + [2, 16, RANKS_PER_HOST]) if index >= FUNCTIONS else 1
@@ -76,13 +77,14 @@ def metadata(rank: int, rng: random.Random) -> str:
         "pid": 20_000 + rank,
         "tid": 20_000 + rank,
     }
-    return "".join(f"<attribute><name>{name}</name><value>{value}</value></attribute>" for name, value in values.items())
+    return "".join(f"<attribute><name>{key}</name><value>{text}</value></attribute>" for key, text in values.items())
 
 
 def event_rows(rank: int, ranks: int, rng: random.Random) -> list[str]:
     names = [f"Message size for {operation}" for operation in ("all-reduce", "broadcast", "gather")]
     names += ["Message size sent to all nodes", "Message size received from all nodes"]
-    names += [f"Message size sent to node {peer}" for peer in sorted({(rank + step) % ranks for step in (-16, -1, 1, 16)})]
+    peers = sorted({(rank + step) % ranks for step in (-16, -1, 1, 16)})
+    names += [f"Message size sent to node {peer}" for peer in peers]
     means = [rng.uniform(512, 8192) for _ in names]
     return [f'"{name}" 500 8192 512 {mean:.16G} {550 * mean**2:.16G}' for name, mean in zip(names, means)]
 

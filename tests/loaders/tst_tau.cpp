@@ -4,6 +4,7 @@
 #include "model/analysis/kernel_table.h"
 #include "model/analysis/message_table.h"
 #include "model/analysis/profile.h"
+#include "model/build/dominators.h"
 #include "model/source_position.h"
 #include "tests/loaders/packing.h"
 #include "tests/loaders/tau_testing.h"
@@ -93,6 +94,7 @@ private Q_SLOTS:
     void trees_data();
     void trees();
     void treesOfRandomRuns();
+    void dominatorsOfRandomGraphs();
     void asides();
     void metrics();
     void userEvents();
@@ -238,6 +240,32 @@ void TestTau::treesOfRandomRuns()
             placed += exclusive;
         }
         QCOMPARE(tree.integer(0, "inclusive_s"), placed);
+    }
+}
+
+// A vertex dominates those that cannot be reached without it.
+void TestTau::dominatorsOfRandomGraphs()
+{
+    std::mt19937 random(3);
+    for (int round = 0; round < 200; ++round) {
+        Digraph graph;
+        const std::uint32_t count = 2 + (random() % 14);
+        for (std::uint32_t vertex = 0; vertex < count; ++vertex)
+            graph.addVertex();
+        for (std::uint32_t edges = 2 * count; edges > 0; --edges)
+            graph.addEdge(random() % count, random() % count);
+        const auto [order, nearest] = dominatorsOf(graph, 0);
+        for (const std::uint32_t removed : std::span(order).subspan(1)) {
+            std::vector<std::uint32_t> parents(count, Digraph::none);
+            parents[removed] = removed;
+            graph.explore(0, parents);
+            for (const std::uint32_t vertex : order) {
+                std::uint32_t above = nearest[vertex];
+                while (above != 0 && above != removed)
+                    above = nearest[above];
+                QCOMPARE(above == removed, parents[vertex] == Digraph::none);
+            }
+        }
     }
 }
 
