@@ -276,7 +276,6 @@ Cells wholeTable(const std::shared_ptr<const Trace> &trace, const BreakdownQuery
     return Cells(breakdownTable(trace, wholeBreakdown(trace), query));
 }
 
-// "a 1 2; b 3 -": those cells of each row.
 bool hasNoteOn(const Breakdown &breakdown, std::string_view words)
 {
     return std::ranges::any_of(breakdown.notes(),
@@ -445,7 +444,7 @@ private Q_SLOTS:
         const Cells tree = wholeTable(trace);
         for (const char *key : {"overlap_s", "real_synchronization_s", "insufficient_user_s", "insufficient_sys_s"})
             QVERIFY2(tree.isUnknown(0, key), key);
-        QCOMPARE(listed(wholeTable(trace, {BreakdownBy::Transfer, 0}), {"count"}), "-; -");
+        QVERIFY(!wholeBreakdown(trace)->details(0, {}).sends.count);
         QVERIFY(hasNoteOn(*wholeBreakdown(trace), "overlap others"));
         const std::shared_ptr<const Breakdown> ofNoLanes = breakdownOf(trace, {trace->range()});
         QVERIFY(ofNoLanes->intervals().empty() && hasNoteOn(*ofNoLanes, "nothing to break down"));

@@ -1,6 +1,7 @@
 #include "model/analysis/breakdown/roster.h"
 
 #include "model/analysis/breakdown/device_activity.h"
+#include "model/analysis/profile.h"
 #include "model/progress.h"
 #include "model/storage.h"
 #include "model/stored_profile.h"
@@ -59,6 +60,10 @@ void Roster::describeProfile()
     }
     m_notes.emplace_back("A profile does not say when things happened, so waiting, synchronization, time variation, "
                          "overlap and insufficient parallelism are unknown.");
+    if (std::ranges::any_of(m_layout.nodes, [&](const IntervalNode &node) { return isGap(*m_trace, node.path); })) {
+        m_notes.emplace_back("Where the profile does not name a function's callers, its time is not a part of "
+                             "theirs.");
+    }
 }
 
 void Roster::describeThreads()
