@@ -1,4 +1,5 @@
 #include "loaders/tau/tau_format.h"
+#include "model/analysis/breakdown/breakdown_tables.h"
 #include "model/analysis/counter_table.h"
 #include "model/analysis/fact_table.h"
 #include "model/analysis/kernel_table.h"
@@ -97,6 +98,7 @@ private Q_SLOTS:
     void dominatorsOfRandomGraphs();
     void asides();
     void metrics();
+    void breakdown();
     void userEvents();
     void metadata();
     void forms();
@@ -307,6 +309,32 @@ void TestTau::metrics()
     QVERIFY(!hasTimes(*openTauText(cycles)));
     const std::string ratio = "\"f\" 1 0 0.25 0.25 0\n";
     QCOMPARE(listedProfile(openTauText(tauProfile(ratio, "OPS / TIME")), ProfileBy::Name, {"exclusive"}), "0.25");
+}
+
+void TestTau::breakdown()
+{
+    const auto rowsOf = [](int own, int reducing) {
+        return tauRow("main", 1, 2, own, own + reducing) + tauRow("MPI_Allreduce()", 2, 0, reducing, reducing) +
+               tauRow("main => MPI_Allreduce()", 2, 0, reducing, reducing);
+    };
+    const SharedTrace trace =
+        TauFolder({{"profile.0.0.0", tauProfile(rowsOf(60, 40))}, {"profile.1.0.0", tauProfile(rowsOf(80, 10))}})
+            .open();
+    const std::shared_ptr<const Breakdown> whole = breakdownOf(trace, trace->wholeScope());
+    const Cells tree(breakdownTable(trace, whole));
+    QCOMPARE(listed(tree, {"name", "execution_s", "productive_s", "communication_s", "idle_s", "imbalance_s"}),
+             "(program) 100000 140000 50000 10000 20000; main 100000 140000 50000 10000 20000; "
+             "MPI_Allreduce() 40000 0 50000 30000 0");
+    for (const char *key : {"real_synchronization_s", "synchronization_s", "overlap_s", "insufficient_user_s"})
+        QVERIFY2(tree.isUnknown(0, key), key);
+    QCOMPARE(listed(Cells(breakdownTable(trace, whole, {BreakdownBy::Operation, 0})),
+                    {"operation", "calls", "communication_s"}),
+             "reduction 4 50000");
+    QVERIFY(!whole->worstVisit(1, {}, {}));
+    QCOMPARE(breakdownOf(trace, {trace->range(), {1}})->intervals().at(0).figures[Characteristic::Lost], 10'000);
+
+    const SharedTrace counts = openTauText(tauProfile(twoRows, "PAPI_TOT_INS"));
+    QVERIFY(breakdownOf(counts, counts->wholeScope())->intervals().empty());
 }
 
 void TestTau::userEvents()
