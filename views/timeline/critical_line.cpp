@@ -31,13 +31,14 @@ int alphaOfShare(float share)
     return share > 0 ? static_cast<int>(std::lround(std::lerp(faintest, float{solidAlpha}, std::min(share, 1.0F)))) : 0;
 }
 
-// The lines of pixels that the path takes on a row: the whole band if it has labels, and is outlined; else its middle.
+// The lines of pixels that the path takes on a row: all its depths, which it outlines, or the middle of a thin one.
 Strip trackOf(const LaneLayout &layout, const PlacedRow &placed)
 {
-    const Strip band = layout.firstBandOf(placed);
-    const int thickness = layout.pixels(layout.isThin(band.height) ? 2 : 3);
-    return band.height >= layout.pixels(12) ? band
-                                            : Strip{.top = band.top + (band.height - thickness) / 2, .height = thickness};
+    const int height = placed.row->depths > 0 ? placed.row->height - 1 : layout.firstBandOf(placed).height;
+    if (layout.isThin(height))
+        return {.top = placed.top + (height - layout.pixels(2)) / 2, .height = layout.pixels(2)};
+    const int clearOfLabels = height < layout.pixels(14) ? layout.pixels(1) : 0;
+    return {.top = placed.top - clearOfLabels, .height = height + 2 * clearOfLabels};
 }
 
 void addRuns(std::span<const float> shares, const Strip &track, int pen, std::vector<CriticalRun> &runs)
@@ -56,50 +57,52 @@ void addRuns(std::span<const float> shares, const Strip &track, int pen, std::ve
     }
 }
 
-// Upright lines. A column with several jumps gets one over all their rows, and they are fainter the closer they stand.
-std::vector<CriticalRun> jumpsOf(const StripContext &context, std::span<const CriticalPiece> pieces, int scroll)
+// The upright line in one column over the rows of the pieces; of many, over those of the first, the last and a sample.
+QRect jumpOver(const LaneLayout &layout, std::span<const CriticalPiece> pieces, int column, int scroll)
 {
-    constexpr std::size_t mostFollowed = 16;
-    const LaneLayout &layout = context.layout;
-    const ColumnEdges columns(context.edges);
-    const auto trackOfLane = [&](LaneId lane) -> std::optional<Strip> {
-        const Row *row = layout.rowOf(lane);
-        if (row == nullptr)
-            return std::nullopt;
-        Strip track = trackOf(layout, layout.place(*row, scroll));
-        if (!row->isPinned)
-            track.top = std::max(track.top, layout.pinnedHeight() - track.height);
-        return track;
-    };
-
-    std::vector<CriticalRun> jumps;
-    while (pieces.size() > 1) {
-        const std::size_t column = columns.columnOf(pieces[1].range.begin);
-        const auto isInColumn = [&](const CriticalPiece &piece) {
-            return piece.range.begin < context.edges[column + 1];
-        };
-        const auto count = static_cast<std::size_t>(std::ranges::partition_point(pieces, isInColumn) - pieces.begin());
-        QRect line;
-        for (const CriticalPiece &piece : pieces.first(count <= mostFollowed ? count : 0)) {
-            if (const std::optional<Strip> track = trackOfLane(piece.lane))
-                line |= QRect(static_cast<int>(column), track->top, 1, track->height);
+    constexpr std::size_t mostSteps = 16;
+    const std::size_t steps = std::min(pieces.size() - 1, mostSteps);
+    QRect line;
+    for (std::size_t step = 0; step <= steps; ++step) {
+        if (const Row *row = layout.rowOf(pieces[(pieces.size() - 1) * step / steps].lane)) {
+            const Strip track = trackOf(layout, layout.place(*row, scroll));
+            const int top = row->isPinned ? track.top : std::max(track.top, layout.pinnedHeight() - track.height);
+            line |= QRect(column, top, 1, track.height);
         }
-        if (!line.isNull())
-            jumps.push_back({line});
-        pieces = pieces.subspan(count - 1);
     }
+    return line;
+}
 
-    const float roomy = static_cast<float>(layout.pixels(12));
+// They fade as they crowd, and are gone where every column has one.
+void fadeJumps(std::span<CriticalRun> jumps, const LaneLayout &layout)
+{
+    constexpr std::size_t reach = 4;
+    const auto roomy = static_cast<float>(layout.pixels(12));
     for (std::size_t index = 0; index < jumps.size(); ++index) {
-        const std::size_t first = index - std::min<std::size_t>(index, 4);
-        const std::size_t last = std::min(index + 4, jumps.size() - 1);
-        const float spacing = last - first < 4 ? roomy
-                                               : static_cast<float>(jumps[last].rect.x() - jumps[first].rect.x()) /
-                                                     static_cast<float>(last - first);
-        jumps[index].alpha = static_cast<int>(solidAlpha * std::min(1.0F, spacing / roomy));
+        const std::size_t first = index - std::min(index, reach);
+        const std::size_t last = std::min(index + reach, jumps.size() - 1);
+        const auto width = static_cast<float>(jumps[last].rect.x() - jumps[first].rect.x());
+        const float spacing = last - first < reach ? roomy : width / static_cast<float>(last - first);
+        jumps[index].alpha = static_cast<int>(solidAlpha * std::min(1.0F, (spacing - 1) / (roomy - 1)));
         if (jumps[index].alpha == solidAlpha)
             jumps[index].rect.setWidth(layout.pixels(2));
     }
+}
+
+std::vector<CriticalRun> jumpsOf(const StripContext &context, std::span<const CriticalPiece> pieces, int scroll)
+{
+    const ColumnEdges columns(context.edges);
+    std::vector<CriticalRun> jumps;
+    while (pieces.size() > 1) {
+        const std::size_t column = columns.columnOf(pieces[1].range.begin);
+        const auto isBegun = [&](const CriticalPiece &piece) { return piece.range.begin < context.edges[column + 1]; };
+        const auto count = static_cast<std::size_t>(std::ranges::partition_point(pieces, isBegun) - pieces.begin());
+        if (const QRect line = jumpOver(context.layout, pieces.first(count), static_cast<int>(column), scroll); !line.isNull())
+            jumps.push_back({line});
+        pieces = pieces.subspan(count - 1);
+    }
+    fadeJumps(jumps, context.layout);
+    std::erase_if(jumps, [](const CriticalRun &jump) { return jump.alpha == 0; });
     return jumps;
 }
 

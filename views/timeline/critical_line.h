@@ -8,8 +8,8 @@ struct CriticalPath;
 struct PlacedRow;
 struct StripContext;
 
-// Draws the critical path: a line along each lane that it is on, and upright ones where it jumps. Where its pieces are
-// narrower than a column, the line on each lane is as strong as that lane's share of the column.
+// Draws the critical path: lines along each lane that it is on, and upright ones where it jumps. Where its pieces are
+// narrower than a column, those on each lane are as strong as that lane's share of the column.
 class CriticalLine
 {
 public:
