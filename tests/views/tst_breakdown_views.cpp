@@ -316,16 +316,15 @@ private Q_SLOTS:
 
     void detailsLeadToTheLatePartner()
     {
-        Desk<DetailsPanel> desk;
+        Desk<DetailsPanel> desk(threeRanks(), 500);
         desk.viewport.setSelection(desk.stateOf(1, 30 * ms));
         desk.settle();
-        const QString text = desk.panel->findChild<QTextBrowser *>()->toPlainText();
+        QTextBrowser &browser = *desk.panel->findChild<QTextBrowser *>();
+        const QString text = browser.toPlainText();
         QVERIFY2(text.contains("late sender") && text.contains("MPI_Send on rank 0"), qPrintable(text));
-        const Details details = detailsOf(desk.state);
-        const auto section = std::ranges::find(details.sections, "Waiting", &Details::Section::title);
-        QVERIFY(section != details.sections.end());
-        QCOMPARE(section->facts.front().value, "20.0 ms (83.3%)");
-        QVERIFY(section->facts.back().link == Selection(desk.stateOf(0, 41 * ms)));
+        QVERIFY(text.contains("20.0 ms (83.3%)"));
+        desk.click(*browser.viewport(), browser.cursorRect(browser.document()->find("MPI_Send")).center());
+        QVERIFY(desk.state.selection == Selection(desk.stateOf(0, 41 * ms)));
         const QString tip = toolTipOf(desk.state, desk.stateOf(2, 60 * ms));
         QVERIFY2(tip.contains("30.0 ms, ") && tip.contains("rank 1"), qPrintable(tip));
         QVERIFY(!toolTipOf(desk.state, desk.stateOf(1, 82 * ms)).contains("Waited"));

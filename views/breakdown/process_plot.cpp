@@ -14,7 +14,7 @@ namespace {
 
 constexpr int narrowestBin = 3;
 constexpr int narrowestSpacedBar = 7;
-constexpr int widestProcessBar = 90;
+constexpr int widestProcessBar = 72;
 constexpr int widestProcessLabel = 150;
 
 void setTextTicks(QCPAxis &axis, const std::vector<std::pair<double, QString>> &ticks)
@@ -25,24 +25,33 @@ void setTextTicks(QCPAxis &axis, const std::vector<std::pair<double, QString>> &
     axis.setTicker(ticker);
 }
 
+QString labelOfBar(const ProcessBars &bars, std::size_t bar, const QFontMetrics &metrics)
+{
+    return metrics.elidedText(plainText(bars.bars()[bar].processor.label), Qt::ElideMiddle, widestProcessLabel);
+}
+
+// Of a sample of them.
+int widestLabelOf(const ProcessBars &bars, BarSpan span, const QFontMetrics &metrics)
+{
+    int widest = metrics.horizontalAdvance(labelOfBar(bars, span.end() - 1, metrics));
+    for (std::size_t bar = span.first; bar < span.end(); bar += (span.count / 32) + 1)
+        widest = std::max(widest, metrics.horizontalAdvance(labelOfBar(bars, bar, metrics)));
+    return widest;
+}
+
 // Every bar's if there is room, else every second, fourth and so on.
 std::vector<std::pair<double, QString>> processLabels(const ProcessBars &bars, const ProcessLayout &layout,
                                                       const QFontMetrics &metrics)
 {
-    const auto labelOf = [&](std::size_t bar) {
-        return metrics.elidedText(plainText(bars.bars()[bar].processor.label), Qt::ElideMiddle, widestProcessLabel);
-    };
     const BarSpan span = layout.span;
-    int widest = metrics.horizontalAdvance(labelOf(span.end() - 1));
-    for (std::size_t bar = span.first; bar < span.end(); bar += (span.count / 32) + 1)
-        widest = std::max(widest, metrics.horizontalAdvance(labelOf(bar)));
+    const int widest = widestLabelOf(bars, span, metrics);
     const double pitch = layout.x(1) - layout.x(0);
     const std::size_t step = std::bit_ceil(static_cast<std::size_t>(std::ceil((widest + 12) / pitch)));
     std::vector<std::pair<double, QString>> labels;
     for (std::size_t bar = (span.first + step - 1) / step * step; bar < span.end(); bar += step) {
         const double place = static_cast<double>(bar) + 0.5;
         if (layout.x(place) + (widest / 2.0) <= layout.size.width() && layout.x(place) >= widest / 2.0)
-            labels.emplace_back(place, labelOf(bar));
+            labels.emplace_back(place, labelOfBar(bars, bar, metrics));
     }
     return labels;
 }
@@ -77,7 +86,8 @@ void addProcessBars(QCustomPlot &plot, const ProcessLayout &layout, std::span<co
     // Bars that stand apart lie on whole pixels, or they and their parts would differ in width.
     const double pitch = layout.x(1) - layout.x(0);
     const bool hasGaps = pitch >= narrowestSpacedBar;
-    const double width = hasGaps ? std::floor(pitch * 0.8) : pitch * static_cast<double>(bins.front().span.count);
+    const double width = hasGaps ? std::min<double>(std::floor(pitch * 0.8), widestProcessBar)
+                                 : pitch * static_cast<double>(bins.front().span.count);
     QVector<double> places;
     for (const ProcessBin &bin : bins) {
         const double left = layout.x(middleOfBin(bin)) - (width / 2);
@@ -180,7 +190,8 @@ ProcessLayout::ProcessLayout(const ProcessBars &bars, BarSpan shown, QSize whole
     area.setLeft(labelWidth + 16);
     area.setWidth(std::max(area.width(), narrowestBin));
 
-    margin = std::max(0.0, (1.0 * area.width() / widestProcessBar) - static_cast<double>(span.count)) / 2;
+    const double widestPitch = std::max(widestProcessBar, widestLabelOf(bars, span, metrics)) + 18;
+    margin = std::max(0.0, (area.width() / widestPitch) - static_cast<double>(span.count)) / 2;
     bins = bars.binsOf(span, static_cast<std::size_t>(area.width() / narrowestBin));
 }
 

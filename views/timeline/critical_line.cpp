@@ -97,7 +97,8 @@ std::vector<CriticalRun> jumpsOf(const StripContext &context, std::span<const Cr
         const std::size_t column = columns.columnOf(pieces[1].range.begin);
         const auto isBegun = [&](const CriticalPiece &piece) { return piece.range.begin < context.edges[column + 1]; };
         const auto count = static_cast<std::size_t>(std::ranges::partition_point(pieces, isBegun) - pieces.begin());
-        if (const QRect line = jumpOver(context.layout, pieces.first(count), static_cast<int>(column), scroll); !line.isNull())
+        if (const QRect line = jumpOver(context.layout, pieces.first(count), static_cast<int>(column), scroll);
+            !line.isNull())
             jumps.push_back({line});
         pieces = pieces.subspan(count - 1);
     }
