@@ -1,6 +1,7 @@
 #include "loaders/dvm/dvm_format.h"
 #include "loaders/dvm/inflated_bytes.h"
 #include "model/analysis/breakdown/breakdown.h"
+#include "model/analysis/diagnosis/division.h"
 #include "tests/loaders/dvm_file.h"
 #include "tests/loaders/loader_testing.h"
 #include "tests/loaders/packing.h"
@@ -559,6 +560,13 @@ private Q_SLOTS:
         const Figures &figures = trace->storedBreakdown->intervals()[0].figures;
         QCOMPARE(figures[Characteristic::Productive], 3 * dvmSecond);
         QVERIFY(!figures[Characteristic::Synchronization] && !figures[Characteristic::Idle]);
+    }
+
+    // The report says 0.5012, of a run in which productive and lost time exceed the total.
+    void dividesTimeAsTheAnalyserDoes()
+    {
+        const auto trace = openRun(dvmSamples / "mixed-p4.sts.gz+");
+        QVERIFY(std::abs(divisionOf(trace->storedBreakdown->intervals()[0]).efficiency() - 0.5012) < 1e-4);
     }
 
     void neverSumsSeveralRuns()

@@ -54,8 +54,8 @@ void addSteadyState(const std::shared_ptr<const Trace> &trace, const Investigati
         return;
     const std::shared_ptr<const Breakdown> part = breakdownOf(trace, {steady->range, run.scope.lanes}, run.stop);
     for (const Interval &interval : part->intervals()) {
-        if (interval.level == 0 && interval.name == root.name && divisionOf(interval.figures).total() > 0) {
-            diagnosis.steadyState = divisionOf(interval.figures);
+        if (interval.level == 0 && interval.name == root.name && divisionOf(interval).total() > 0) {
+            diagnosis.steadyState = divisionOf(interval);
             diagnosis.steadyExtent = steady->extent;
             diagnosis.steadyRange = steady->range;
         }
@@ -104,7 +104,7 @@ Diagnosis diagnose(const std::shared_ptr<const Trace> &trace, const Scope &scope
     Diagnosis diagnosis;
     if (const std::optional<IntervalId> id = run.devices ? run.devices : run.program) {
         const Interval &root = run.breakdown->intervals()[*id];
-        diagnosis.division = divisionOf(root.figures);
+        diagnosis.division = divisionOf(root);
         diagnosis.extent = extentOf(run, root);
         if (run.isTraced && run.trustsClocks && (run.devices || root.memberCount > 1))
             addSteadyState(trace, run, root, diagnosis);

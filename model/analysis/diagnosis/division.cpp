@@ -63,10 +63,18 @@ std::string_view Division::helpOf(TimePart part) const
     return {};
 }
 
-Division divisionOf(const Figures &figures)
+Division divisionOf(const Interval &interval)
 {
-    return {partTimesOf(figures), figures[Characteristic::RealSynchronization].has_value(),
-            figures[Characteristic::InsufficientUser].has_value()};
+    const Figures &figures = interval.figures;
+    Division division{partTimesOf(figures), figures[Characteristic::RealSynchronization].has_value(),
+                      figures[Characteristic::InsufficientUser].has_value()};
+    // DVM books waiting inside I/O twice. It stays productive here, as in the efficiency that DVM gives.
+    const auto execution = static_cast<double>(figures[Characteristic::Execution].value_or(0));
+    const double twice = static_cast<double>(division.total()) - (execution * interval.memberCount);
+    if (interval.efficiency && twice > 0)
+        division[TimePart::Waiting] -=
+            std::min(division[TimePart::Waiting], static_cast<Time>(std::min<double>(twice, maxTime)));
+    return division;
 }
 
 } // namespace wideshot

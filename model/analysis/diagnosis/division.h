@@ -9,6 +9,7 @@
 namespace wideshot {
 
 class Figures;
+struct Interval;
 
 // In the order in which they are stacked. No moment is in two of them.
 enum class TimePart : std::uint8_t {
@@ -48,6 +49,6 @@ struct Division
     bool operator==(const Division &) const = default;
 };
 
-[[nodiscard]] Division divisionOf(const Figures &figures);
+[[nodiscard]] Division divisionOf(const Interval &interval);
 
 } // namespace wideshot

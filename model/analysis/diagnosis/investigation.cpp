@@ -19,7 +19,7 @@ void findRoots(Investigation &run)
     const std::vector<Interval> &intervals = run.breakdown->intervals();
     for (IntervalId id = 0; id < intervals.size(); ++id) {
         std::optional<IntervalId> &root = intervals[id].name == "(devices)" ? run.devices : run.program;
-        if (intervals[id].level == 0 && !root && divisionOf(intervals[id].figures).total() > 0)
+        if (intervals[id].level == 0 && !root && divisionOf(intervals[id]).total() > 0)
             root = id;
     }
 }
@@ -115,7 +115,7 @@ Investigation::Investigation(const std::shared_ptr<const Trace> &run, const Scop
     if (!program)
         return;
     const Figures &figures = breakdown->intervals()[*program].figures;
-    unexplained = division = divisionOf(figures);
+    unexplained = division = divisionOf(breakdown->intervals()[*program]);
     findRanks(*this);
     hasPeers = areRanksPeers(*this);
     budget = scaledTime(figures[Characteristic::Execution].value_or(0), static_cast<double>(ranks.size()));

@@ -28,7 +28,7 @@ std::vector<SerialWork> serialWorkOf(const Investigation &run)
         }
     };
     for (IntervalId id = 0; id < intervals.size(); ++id) {
-        const Time lost = divisionOf(intervals[id].figures)[TimePart::Insufficient];
+        const Time lost = divisionOf(intervals[id])[TimePart::Insufficient];
         add(id, lost);
         if (const std::optional<IntervalId> parent = intervals[id].parent)
             add(*parent, -lost);

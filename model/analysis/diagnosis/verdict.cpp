@@ -37,7 +37,7 @@ NamedTimes timesOfChildren(const Investigation &run, std::optional<IntervalId> p
 {
     NamedTimes times;
     for (const Interval &interval : run.breakdown->intervals()) {
-        const Division division = divisionOf(interval.figures);
+        const Division division = divisionOf(interval);
         if (interval.parent == parent)
             times.emplace_back(division.total() - division[TimePart::Idle], interval.name);
     }
