@@ -28,7 +28,7 @@ std::string describeImbalance(const Investigation &run, const Workload &workload
         return fmt::format(
             "The others are served one after another by {}, which spends {} in {} between its many MPI calls. {}",
             run.labelOf(lane), formatDuration(excess->own.time), name, cost);
-    const std::vector<RankTime> times = workload.timesIn(work, lane);
+    const std::vector<RankTime> times = workload.timesIn(work, run.ranks);
     const RankTime &most = times.front();
     const std::int64_t runners = std::ranges::count_if(times, &RankTime::time);
     if (runners == 1)

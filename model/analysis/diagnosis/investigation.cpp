@@ -98,9 +98,8 @@ Time provenSkew(const Trace &trace)
 std::vector<PathProfile> profileOfThreads(const Trace &trace, Scope scope, const std::stop_token &stop)
 {
     const Roles &roles = rolesOf(trace);
-    std::erase_if(scope.lanes, [&](LaneId lane) {
-        return !isThreadWithTime(trace, lane) && roles.lanes[lane] != LaneRole::Worker;
-    });
+    std::erase_if(scope.lanes,
+                  [&](LaneId lane) { return !isThreadWithTime(trace, lane) && roles.lanes[lane] != LaneRole::Worker; });
     return hasTimes(trace) && !trace.storedBreakdown ? profileByPath(trace, scope, stop) : std::vector<PathProfile>();
 }
 

@@ -29,10 +29,10 @@ public:
                       [&](const WorkExcess &each) { return std::ranges::binary_search(m_service, each.own.id); });
         if (m_excesses.empty())
             return;
-        m_times = workload.timesIn(excess().own.id, lane);
-        m_runners = static_cast<std::size_t>(std::ranges::count_if(m_times, &RankTime::time));
-        if (std::ranges::count(m_times, true, &RankTime::isPeer) > 1)
-            std::erase_if(m_times, std::not_fn(&RankTime::isPeer));
+        const WorkId work = excess().own.id;
+        m_times = workload.timesIn(work, workload.peersOf(lane));
+        m_runners = static_cast<std::size_t>(
+            std::ranges::count_if(run.ranks, [&](LaneId rank) { return !workload.lacks(rank, work); }));
         findGroup();
     }
 
@@ -60,11 +60,9 @@ public:
         const std::string work = m_run.phraseOf(excess().own.id);
         const std::string own = (isOne ? "" : "about ") + formatDuration(m_times[m_group.size() / 2].time);
         const Time usual = m_times[(m_group.size() + m_times.size() - 1) / 2].time;
-        const std::string others =
-            m_runners <= m_group.size() ? "which no other rank runs"
-            : usual == 0                ? "which most ranks do not run"
-                         : fmt::format("where {} {}", m_times.size() == 2 ? "the other spends" : "the others spend",
-                                       formatDuration(usual));
+        const std::string others = m_runners <= m_group.size() ? "which no other rank runs"
+                                   : usual == 0                ? "which most ranks do not run"
+                                                : fmt::format("where {} {}", othersSpend(), formatDuration(usual));
         const Time elsewhere = sumOfExcesses(m_excesses) - excess().amount();
         const std::string more = elsewhere > excess().amount()
                                      ? fmt::format(", and {} more than they do elsewhere", formatDuration(elsewhere))
@@ -134,6 +132,14 @@ private:
         const double chance = ratioOf(std::ssize(m_group), std::ssize(m_run.ranks));
         const double trials = static_cast<double>(lateCalls()) / share;
         return (share - chance) * std::sqrt(trials / (chance * (1 - chance))) >= beyondChance;
+    }
+
+    [[nodiscard]] std::string_view othersSpend() const
+    {
+        if (m_times.size() < m_run.ranks.size())
+            return m_times.size() == 2 ? "the other that runs the same code spends"
+                                       : "those that run the same code spend";
+        return m_times.size() == 2 ? "the other spends" : "the others spend";
     }
 
     [[nodiscard]] std::string groupLabel() const

@@ -93,7 +93,7 @@ std::string describeTransfers(const Investigation &run)
         fmt::format("{} in {}", isMost ? "mostly" : "the largest part", run.phraseOf(most->first));
     const Name &name = run.trace.names[most->first];
     if (isMost && name.category == Category::Synchronization && !roleOf(name).isMpi)
-        return "calls that wait for other threads, " + place;
+        return "calls that wait for others, " + place;
     return run.knowsAllWaits() ? "communication that no wait explains, " + place
                                : fmt::format("communication, {}, with an unknown amount of waiting in it", place);
 }
@@ -189,8 +189,8 @@ std::string verdictOf(const Investigation &run, const Diagnosis &diagnosis)
     if (showsCooperation)
         return parallelVerdict(run, diagnosis);
     const std::string rest = describeRest(run);
-    return fmt::format("These lanes are not the ranks of one MPI or OpenMP program, so who holds up whom is not "
-                       "diagnosed, and a thread that sleeps looks productive.{}{}",
+    return fmt::format("Who holds up whom is diagnosed for MPI ranks, and not for threads such as these; one that "
+                       "sleeps looks productive.{}{}",
                        rest.empty() ? "" : fmt::format(" What is seen to be lost: {}.", rest), whereTimeGoes(run));
 }
 

@@ -1,6 +1,7 @@
 #include "model/analysis/diagnosis/workload.h"
 
 #include "model/progress.h"
+#include "model/stored_profile.h"
 
 #include <oneapi/tbb/parallel_for.h>
 
@@ -19,14 +20,6 @@ const Work *findWork(std::span<const Work> works, WorkId id)
 {
     const auto found = std::ranges::lower_bound(works, id, {}, &Work::id);
     return found != works.end() && found->id == id ? &*found : nullptr;
-}
-
-bool isPeerWork(std::span<const Work> other, std::span<const Work> own)
-{
-    Time balance = 0;
-    for (const Work &work : other)
-        balance = saturatingAdd(balance, findWork(own, work.id) ? work.time : -work.time);
-    return balance >= 0;
 }
 
 // The standard deviation of the sum of the calls. That of one is about a third of their range; but no more than twice
@@ -62,15 +55,14 @@ WorkExcess excessOver(const Work &own, std::span<const std::vector<Work>> peers)
 }
 
 // A few dozen, evenly spread, without `left`.
-std::vector<LaneId> sampleOfRanks(const Investigation &run, LaneId left)
+std::vector<LaneId> sampleOfRanks(std::vector<LaneId> ranks, LaneId left)
 {
-    std::vector<LaneId> others = run.ranks;
-    std::erase(others, left);
-    const std::size_t count = std::min(others.size(), sampledRanks);
+    std::erase(ranks, left);
+    const std::size_t count = std::min(ranks.size(), sampledRanks);
     for (std::size_t index = 0; index < count; ++index)
-        others[index] = others[((2 * index) + 1) * others.size() / (2 * count)];
-    others.resize(count);
-    return others;
+        ranks[index] = ranks[((2 * index) + 1) * ranks.size() / (2 * count)];
+    ranks.resize(count);
+    return ranks;
 }
 
 std::uint32_t deepestLevelRead(const Breakdown &breakdown)
@@ -118,7 +110,7 @@ std::vector<WorkId> serviceWorkOf(const Investigation &run, LaneId lane)
     if (!run.isTraced)
         return works;
     std::vector<Time> counts;
-    for (const LaneId other : sampleOfRanks(run, lane))
+    for (const LaneId other : sampleOfRanks(run.ranks, lane))
         counts.push_back(std::ssize(run.waits.lanes[other].calls));
     // In a line of three, the one in the middle has twice the neighbours.
     if (std::ssize(run.waits.lanes[lane].calls) <= scaledTime(medianOf(std::move(counts)), 2.2))
@@ -135,18 +127,31 @@ Workload::Workload(const Investigation &run) : m_run(run)
 {
     if (run.trace.storedBreakdown)
         readIntervals();
+    else
+        weighPaths();
+}
+
+std::vector<LaneId> Workload::peersOf(LaneId lane) const
+{
+    std::vector<bool> isOwn(m_run.trace.paths.size());
+    for (const PathId path : pathsOf(lane))
+        isOwn[path] = true;
+    std::vector<LaneId> peers = m_run.ranks;
+    std::erase_if(peers, [&](LaneId other) {
+        Time balance = 0;
+        for (const PathId path : pathsOf(other))
+            balance = saturatingAdd(balance, isOwn[path] ? m_weights[path] : -m_weights[path]);
+        return balance < 0;
+    });
+    return peers.size() > 1 ? peers : m_run.ranks;
 }
 
 std::vector<WorkExcess> Workload::excessesOf(LaneId lane) const
 {
     const std::vector<Work> own = workOf(lane);
-    const std::vector<LaneId> sample = sampleOfRanks(m_run, lane);
+    const std::vector<LaneId> sample = sampleOfRanks(peersOf(lane), lane);
     std::vector<std::vector<Work>> peers(sample.size());
     tbb::parallel_for(std::size_t{0}, sample.size(), [&](std::size_t index) { peers[index] = workOf(sample[index]); });
-    const auto isPeer = [&](const std::vector<Work> &other) { return isPeerWork(other, own); };
-    if (std::ranges::any_of(peers, isPeer))
-        std::erase_if(peers, std::not_fn(isPeer));
-
     std::vector<WorkExcess> excesses;
     for (const Work &work : own) {
         if (const WorkExcess excess = excessOver(work, peers); excess.amount() > 0)
@@ -163,21 +168,36 @@ std::optional<WorkExcess> Workload::excessIn(WorkId work, LaneId lane) const
     return found == excesses.end() ? std::nullopt : std::optional(*found);
 }
 
-std::vector<RankTime> Workload::timesIn(WorkId work, LaneId lane) const
+std::vector<RankTime> Workload::timesIn(WorkId work, std::span<const LaneId> lanes) const
 {
-    const std::vector<Work> own = workOf(lane);
-    std::vector<RankTime> times(m_run.ranks.size());
+    std::vector<RankTime> times(lanes.size());
     tbb::parallel_for(std::size_t{0}, times.size(), [&](std::size_t index) {
         throwIfStopped(m_run.stop);
-        const std::vector<Work> works = workOf(m_run.ranks[index]);
-        const Work *found = findWork(works, work);
-        times[index] = {m_run.ranks[index], found ? found->time : 0, isPeerWork(works, own)};
+        RankTime &sum = times[index] = {lanes[index]};
+        for (const Work &piece : lacks(sum.lane, work) ? std::vector<Work>() : piecesOf(sum.lane))
+            sum.time = saturatingAdd(sum.time, piece.id == work ? piece.time : 0);
     });
     std::ranges::stable_sort(times, std::greater(), &RankTime::time);
     return times;
 }
 
-std::vector<Work> Workload::workOf(LaneId lane) const
+bool Workload::lacks(LaneId lane, WorkId work) const
+{
+    if (m_run.trace.storedBreakdown)
+        return !m_stored.contains(lane) || !findWork(m_stored.at(lane), work);
+    return work != betweenStates &&
+           std::ranges::none_of(pathsOf(lane), [&](PathId path) { return m_run.trace.paths[path].name == work; });
+}
+
+std::span<const PathId> Workload::pathsOf(LaneId lane) const
+{
+    const Trace &trace = m_run.trace;
+    if (m_run.isTraced)
+        return trace.stacks[trace.lanes[lane].firstStack].paths;
+    return trace.storedProfile ? trace.storedProfile->lanes[lane].tree->paths : std::span<const PathId>();
+}
+
+std::vector<Work> Workload::piecesOf(LaneId lane) const
 {
     const Trace &trace = m_run.trace;
     if (trace.storedBreakdown) {
@@ -201,6 +221,12 @@ std::vector<Work> Workload::workOf(LaneId lane) const
         const Time extent = std::min(times.back(), range.end) - std::max(times.front(), range.begin);
         pieces.push_back({betweenStates, std::max<Time>(0, extent - inStates)});
     }
+    return pieces;
+}
+
+std::vector<Work> Workload::workOf(LaneId lane) const
+{
+    std::vector<Work> pieces = piecesOf(lane);
     std::ranges::sort(pieces, {}, &Work::id);
     std::vector<Work> works;
     for (const Work &piece : pieces) {
@@ -210,6 +236,20 @@ std::vector<Work> Workload::workOf(LaneId lane) const
         works.back().calls.merge(piece.calls);
     }
     return works;
+}
+
+void Workload::weighPaths()
+{
+    std::vector<Time> holders(m_run.trace.paths.size());
+    for (const LaneId lane : m_run.ranks) {
+        for (const PathId path : pathsOf(lane))
+            ++holders[path];
+    }
+    m_weights.resize(holders.size());
+    for (const PathProfile &row : m_run.profile) {
+        if (holders[row.path] > 0 && m_run.roles.paths[row.path].timeClass != TimeClass::Communication)
+            m_weights[row.path] = row.totals.exclusive / holders[row.path];
+    }
 }
 
 void Workload::readIntervals()

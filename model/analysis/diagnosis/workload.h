@@ -42,7 +42,6 @@ struct RankTime
 {
     LaneId lane = 0;
     Time time = 0;
-    bool isPeer = true;
 };
 
 class Workload
@@ -50,19 +49,28 @@ class Workload
 public:
     explicit Workload(const Investigation &run);
 
-    // The largest first. Peers are the ranks that spend most of their time on work which this one does too.
+    // The ranks that spend most of their time on call paths which this one has too, and itself; all if no other does.
+    [[nodiscard]] std::vector<LaneId> peersOf(LaneId lane) const;
+    // Over its peers; the largest first.
     [[nodiscard]] std::vector<WorkExcess> excessesOf(LaneId lane) const;
     // Nothing if it spends no more on that than they do.
     [[nodiscard]] std::optional<WorkExcess> excessIn(WorkId work, LaneId lane) const;
-    // Of every rank, the greatest first; `isPeer` is of `lane`. On all cores.
-    [[nodiscard]] std::vector<RankTime> timesIn(WorkId work, LaneId lane) const;
+    // The greatest first. On all cores.
+    [[nodiscard]] std::vector<RankTime> timesIn(WorkId work, std::span<const LaneId> lanes) const;
+    // Whether it is sure that the lane never does that work. Quick.
+    [[nodiscard]] bool lacks(LaneId lane, WorkId work) const;
 
 private:
+    [[nodiscard]] std::span<const PathId> pathsOf(LaneId lane) const;
+    // In no order, and several may have one id.
+    [[nodiscard]] std::vector<Work> piecesOf(LaneId lane) const;
     // By id.
     [[nodiscard]] std::vector<Work> workOf(LaneId lane) const;
+    void weighPaths();
     void readIntervals();
 
     const Investigation &m_run;
+    std::vector<Time> m_weights; // by path: its mean productive time on the ranks that have it
     std::map<LaneId, std::vector<Work>> m_stored;
 };
 
