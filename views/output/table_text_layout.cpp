@@ -23,7 +23,7 @@ constexpr std::size_t sentenceIndent = 4; // a sentence has lines of its own, un
 
 constexpr std::string_view unknownWord = "unknown";
 constexpr std::uint32_t maxIndentedLevel = 16;
-constexpr std::size_t rowsPerPage = 16384;
+constexpr std::size_t rowsPerMeasuring = 16384;
 
 struct Shown
 {
@@ -111,9 +111,9 @@ public:
             else
                 m_fields.push_back({column, measure(definition.title).width});
         }
-        for (std::uint64_t first = 0; first < table.rowCount(); first += rowsPerPage) {
+        for (std::uint64_t first = 0; first < table.rowCount(); first += rowsPerMeasuring) {
             throwIfStopped(stop);
-            table.forEachRow(first, rowsPerPage, [this](const TableRow &row) { widenFor(row); });
+            table.forEachRow(first, rowsPerMeasuring, [this](const TableRow &row) { widenFor(row); });
         }
         if (table.rowCount() > 0)
             dropUnknownColumns();
