@@ -7,7 +7,6 @@
 namespace wideshot {
 namespace {
 
-constexpr double thinnestNamedRow = 7.5;
 constexpr std::size_t manyRanks = 8; // their pattern says more than the names of their lanes
 
 template <typename Value>

@@ -12,7 +12,7 @@
 namespace wideshot {
 namespace {
 
-constexpr int mostListed = 200;
+constexpr int mostLanesOffered = 200;
 
 class LaneFinder : public QFrame
 {
@@ -55,7 +55,7 @@ private:
         const Trace &trace = m_viewport.trace();
         const LaneFilter filter(trace, text);
         m_list->clear();
-        for (LaneId lane = 0; lane < trace.lanes.size() && m_list->count() < mostListed; ++lane) {
+        for (LaneId lane = 0; lane < trace.lanes.size() && m_list->count() < mostLanesOffered; ++lane) {
             if (filter.passes(lane))
                 (new QListWidgetItem(plainText(trace.lanes[lane].label), m_list))->setData(Qt::UserRole, lane);
         }

@@ -15,7 +15,7 @@ constexpr double comfortableRow = 19;
 constexpr double tallestRow = 72;
 constexpr double tallestDepth = 32;
 constexpr double thinnestLabelledRow = 14;
-constexpr double thinnestNamedRow = 9;
+constexpr double thinnestUngroupedRow = 9;
 constexpr double thinnestDepth = 2;
 
 using Lanes = std::span<const LaneId>;
@@ -181,7 +181,7 @@ std::vector<Row> mergedRows(std::span<const Row> rows, int height)
 void fitRows(std::vector<Row> &rows, int height, double ratio)
 {
     const auto unit = [&] { return height / std::max(1.0, RowCounts(rows).lines()); };
-    if (unit() < thinnestNamedRow * ratio) {
+    if (unit() < thinnestUngroupedRow * ratio) {
         std::erase_if(rows, [](const Row &row) { return row.isHeader; });
         for (Row &row : rows) {
             row.indent = 0;

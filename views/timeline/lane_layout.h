@@ -15,6 +15,9 @@ struct State;
 struct Trace;
 struct ViewState;
 
+// In logical pixels.
+constexpr double thinnestNamedRow = 7.5;
+
 // One line of the name column, and what lies to the right of it.
 struct Row
 {

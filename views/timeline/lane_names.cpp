@@ -16,7 +16,6 @@ constexpr int leftPadding = 4;
 constexpr int indentWidth = 10;
 constexpr int triangleWidth = 14;
 constexpr int pinWidth = 18;
-constexpr double thinnestNamedRow = 7.5;
 constexpr double roomyLine = 15;
 constexpr double sparseNameSpacing = 18;
 constexpr double widestProcessSpacing = 100;
