@@ -265,7 +265,11 @@ void TableGrid::shareOut(std::vector<int> &widths) const
     int mostGain = 0;
     for (const int column : texts)
         mostGain += std::max(0, widths[column] - narrowestName);
-    const int share = viewport()->width() * 9 / 20 / static_cast<int>(texts.size());
+    // Texts that follow numbers are out of sight, and take no room from those in front.
+    int leading = 1;
+    while (leading < std::ssize(texts) && texts[leading] == texts[0] + leading)
+        ++leading;
+    const int share = viewport()->width() * 9 / 20 / leading;
     const int narrowest = spare + mostGain >= 0 ? narrowestName : std::max(narrowestName, share);
     for (; spare < 0 && widestText() > narrowest; ++spare)
         --widestText();
