@@ -119,7 +119,8 @@ void TestText::classes_data()
     QTest::newRow("MPI_Init()") << "communication" << false;
     QTest::newRow("MPI_Waitall() C") << "communication" << false;
     QTest::newRow("MPI_Comm_rank") << "runtime" << false;
-    QTest::newRow("MPI_File_write_all") << "I/O" << false;
+    QTest::newRow("MPI_File_write") << "I/O" << false;
+    QTest::newRow("MPI_File_write_all") << "I/O" << true;
     QTest::newRow("fwrite") << "I/O" << false;
     QTest::newRow("!$omp implicit barrier @a.c:1") << "synchronization" << false;
     QTest::newRow("pthread_cond_wait") << "synchronization" << false;
