@@ -59,6 +59,7 @@ struct CompareTab::Compared
         for (RunToCompare &run : runs) {
             if (!run.trace)
                 run.trace = openRequested(run.request, progress.ofRun, stop);
+            progress.ofRun.start(Progress::Phase::Reading, 0);
             ++progress.run;
         }
     }

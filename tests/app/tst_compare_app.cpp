@@ -12,6 +12,7 @@
 #include <QProcess>
 #include <QSettings>
 #include <QTemporaryDir>
+#include <sys/stat.h>
 
 using namespace wideshot;
 
@@ -339,6 +340,19 @@ private Q_SLOTS:
         write("bad.json", traceOf(2, 600));
         m_user->press("F5");
         QVERIFY(headline().startsWith("B is 100 µs faster"));
+    }
+
+    void cancelsALoad()
+    {
+        const std::filesystem::path pipe = pathOf(path("pipe"));
+        QCOMPARE(mkfifo(pipe.c_str(), S_IRUSR | S_IWUSR), 0);
+        QFile silentWriter(path("pipe"));
+        QVERIFY(silentWriter.open(QIODevice::ReadWrite));
+        m_user->open(path("a.json"));
+        m_user->window.compare(CompareMode::Change, {{{.paths = {pathOf(path("a.json"))}}}, {{.paths = {pipe}}}});
+        m_user->notice("Reading pipe");
+        m_user->clickButton("Cancel");
+        QCOMPARE(m_user->window.windowTitle(), "a.json – Wideshot");
     }
 
     void plotsTheScaling()

@@ -69,7 +69,8 @@ private:
 } // namespace
 
 CompareView::CompareView(const OfBothRuns<ViewState> &states, ComparedRuns runs)
-    : m_viewports{Viewport(states[runA]), Viewport(states[runB])}, m_still(states[runB]), m_runs(std::move(runs)),
+    : m_viewports{Viewport(states[runA]), Viewport(states[runB])},
+      m_still(states[states[runB].trace->hasTimeAxis() ? runB : runA]), m_runs(std::move(runs)),
       m_scopes{comparedScope(states[runA]), comparedScope(states[runB])},
       m_swap(new QAction(icon("swap"), tr("S&wap A and B"), this))
 {

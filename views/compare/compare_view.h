@@ -41,7 +41,7 @@ private:
     void followScopes();
 
     OfBothRuns<Viewport> m_viewports;
-    Viewport m_still; // of the panels, which do not follow the zoom
+    Viewport m_still; // of the panels, which do not follow the zoom; of a run with a time axis, if any
     ComparedRuns m_runs;
     OfBothRuns<Scope> m_scopes; // those that are, or are being, compared
     QAction *m_swap;

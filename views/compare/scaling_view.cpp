@@ -9,6 +9,9 @@
 #include "views/panel/table_panel.h"
 #include "views/table/table_view.h"
 
+#include <QAction>
+#include <QToolButton>
+
 namespace wideshot {
 namespace {
 
@@ -71,6 +74,13 @@ public:
     ScalingTablePanel(Viewport &viewport, std::shared_ptr<const Scaling> scaling, ScalingPlotPanel &plots)
         : TablePanel(viewport, ScalingView::tr("Intervals")), m_scaling(std::move(scaling)), m_plots(plots)
     {
+        // There is no timeline to show a row in.
+        for (QToolButton *button : findChildren<QToolButton *>()) {
+            if (QAction *action = button->defaultAction(); action != nullptr && action->shortcut() == Qt::Key_Return) {
+                action->setVisible(false);
+                button->hide();
+            }
+        }
         connect(&plots.plot(), &ScalingPlot::intervalChosen, this, [this](IntervalId interval) {
             view().pager().seek([interval](const RowSubject &subject) { return subject.interval == interval; });
             m_plots.choose(interval);
