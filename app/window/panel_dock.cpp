@@ -3,8 +3,10 @@
 #include "app/window/panel_list.h"
 #include "views/panel/controls.h"
 #include "views/panel/icons.h"
+#include "views/panel/panel.h"
 
 #include <QAction>
+#include <QApplication>
 #include <QBoxLayout>
 #include <QMainWindow>
 #include <QToolButton>
@@ -47,6 +49,22 @@ QWidget *PanelDock::makeTitleBar()
     layout->setContentsMargins({});
     layout->addWidget(m_title);
     return bar;
+}
+
+QAction *PanelDock::exportAction(Export what) const
+{
+    QAction *nearest = nullptr;
+    std::tuple<bool, bool, bool> best;
+    for (const Panel *part : panelsIn(*m_panel)) {
+        const std::tuple nearness(part->isAncestorOf(QApplication::focusWidget()),
+                                  part == m_panel || part->isVisibleTo(m_panel), part->windowTitle() == windowTitle());
+        // Of nested parts with the focus, the innermost comes last.
+        if (part->action(what) && (!nearest || std::get<0>(nearness) || nearness > best)) {
+            nearest = part->action(what);
+            best = nearness;
+        }
+    }
+    return nearest;
 }
 
 void PanelDock::setKeepsTitle(bool keeps)

@@ -7,6 +7,7 @@ class QMainWindow;
 namespace wideshot {
 
 struct PanelKind;
+enum class Export : std::uint8_t;
 
 // Holds a panel, and hides it while another dock's tab is in front, so that it neither computes nor takes the focus.
 class PanelDock : public QDockWidget
@@ -18,6 +19,8 @@ public:
 
     [[nodiscard]] const PanelKind &kind() const { return m_kind; }
     [[nodiscard]] QWidget &panel() const { return *m_panel; }
+    // That of the part of the panel which has the focus, or else of the first in front. Null if none offers it.
+    [[nodiscard]] QAction *exportAction(Export what) const;
 
     // In a group of tabs the title bar only repeats the tab, but it is what a dock is dragged by.
     void setKeepsTitle(bool keeps);

@@ -27,21 +27,20 @@ Panel *makePanel(Viewport &viewport)
     return new Kind(viewport);
 }
 
-// Summary, Profile, Breakdown, Causes, Steps, Flame, Histogram, Mountain, Messages, Kernel, Events, Counters, Problems.
 constexpr auto allPanelKinds = std::to_array<PanelKind>({
     {"Summary", makePanel<SummaryPanel>, hasBreakdown, "Ctrl+8"},
     {"Profile", makePanel<ProfilePanel>, hasProfile, "Ctrl+1"},
     {"Breakdown", makePanel<BreakdownPanel>, hasBreakdown, "Ctrl+9"},
-    {"Causes", makePanel<CausesPanel>, hasWholeTrace},
-    {"Steps", makePanel<StepsPanel>, hasWholeTrace},
-    {"Flame", makePanel<FlamePanel>, hasProfile},
-    {"Histogram", makePanel<HistogramPanel>, hasStates},
-    {"Mountain", makePanel<MountainPanel>, hasStates},
+    {"Causes", makePanel<CausesPanel>, hasWholeTrace, "Alt+1"},
+    {"Steps", makePanel<StepsPanel>, hasWholeTrace, "Alt+2"},
+    {"Flame", makePanel<FlamePanel>, hasProfile, "Alt+3"},
+    {"Histogram", makePanel<HistogramPanel>, hasStates, "Alt+4"},
+    {"Mountain", makePanel<MountainPanel>, hasStates, "Alt+5"},
     {"Messages", makePanel<TrafficPanel>, hasMessages, "Ctrl+3"},
-    {"Kernel", makePanel<KernelPanel>, hasKernelData},
+    {"Kernel", makePanel<KernelPanel>, hasKernelData, "Alt+6"},
     {"Events", makePanel<EventsPanel>, hasTimeline, "Ctrl+2"},
     {"Counters", makePanel<CountersPanel>, hasCounters, "Ctrl+4"},
-    {"Facts", makePanel<FactsPanel>, hasFacts},
+    {"Facts", makePanel<FactsPanel>, hasFacts, "Alt+7"},
     {"Problems", makePanel<ProblemsPanel>, anyRun, "Ctrl+5"},
 
     {"Details", makePanel<DetailsPanel>, anyRun, "Ctrl+6", true},

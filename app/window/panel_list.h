@@ -15,7 +15,7 @@ struct PanelKind
     const char *key; // stored layouts know the panel by it, so it never changes
     Panel *(*make)(Viewport &);
     bool (*applies)(const Trace &); // quick; a run for which it fails has no such panel
-    const char *shortcut = "";
+    const char *shortcut;
     bool isAtSide = false;
 };
 

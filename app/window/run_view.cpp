@@ -23,7 +23,6 @@
 #include "views/timeline/timeline_view.h"
 
 #include <QAction>
-#include <QApplication>
 #include <QBoxLayout>
 #include <QScrollBar>
 #include <QSplitter>
@@ -166,21 +165,13 @@ void RunView::rememberPreferences()
 
 QAction *RunView::currentExport(Export what) const
 {
-    QAction *current = nullptr;
-    std::tuple<bool, bool, bool> best;
-    const QWidget *focus = QApplication::focusWidget();
-    for (PanelDock *each : m_panels->docks()) {
-        for (const Panel *panel : panelsIn(*each)) {
-            const bool hasFocus = panel->isAncestorOf(focus);
-            const std::tuple nearness(hasFocus, panel->isVisible() && each->isAncestorOf(focus), panel->isVisible());
-            // Of nested panels with the focus, the innermost comes last.
-            if (panel->action(what) && (!current || hasFocus || nearness > best)) {
-                current = panel->action(what);
-                best = nearness;
-            }
-        }
-    }
-    return current;
+    if (QAction *own = m_panels->current().exportAction(what))
+        return own;
+    auto offering =
+        m_panels->docks() | std::views::filter([what](PanelDock *each) { return each->exportAction(what); });
+    const auto shown =
+        std::ranges::max_element(offering, {}, [](PanelDock *each) { return each->panel().isVisible(); });
+    return shown == offering.end() ? nullptr : (*shown)->exportAction(what);
 }
 
 QSize RunView::pictureSize() const

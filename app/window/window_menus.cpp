@@ -126,11 +126,9 @@ void WindowMenus::fillExports(RunView &view)
         }
         menu.addSeparator();
         for (PanelDock *dock : view.panels().docks()) {
-            for (const Panel *panel : panelsIn(*dock)) {
-                const QString within = panel->windowTitle() == dock->windowTitle() ? "" : dock->windowTitle() + ": ";
-                if (panel->action(what))
-                    menu.addAction(within + panel->windowTitle() + ending, panel->action(what), &QAction::trigger);
-            }
+            if (dock->exportAction(what))
+                menu.addAction(dock->windowTitle() + ending, dock,
+                               [dock, what] { dock->exportAction(what)->trigger(); });
         }
     };
     QMenu *exports = m_file->addMenu(tr("Export &Picture"));

@@ -162,6 +162,7 @@ private Q_SLOTS:
         QTRY_COMPARE(profile.size(), before);
 
         m_user->press("Ctrl+M");
+        QTRY_VERIFY(profile.height() > 600);
         m_user->clickRow(profile, "name", "burn");
         QVERIFY(!showsTimeline());
         m_user->press("Return");
