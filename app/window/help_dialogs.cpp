@@ -48,6 +48,15 @@ Bindings panelBindings()
             {QObject::tr("Esc"), QObject::tr("Clear find or a filter")}};
 }
 
+Bindings chartBindings()
+{
+    return {{QObject::tr("Click, arrows"), QObject::tr("Choose a frame, a bin, a cell, a band or a step")},
+            {QObject::tr("Enter"), QObject::tr("Show it in the timeline")},
+            {QObject::tr("Double click"), QObject::tr("The same; in the flame graph, zoom in or back")},
+            {QObject::tr("Drag"), QObject::tr("Choose bins or a range; zoom into the matrix")},
+            {QObject::tr("+, -, Home"), QObject::tr("Zoom in, back, or to all")}};
+}
+
 QString sectionHtml(const QString &title, const Bindings &bindings)
 {
     QString html = QStringLiteral("<h3>%1</h3><table width='100%' cellspacing='0'>").arg(title.toHtmlEscaped());
@@ -71,6 +80,7 @@ void showKeys(const QMenuBar &menus, QWidget *window)
     };
     add(QObject::tr("Timeline"), TimelineActions::gestures());
     add(QObject::tr("Panels"), panelBindings());
+    add(QObject::tr("Charts"), chartBindings());
     for (const QAction *entry : menus.actions())
         add(entry->iconText(), bindingsOf(*entry->menu()));
 

@@ -57,7 +57,8 @@ QAction *PanelDock::exportAction(Export what) const
     std::tuple<bool, bool, bool> best;
     for (const Panel *part : panelsIn(*m_panel)) {
         const std::tuple nearness(part->isAncestorOf(QApplication::focusWidget()),
-                                  part == m_panel || part->isVisibleTo(m_panel), part->windowTitle() == windowTitle());
+                                  part == m_panel || part->isVisibleTo(m_panel),
+                                  part == m_panel || part == m_panel->focusProxy());
         // Of nested parts with the focus, the innermost comes last.
         if (part->action(what) && (!nearest || std::get<0>(nearness) || nearness > best)) {
             nearest = part->action(what);

@@ -17,9 +17,11 @@ namespace {
 
 constexpr auto cornerName = "enlargeCorner";
 
-// At the right end of the bar, if the tabs leave room.
-void placeCorner(const QTabBar &tabs)
+void tidyTabs(QTabBar &tabs)
 {
+    // Qt can leave a bar that it no longer uses on top of one that it does.
+    if (tabs.count() == 0)
+        tabs.hide();
     auto *corner = tabs.findChild<QWidget *>(cornerName);
     const QSize size = corner->sizeHint();
     corner->setGeometry({{tabs.width() - size.width() - 8, (tabs.height() - size.height()) / 2}, size});
@@ -138,8 +140,9 @@ void PanelLayout::reset()
     const Qt::DockWidgetArea tabsArea = m_window.centralWidget() ? Qt::BottomDockWidgetArea : Qt::LeftDockWidgetArea;
     for (PanelDock *each : m_docks) {
         each->setFloating(false);
-        m_window.addDockWidget(each->kind().isAtSide ? Qt::RightDockWidgetArea : tabsArea, each);
-        if (!each->kind().isAtSide && each != first)
+        if (each->kind().isAtSide || each == first)
+            m_window.addDockWidget(each->kind().isAtSide ? Qt::RightDockWidgetArea : tabsArea, each);
+        else
             m_window.tabifyDockWidget(first, each);
         each->show();
     }
@@ -201,9 +204,11 @@ void PanelLayout::shrink()
     if (m_beforeEnlarging.isEmpty())
         return;
     PanelDock &shown = current();
+    QWidget *focus = shown.isAncestorOf(QApplication::focusWidget()) ? QApplication::focusWidget() : &shown.panel();
     showEnlarged(false);
     m_window.restoreState(std::exchange(m_beforeEnlarging, {}));
-    shown.raise();
+    shown.bringToFront();
+    focus->setFocus();
 }
 
 void PanelLayout::showEnlarged(bool isEnlarged)
@@ -248,8 +253,8 @@ bool PanelLayout::eventFilter(QObject *watched, QEvent *event)
         if (tabs && !tabs->findChild<QWidget *>(cornerName))
             equip(*tabs);
     }
-    if (const auto *tabs = qobject_cast<QTabBar *>(watched); tabs && event->type() == QEvent::Paint)
-        placeCorner(*tabs);
+    if (auto *tabs = qobject_cast<QTabBar *>(watched); tabs && event->type() == QEvent::Paint)
+        QMetaObject::invokeMethod(tabs, [tabs] { tidyTabs(*tabs); }, Qt::QueuedConnection);
     return QObject::eventFilter(watched, event);
 }
 
@@ -260,7 +265,13 @@ void PanelLayout::equip(QTabBar &tabs)
     QToolButton *corner = enlargeButton([this, &tabs] { return dockOfTab(tabs, tabs.currentIndex()); });
     corner->setObjectName(cornerName);
     corner->setParent(&tabs);
+    corner->hide(); // until it is in its place
     tabs.installEventFilter(this);
+    // Or the focus would fall from the panel that goes behind to whichever widget is next.
+    connect(&tabs, &QTabBar::tabBarClicked, this, [this, &tabs](int index) {
+        if (PanelDock *chosen = dockOfTab(tabs, index))
+            QMetaObject::invokeMethod(chosen, &PanelDock::bringToFront, Qt::QueuedConnection);
+    });
     // Changing the layout under a tab bar that is still handling the click could take the bar away.
     connect(
         &tabs, &QTabBar::tabBarDoubleClicked, this,

@@ -170,6 +170,16 @@ private Q_SLOTS:
         QCOMPARE(frontTab(), "Profile");
     }
 
+    void aClickedTabIsTheCurrentPanel()
+    {
+        open();
+        m_user->press("Ctrl+6");
+        QTest::mouseClick(&tabs(), Qt::LeftButton, {}, tabs().tabRect(1).center());
+        m_user->settle();
+        m_user->press("Ctrl+M");
+        QTRY_VERIFY(m_user->view().findChild<ProfilePanel *>()->height() > 600);
+    }
+
     void isNeverStoredEnlarged()
     {
         open();
@@ -205,6 +215,9 @@ private Q_SLOTS:
         open();
         QCOMPARE(tabTitles(), traceTabs);
         m_user->press("Ctrl+Tab");
+        QTRY_COMPARE(std::ranges::count_if(m_user->view().findChildren<QTabBar *>(Qt::FindDirectChildrenOnly),
+                                           &QWidget::isVisible),
+                     1);
         QCOMPARE(tabTitles(), ofStamps);
     }
 
