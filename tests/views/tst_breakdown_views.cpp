@@ -362,12 +362,16 @@ private Q_SLOTS:
         QVERIFY(std::abs((shareOfColour(image, line, amber) / productive) - (70.0 / 185)) < 0.03);
         QVERIFY(toolTipAt(*tree.grid().viewport(), cell.center()).contains("70.0 ms (23.3%)"));
 
+        // Rank 0 is the slowest in it, though rank 2 has the longest visit.
         desk.clickRow(tree, "work");
-        QCOMPARE(desk.selected(), TimeRange(0, 50 * ms));
+        QCOMPARE(desk.selected(), TimeRange(0, 40 * ms));
         QVERIFY(desk.panel->chart().caption() == "work");
         desk.viewport.setSelection(desk.stateOf(1, 30 * ms));
         desk.settle();
         QCOMPARE(desk.panel->tree().chosen().interval()->name, "MPI_Recv");
+        desk.key(Qt::Key_Home);
+        desk.key(Qt::Key_Return);
+        QVERIFY(desk.state.selection == Selection(desk.stateOf(2, 60 * ms)));
     }
 
     void choiceAndSortOutlastTheRange()

@@ -8,9 +8,9 @@
 #include "views/common/qt_text.h"
 #include "views/common/text_line.h"
 #include "views/export/picture_frame.h"
+#include "views/output/run_contents.h"
 #include "views/output/table_export.h"
 #include "views/table/table_arrangement.h"
-#include "views/output/run_contents.h"
 
 #include <QPainter>
 #include <QPicture>

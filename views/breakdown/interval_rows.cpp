@@ -4,8 +4,8 @@
 #include "model/analysis/breakdown/efficiencies.h"
 #include "views/breakdown/breakdown_text.h"
 #include "views/common/theme.h"
-#include "views/table/table_arrangement.h"
 #include "views/output/run_contents.h"
+#include "views/table/table_arrangement.h"
 
 #include <QPainter>
 

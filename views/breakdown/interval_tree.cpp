@@ -1,49 +1,15 @@
 #include "views/breakdown/interval_tree.h"
 
-#include "model/analysis/causes/waits.h"
-#include "model/analysis/profile.h"
 #include "views/breakdown/breakdown_text.h"
 #include "views/breakdown/interval_rows.h"
+#include "views/breakdown/worst_instance.h"
 #include "views/common/qt_text.h"
 #include "views/common/viewport.h"
 #include "views/output/run_contents.h"
 #include "views/panel/discard.h"
-#include "views/profile/profile_panel.h"
 #include "views/table/table_view.h"
 
 namespace wideshot {
-namespace {
-
-// The longest visit; of the program as a whole, the call with the longest wait.
-Search worstInstanceSearch(const std::shared_ptr<const Trace> &trace, Scope scope, const RowSubject &subject)
-{
-    if (subject.name)
-        return longestSearch(trace, std::move(scope), subject);
-    if (subject.lane)
-        scope.lanes = {*subject.lane};
-    return [trace, scope = std::move(scope)](const std::stop_token &stop) {
-        const std::vector<WaitTotal> totals = waitTotals(*trace, scope, stop);
-        const auto worst =
-            std::ranges::max_element(totals, {}, [](const WaitTotal &total) { return total.longest.length(); });
-        if (worst == totals.end())
-            return Selection();
-        const std::optional<State> call = stateAt(*trace, trace->lanes[worst->lane].firstStack, worst->longest.begin,
-                                                  trace->paths[worst->path].length - 1);
-        return call ? Selection(*call) : Selection();
-    };
-}
-
-// It stands for the whole program on one lane.
-Search outermostStateSearch(std::shared_ptr<const Trace> trace, Scope scope)
-{
-    return [trace = std::move(trace), scope = std::move(scope)](const std::stop_token &) {
-        const std::optional<State> longest =
-            longestState(*trace, scope, [&](PathId path) { return trace->paths[path].length == 1; });
-        return longest ? Selection(*longest) : Selection();
-    };
-}
-
-} // namespace
 
 IntervalTree::IntervalTree(Viewport &viewport, std::function<PictureMaker()> picture)
     : TablePanel(viewport, tr("Intervals")), m_picture(std::move(picture))
@@ -156,13 +122,18 @@ bool IntervalTree::canLead(const TableRow &) const
 
 void IntervalTree::lead(const TableRow &row, Lead how)
 {
-    if (!canLead(row))
+    if (!canLead(row) || !m_shown || (how == Lead::Select && !row.subject.name && !row.subject.lane))
         return;
-    const std::shared_ptr<const Trace> &trace = viewport().state().trace;
-    if (row.subject.name || how == Lead::Reveal)
-        leadTo(worstInstanceSearch(trace, shownScope(), row.subject), how);
-    else if (row.subject.lane)
-        leadTo(outermostStateSearch(trace, {shownScope().range, {*row.subject.lane}}), how);
+    // Showing the program as a whole would get one no nearer to a loss.
+    const bool wantsWait = how == Lead::Reveal && row.subject.interval.value_or(0) == 0;
+    leadTo(
+        [source = m_shown, subject = row.subject, wantsWait](const std::stop_token &stop) {
+            std::optional<State> state = wantsWait ? longestWaiter(*source, subject, stop) : std::nullopt;
+            if (!state)
+                state = worstInstance(*source, subject, stop);
+            return state ? Selection(*state) : Selection();
+        },
+        how);
 }
 
 void IntervalTree::leadToLane(LaneId lane, bool reveals)
