@@ -75,6 +75,7 @@ std::vector<MpiRunShape> seededShapes()
     QFETCH(int, ranks);
     const unsigned count = qEnvironmentVariableIsSet("SEEDS") ? qEnvironmentVariableIntValue("SEEDS") * 4 / ranks + 1
                                                               : std::max(1, 48 / ranks);
+
     std::vector<MpiRunShape> shapes;
     for (unsigned seed = 1; seed <= count; ++seed) {
         shapes.push_back({.seed = seed,
@@ -420,6 +421,42 @@ private Q_SLOTS:
                 }
             }
         }
+    }
+
+    void takesBurstOfCollectivesForOne()
+    {
+        LockstepRun run(2);
+        for (int step = 0; step < 6; ++step) {
+            for (int call = 0; call < 5; ++call)
+                run.meet();
+            run.work("", 10 * ms);
+        }
+        const Run trace = run.finish();
+        const Steps steps = wideshot::findSteps(*trace, trace->wholeScope());
+        QCOMPARE(steps.steps.size(), 5);
+        QCOMPARE(steps.median, 10 * ms + 5 * 1000);
+    }
+
+    void seesStragglerPastSlowFirstStep()
+    {
+        const Diagnosis diagnosis = diagnosed(
+            iterated(4, [](LaneId rank, int step) { return (step == 1 ? 110 : 10) * ms + (rank == 2 ? 5 * ms : 0); }));
+        VERIFY_OF(diagnosis, kindsOf(diagnosis) == QStringList{"straggler"} && diagnosis.findings.front().lane == 2);
+    }
+
+    void comparesRankWithThoseThatRunItsCode()
+    {
+        LockstepRun run(16);
+        for (int step = 0; step < 10; ++step) {
+            run.work("ocean", [](LaneId rank) { return rank >= 4 ? 0 : rank == 1 ? 20 * ms : 10 * ms; });
+            run.work("air", [](LaneId rank) { return rank >= 4 ? 10 * ms : 0; });
+            run.meet();
+        }
+        const Diagnosis diagnosis = diagnosed(run.finish());
+        QCOMPARE(kindsOf(diagnosis), {"straggler"});
+        VERIFY_OF(diagnosis,
+                  says(diagnosis.findings.front().text,
+                       "is rank 1: it spends 200 ms in ocean, where those that run the same code spend 100 ms"));
     }
 
     void saysWhenNothingRepeats()

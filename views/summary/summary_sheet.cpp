@@ -17,9 +17,9 @@ namespace {
 constexpr int sheetMargin = 14;
 constexpr int findingPadding = 8;
 // In widths of an average character.
-constexpr int keyWidth = 46;
+constexpr int keyWidth = 53;
 constexpr int leastFindingsWidth = 60;
-constexpr int widestParagraph = 150;
+constexpr int widestParagraph = 170;
 // In lines: a sheet with more room than this has the findings below the division.
 constexpr int highestSideBySide = 26;
 
@@ -52,7 +52,7 @@ SummarySheet::SummarySheet(std::shared_ptr<const Diagnosis> diagnosis, Theme the
     const int character = QFontMetrics(m_theme.font).averageCharWidth();
     const int width =
         std::clamp(options.room.width() - (2 * sheetMargin), 10 * character, (keyWidth + widestParagraph) * character);
-    QRect column(sheetMargin, options.hasNotes ? sheetMargin : 2, width, 0);
+    QRect column(sheetMargin, options.hasNotes ? sheetMargin : findingPadding, width, 0);
     const bool isSideBySide =
         width > (keyWidth + leastFindingsWidth) * character && options.room.height() < highestSideBySide * m_line;
     if (m_diagnosis->division && isSideBySide) {
@@ -73,14 +73,14 @@ int SummarySheet::layOutDivision(QRect column)
 {
     const int natural = keyWidth * QFontMetrics(m_theme.font).averageCharWidth();
     const int half = std::min(column.width(), natural + (2 * sheetMargin)) / 2;
-    m_whole = QRect(column.topLeft(), QSize(half, QFontMetrics(m_largeFont).height() + m_line - 2));
+    m_whole = QRect(column.topLeft(), QSize(half, QFontMetrics(m_largeFont).height() + m_line));
     m_steady = m_diagnosis->steadyState ? m_whole.translated(half, 0) : QRect();
     const int columns = std::max(1, column.width() / natural);
-    m_bar = QRect(column.left(), m_whole.bottom() + 6, column.width(), columns > 1 ? m_line * 3 / 2 : m_line);
+    m_bar = QRect(column.left(), m_whole.bottom() + 9, column.width(), columns > 1 ? m_line * 3 / 2 : m_line);
     const int gap = 2 * sheetMargin;
     const int width = (column.width() - ((columns - 1) * gap)) / columns;
     const int rows = (static_cast<int>(timePartCount) + columns - 1) / columns;
-    const int rowHeight = m_line + (columns > 1 ? 5 : 1);
+    const int rowHeight = m_line + (columns > 1 ? 5 : 3);
     for (int index = 0; index < static_cast<int>(timePartCount); ++index) {
         m_keys.at(static_cast<std::size_t>(index)) =
             QRect(column.left() + (index / rows * (width + gap)), m_bar.bottom() + 7 + (index % rows * rowHeight),
@@ -91,10 +91,10 @@ int SummarySheet::layOutDivision(QRect column)
 
 int SummarySheet::layOutFindings(QRect column)
 {
-    int top = addParagraph(plainText(m_diagnosis->verdict), {}, column.translated(0, 2), m_theme.text) + 4;
+    int top = addParagraph(plainText(m_diagnosis->verdict), {}, column.translated(0, 2), m_theme.text) + 7;
     for (const Finding &finding : m_diagnosis->findings) {
-        column.moveTop(top + m_line + 7);
-        const int bottom = addParagraph(plainText(finding.text), plainText(finding.name), column, m_theme.text) + 5;
+        column.moveTop(top + m_line + 9);
+        const int bottom = addParagraph(plainText(finding.text), plainText(finding.name), column, m_theme.text) + 6;
         m_findings.emplace_back(column.left() - findingPadding, top, column.width() + (2 * findingPadding),
                                 bottom - top);
         top = bottom;
@@ -159,8 +159,7 @@ void SummarySheet::paintEfficiency(QPainter &painter, const QRect &area, const D
                                    const QString &title) const
 {
     painter.setFont(m_largeFont);
-    TextLine(painter, area.adjusted(0, 0, 0, 2 - m_line))
-        .add(plainText(formatShare(division.efficiency())), m_theme.text);
+    TextLine(painter, area.adjusted(0, 0, 0, -m_line)).add(plainText(formatShare(division.efficiency())), m_theme.text);
     painter.setFont(m_theme.font);
     TextLine(painter, area.adjusted(0, area.height() - m_line, 0, 0)).add(title, m_theme.mutedText);
 }
@@ -210,7 +209,7 @@ void SummarySheet::paintHeading(QPainter &painter, std::size_t index, const Emph
     font.setUnderline(emphasis.hovered == index);
     painter.setFont(font);
     TextLine line(painter,
-                  QRect(area.left() + findingPadding, area.top() + 5, area.width() - (2 * findingPadding), m_line));
+                  QRect(area.left() + findingPadding, area.top() + 7, area.width() - (2 * findingPadding), m_line));
     if (finding.worst) {
         const QString moment = plainText(formatDuration(finding.worst->begin));
         line.addLast(

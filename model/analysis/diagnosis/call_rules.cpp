@@ -203,7 +203,9 @@ void findStalledMessages(Investigation &run)
         places.emplace(stall.message.to, stall.path);
         stalled = saturatingAdd(stalled, stall.range.length());
     }
-    const auto isPassedOn = [&](const Delay &delay) { return places.contains({delay.lane, delay.path}); };
+    const auto isPassedOn = [&](const Delay &delay) {
+        return places.contains({delay.lane, run.roles.paths[delay.path].call});
+    };
     if (!run.exceeds(saturatingAdd(stalled, run.delayOf(isPassedOn)), leastFindingShare))
         return;
     const Time passedOn = run.takeDelays(isPassedOn);

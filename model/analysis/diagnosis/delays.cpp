@@ -1,6 +1,5 @@
 #include "model/analysis/diagnosis/delays.h"
 
-#include "model/analysis/causes/delay_costs.h"
 #include "model/analysis/diagnosis/rules.h"
 #include "model/analysis/diagnosis/workload.h"
 
@@ -54,13 +53,7 @@ void traceWaitsBack(Investigation &run, const std::function<bool(const Wait &)> 
     if (!run.trustsClocks)
         return;
     run.lateCalls = std::move(costs.operations);
-    run.delays.reserve(costs.costs.size());
-    for (const DelayCost &cost : costs.costs) {
-        const PathRole &role = run.roles.paths[cost.path];
-        const PathId path = role.call == rootPath ? cost.path : role.call;
-        run.delays.push_back({cost.lane, workOfPath(run, cost.path), path, role.timeClass != TimeClass::Communication,
-                              cost.cost, cost.worst});
-    }
+    run.delays = std::move(costs.costs);
 }
 
 void addDelaysOfSums(Investigation &run)
@@ -74,22 +67,24 @@ void addDelaysOfSums(Investigation &run)
     const RankTime busiest = std::ranges::max(times, {}, &RankTime::time);
     const std::vector<WorkExcess> excesses = Workload(run).excessesOf(busiest.lane);
     const Time allExcess = sumOfExcesses(excesses);
-    // A rank that did far less has another role, or a trace that was cut short: that is not the busiest one's fault.
-    Time cost = -run.delayOf([&](const Delay &delay) { return delay.isProductive; });
+    // A rank that did far less has another role: that is not the busiest one's fault.
+    Time cost = -run.productiveDelay();
     for (const RankTime &each : times)
         cost = saturatingAdd(cost, std::min(busiest.time - each.time, scaledTime(allExcess, 2)));
     for (const WorkExcess &excess : cost > 0 ? excesses : std::vector<WorkExcess>())
         run.delays.push_back({.lane = busiest.lane,
-                              .work = excess.own.id,
+                              .path = excess.own.path,
                               .cost = scaledTime(std::min(cost, room), ratioOf(excess.amount(), allExcess))});
 }
 
-std::vector<DelaySum> sumDelaysBy(const Investigation &run, std::uint32_t Delay::*key)
+std::vector<DelaySum> sumDelaysBy(const Investigation &run, absl::FunctionRef<std::uint32_t(const Delay &)> keyOf)
 {
     absl::flat_hash_map<std::uint32_t, Time> byKey;
     for (const Delay &delay : run.delays) {
-        if (delay.isProductive)
-            byKey[delay.*key] = saturatingAdd(byKey[delay.*key], delay.cost);
+        if (run.isProductive(delay.path)) {
+            Time &sum = byKey[keyOf(delay)];
+            sum = saturatingAdd(sum, delay.cost);
+        }
     }
     std::vector<DelaySum> sums;
     sums.reserve(byKey.size());
@@ -116,9 +111,10 @@ Finding findingAbout(const Investigation &run, FindingKind kind, LaneId lane, Wo
         finding.interval = work;
     if (!run.isTraced)
         return finding;
-    const Delay *delay =
-        costliestDelay(run, [&](const Delay &each) { return each.lane == lane && each.work == work && each.worst; });
-    const TimeRange stretch = delay && !delay->worst->isEmpty() ? *delay->worst : run.scope.range;
+    const Delay *delay = costliestDelay(run, [&](const Delay &each) {
+        return each.lane == lane && run.workOf(each.path) == work && !each.worst.isEmpty();
+    });
+    const TimeRange stretch = delay ? delay->worst : run.scope.range;
     const std::optional<State> state = run.longestOf(work, {stretch, {lane}});
     finding.worst =
         state ? TimeRange{std::max(state->begin, stretch.begin), std::min(state->end, stretch.end)} : stretch;

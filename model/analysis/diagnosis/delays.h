@@ -19,7 +19,8 @@ struct DelaySum
 };
 
 // Of the delays that productive work caused, the costliest first.
-[[nodiscard]] std::vector<DelaySum> sumDelaysBy(const Investigation &run, std::uint32_t Delay::*key);
+[[nodiscard]] std::vector<DelaySum> sumDelaysBy(const Investigation &run,
+                                                absl::FunctionRef<std::uint32_t(const Delay &)> keyOf);
 // Null if none is wanted.
 [[nodiscard]] const Delay *costliestDelay(const Investigation &run, absl::FunctionRef<bool(const Delay &)> isWanted);
 // Names the work, and points to the call of it that held the others up most.

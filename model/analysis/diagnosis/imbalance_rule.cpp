@@ -54,7 +54,7 @@ std::string describeImbalance(const Investigation &run, const Workload &workload
 
 Finding imbalanceIn(const Investigation &run, WorkId work)
 {
-    const Delay *costliest = costliestDelay(run, [&](const Delay &delay) { return delay.work == work; });
+    const Delay *costliest = costliestDelay(run, [&](const Delay &delay) { return run.workOf(delay.path) == work; });
     return findingAbout(run, FindingKind::Imbalance, costliest->lane, work);
 }
 
@@ -62,23 +62,24 @@ Finding imbalanceIn(const Investigation &run, WorkId work)
 
 void findImbalances(Investigation &run)
 {
-    if (!run.hasPeers || !run.exceeds(run.delayOf(&Delay::isProductive), leastDelayShare))
+    if (!run.hasPeers || !run.exceeds(run.productiveDelay(), leastDelayShare))
         return;
     const Workload workload(run);
-    std::vector<DelaySum> byWork = sumDelaysBy(run, &Delay::work);
+    std::vector<DelaySum> byWork = sumDelaysBy(run, [&](const Delay &delay) { return run.workOf(delay.path); });
     std::size_t done = 0;
     for (; done < std::min(byWork.size(), mostFindingsOfKind) && run.exceeds(byWork[done].cost, leastDelayShare);
          ++done) {
         const WorkId work = byWork[done].key;
         Finding finding = imbalanceIn(run, work);
-        finding.cost = run.takeDelays([&](const Delay &delay) { return delay.isProductive && delay.work == work; });
+        finding.cost = run.takeDelays(
+            [&](const Delay &delay) { return run.isProductive(delay.path) && run.workOf(delay.path) == work; });
         finding.text = describeImbalance(run, workload, finding, work);
         run.report(std::move(finding));
     }
-    if (done > 0 || !run.exceeds(run.delayOf(&Delay::isProductive), leastScatteredShare))
+    if (done > 0 || !run.exceeds(run.productiveDelay(), leastScatteredShare))
         return;
     Finding finding = imbalanceIn(run, byWork.front().key);
-    finding.cost = run.takeDelays(&Delay::isProductive);
+    finding.cost = run.takeDelays([&](const Delay &delay) { return run.isProductive(delay.path); });
     finding.text = fmt::format("The ranks hold each other up for {} in all through uneven work in {} places. None "
                                "stands out: the costliest is {}, with {}.",
                                formatDuration(finding.cost), formatCount(std::ssize(byWork)),

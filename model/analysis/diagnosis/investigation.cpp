@@ -70,12 +70,11 @@ bool areRanksPeers(const Investigation &run)
 void sumTransfers(Investigation &run)
 {
     const auto add = [&](PathId path, Time time) {
-        const PathId call = run.roles.paths[path].call;
-        Time &sum = run.transfers[run.trace.paths[call == rootPath ? path : call].name];
+        Time &sum = run.transfers[run.workOf(path)];
         sum = saturatingAdd(sum, time);
     };
     for (const PathProfile &row : run.profile) {
-        if (run.roles.paths[row.path].timeClass == TimeClass::Communication)
+        if (!run.isProductive(row.path))
             add(row.path, row.totals.exclusive);
     }
     if (run.division[TimePart::Waiting] == 0 || !run.isTraced)
@@ -134,6 +133,24 @@ bool Investigation::exceeds(Time cost, double shareOfBudget) const
     return cost > 0 && ratioOf(cost, budget) >= shareOfBudget;
 }
 
+WorkId Investigation::workOf(PathId path) const
+{
+    if (trace.storedBreakdown)
+        return path;
+    const PathId call = roles.paths[path].call;
+    return path == rootPath ? betweenStates : trace.paths[call == rootPath ? path : call].name;
+}
+
+bool Investigation::isProductive(PathId path) const
+{
+    return trace.storedBreakdown || roles.paths[path].timeClass != TimeClass::Communication;
+}
+
+Time Investigation::productiveDelay() const
+{
+    return delayOf([&](const Delay &delay) { return isProductive(delay.path); });
+}
+
 Time Investigation::delayOf(absl::FunctionRef<bool(const Delay &)> isWanted) const
 {
     Time cost = 0;
@@ -145,7 +162,7 @@ Time Investigation::delayOf(absl::FunctionRef<bool(const Delay &)> isWanted) con
 Time Investigation::takeDelays(absl::FunctionRef<bool(const Delay &)> isWanted)
 {
     const Time cost = delayOf(isWanted);
-    const Time waited = delayOf([&](const Delay &delay) { return delay.worst && isWanted(delay); });
+    const Time waited = delayOf([&](const Delay &delay) { return !delay.worst.isEmpty() && isWanted(delay); });
     takeUnexplained(waited, {TimePart::Waiting});
     if (isTraced)
         takeUnexplained(cost - waited, {TimePart::Idle, TimePart::Communication, TimePart::Waiting});

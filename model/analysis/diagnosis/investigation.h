@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/analysis/breakdown/breakdown.h"
-#include "model/analysis/causes/waits.h"
+#include "model/analysis/causes/delay_costs.h"
 #include "model/analysis/diagnosis/diagnosis.h"
 #include "model/analysis/profile.h"
 
@@ -17,16 +17,9 @@ namespace wideshot {
 using WorkId = std::uint32_t;
 constexpr WorkId betweenStates = std::numeric_limits<WorkId>::max();
 
-// Time that other lanes lost to one lane's excess in one piece of work.
-struct Delay
-{
-    LaneId lane = 0;
-    WorkId work = betweenStates;
-    PathId path = rootPath; // of the call, for what lies inside one
-    bool isProductive = true;
-    Time cost = 0;
-    std::optional<TimeRange> worst; // nothing if sums show it, and no wait
-};
+// Time that other lanes lost to one lane's excess. Where sums show it, and no wait, its `worst` is empty. In a stored
+// breakdown, intervals stand in for paths.
+using Delay = DelayCost;
 
 struct Investigation
 {
@@ -61,6 +54,10 @@ struct Investigation
 
     [[nodiscard]] bool knowsAllWaits() const;
     [[nodiscard]] bool exceeds(Time cost, double shareOfBudget) const;
+    // Of a call, for what lies inside one.
+    [[nodiscard]] WorkId workOf(PathId path) const;
+    [[nodiscard]] bool isProductive(PathId path) const;
+    [[nodiscard]] Time productiveDelay() const;
     [[nodiscard]] Time delayOf(absl::FunctionRef<bool(const Delay &)> isWanted) const;
     // Removes them, and returns their cost.
     Time takeDelays(absl::FunctionRef<bool(const Delay &)> isWanted);

@@ -1,5 +1,4 @@
 #include "model/analysis/diagnosis/rules.h"
-#include "model/analysis/diagnosis/workload.h"
 #include "model/text.h"
 
 #include <fmt/format.h>
@@ -21,9 +20,9 @@ std::vector<SerialWork> serialWorkOf(const Investigation &run)
     const std::vector<Interval> &intervals = run.breakdown->intervals();
     std::map<WorkId, Time> byWork;
     const auto add = [&](IntervalId id, Time time) {
-        const PathId path = intervals[id].path.value_or(rootPath);
-        if (time != 0 && run.roles.paths[path].timeClass != TimeClass::Communication) {
-            Time &sum = byWork[run.trace.storedBreakdown ? id : workOfPath(run, path)];
+        const PathId path = run.trace.storedBreakdown ? id : intervals[id].path.value_or(rootPath);
+        if (time != 0 && run.isProductive(path)) {
+            Time &sum = byWork[run.workOf(path)];
             sum = saturatingAdd(sum, time);
         }
     };

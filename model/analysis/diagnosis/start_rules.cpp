@@ -129,10 +129,10 @@ private:
         const Time usualStart = m_starts[m_latest] - latenessOf(m_latest);
         for (Delay &delay : m_run.delays) {
             const auto rank = std::ranges::lower_bound(m_run.ranks, delay.lane);
-            if (delay.work != betweenStates || !delay.worst || rank == m_run.ranks.end() || *rank != delay.lane)
+            if (delay.path != rootPath || rank == m_run.ranks.end() || *rank != delay.lane)
                 continue;
             const Time start = m_starts[static_cast<std::size_t>(rank - m_run.ranks.begin())];
-            if (start <= usualStart || delay.worst->begin >= start)
+            if (start <= usualStart || delay.worst.begin >= start)
                 continue;
             // That time is booked with the gaps between states, which may hold an excess of their own.
             const bool isLarge = m_run.exceeds(delay.cost, leastFindingShare);

@@ -17,6 +17,7 @@ namespace {
 
 constexpr std::size_t threadsSampled = 64;
 constexpr std::uint64_t leastSteps = 3;
+constexpr Time burstFactor = 20;
 // Of a thread's time.
 constexpr double leastStepCoverage = 0.4;
 constexpr double leastSiblingCoverage = 0.001;
@@ -32,6 +33,21 @@ struct Recurrence
     [[nodiscard]] Time usualCount() const { return medianOf(counts); }
     [[nodiscard]] double meanCoverage() const { return coverage / static_cast<double>(counts.size()); }
 };
+
+// Of periods between calls: where nearly all the time lies in a few, those that the other calls only split up.
+std::vector<bool> burstsAmong(std::span<const StepWindow> periods)
+{
+    std::vector<Time> lengths;
+    for (const StepWindow &period : periods)
+        lengths.push_back(period.range.length());
+    const Time mean = (periods.back().range.end - periods.front().range.begin) / std::ssize(periods);
+    std::vector<bool> isShort;
+    for (const Time length : lengths)
+        isShort.push_back(length < mean);
+    const bool hasBursts = medianOf(std::move(lengths)) < mean / burstFactor &&
+                           std::ranges::count(isShort, false) >= static_cast<Time>(leastSteps);
+    return hasBursts ? isShort : std::vector<bool>();
+}
 
 class PatternFinder
 {
@@ -65,7 +81,9 @@ public:
             names[m_trace.paths[call->path].name] = true;
             StepPattern pattern = stepPatternOfNames(m_trace, names);
             pattern.endsSteps = true;
-            pattern.phrase = "that end with " + nameOf(call->path);
+            pattern.isPassedOver = burstsAmong(stepWindows(m_trace, pattern, call->lane));
+            pattern.phrase =
+                (pattern.isPassedOver.empty() ? "that end with " : "that end with a burst of ") + nameOf(call->path);
             return pattern;
         }
         return {};
@@ -271,6 +289,10 @@ std::vector<StepWindow> stepWindows(const Trace &trace, const StepPattern &patte
     if (std::ranges::count(roles, Marker) == 0)
         return windows;
     std::optional<Time> begin;
+    std::size_t markersSeen = 0;
+    const auto isPassedOver = [&](std::size_t marker) {
+        return marker < pattern.isPassedOver.size() && pattern.isPassedOver[marker];
+    };
     stack.codes.forEach(0, stack.eventCount(), [&](std::size_t position, std::int64_t code) {
         const PlaceRole role = roles[Stack::placeOf(code)];
         if (role == Other) [[likely]]
@@ -278,7 +300,7 @@ std::vector<StepWindow> stepWindows(const Trace &trace, const StepPattern &patte
         if (!Stack::isLeave(code)) {
             if (pattern.endsSteps ? !begin && !pattern.body.empty() : role == Marker)
                 begin = stack.times[position];
-        } else if (role == Marker) {
+        } else if (role == Marker && !isPassedOver(markersSeen++)) {
             const std::int64_t number =
                 pattern.isNumbered ? pattern.markers.at(stack.pathOf(position)) : std::ssize(windows) + 1;
             if (begin)

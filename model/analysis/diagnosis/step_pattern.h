@@ -18,6 +18,8 @@ struct StepPattern
     // A step then lasts from the end of one marker to the end of the next, and the first from the first of `body`.
     bool endsSteps = false;
     absl::flat_hash_set<PathId> body;
+    std::vector<bool>
+        isPassedOver;   // by a marker's place among them: another follows at once, and ends the step instead
     std::string phrase; // "of time_step", "that end with MPI_Allreduce"
 
     // "10 steps of time_step".

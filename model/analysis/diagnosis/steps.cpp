@@ -210,7 +210,7 @@ std::string overviewOfSteps(std::span<const StepTimes> steps, Time median, const
     const StepTimes &slowest = *std::ranges::max_element(steps, {}, &StepTimes::duration);
     const std::string which = fmt::format("{} takes {}", slowest.number, formatDuration(slowest.duration));
     return slowCount == 1 ? fmt::format("{} One is slow: step {}.", usual, which)
-                          : fmt::format("{} {} are slow: step {}, the most.", usual, formatCount(slowCount), which);
+                          : fmt::format("{} {} are slow; at worst, step {}.", usual, formatCount(slowCount), which);
 }
 
 std::vector<TableColumn> stepColumns(const Trace &trace)

@@ -17,6 +17,7 @@ constexpr std::uint64_t leastLateCalls = 3;
 // In standard deviations: what is further out than this is not chance.
 constexpr double beyondChance = 4;
 constexpr double leastSlowerShare = 0.15; // of its own time in the work
+constexpr std::size_t manyRanks = 12;
 constexpr std::size_t mostRanksNamed = 4;
 
 class Suspect
@@ -39,8 +40,8 @@ public:
     [[nodiscard]] const WorkExcess &excess() const { return m_excesses.front(); }
     [[nodiscard]] bool answersFor(const Delay &delay) const
     {
-        return delay.isProductive && std::ranges::binary_search(m_group, delay.lane) &&
-               !std::ranges::binary_search(m_service, delay.work);
+        return m_run.isProductive(delay.path) && std::ranges::binary_search(m_group, delay.lane) &&
+               !std::ranges::binary_search(m_service, m_run.workOf(delay.path));
     }
 
     [[nodiscard]] bool isStraggler() const
@@ -48,7 +49,7 @@ public:
         if (!std::ranges::binary_search(m_group, m_lane) || excess().isOneCall())
             return false;
         const Time cost = m_run.delayOf([&](const Delay &delay) { return answersFor(delay); });
-        const double share = ratioOf(cost, m_run.delayOf(&Delay::isProductive));
+        const double share = ratioOf(cost, m_run.productiveDelay());
         return m_run.exceeds(cost, leastDelayShare) && canAccountFor(m_run, sumOfExcesses(m_excesses), cost) &&
                isRepeated(cost) &&
                ((share >= 0.25 && worksClearlyLonger()) || (share >= 0.5 && isClearlyLateMoreOften(share)));
@@ -111,7 +112,8 @@ private:
     // Where it is the sums that show the cost, no wait counts the times that it was late.
     [[nodiscard]] bool isRepeated(Time cost) const
     {
-        const Time bySums = m_run.delayOf([&](const Delay &delay) { return answersFor(delay) && !delay.worst; });
+        const Time bySums =
+            m_run.delayOf([&](const Delay &delay) { return answersFor(delay) && delay.worst.isEmpty(); });
         const bool isRare = m_run.isTraced && excess().isLeaf() && excess().own.calls.calls < leastLateCalls;
         return !isRare && (lateCalls() >= leastLateCalls || bySums > cost / 2);
     }
@@ -120,7 +122,10 @@ private:
     {
         const std::span rest = std::span(m_times).subspan(m_group.size());
         const Time spread = rest[rest.size() / 6].time - rest[rest.size() - 1 - (rest.size() / 6)].time;
-        const Time scatter = excess().scatter.value_or(rest.size() < 6 ? spread : spread / 2);
+        // That is about two standard deviations, which many ranks measure better than the calls of one do.
+        const Time amongRanks = rest.size() < manyRanks ? spread : scaledTime(spread, 0.6);
+        const Time ofCalls = excess().scatter.value_or(amongRanks);
+        const Time scatter = rest.size() < manyRanks ? ofCalls : std::min(ofCalls, amongRanks);
         return excess().amount() >= scaledTime(scatter, beyondChance);
     }
 
@@ -171,12 +176,12 @@ private:
 
 void findStragglers(Investigation &run)
 {
-    if (!run.hasPeers || !run.exceeds(run.delayOf(&Delay::isProductive), leastDelayShare))
+    if (!run.hasPeers || !run.exceeds(run.productiveDelay(), leastDelayShare))
         return;
     const Workload workload(run);
-    const std::vector<DelaySum> byLane = sumDelaysBy(run, &Delay::lane);
+    const std::vector<DelaySum> byLane = sumDelaysBy(run, std::mem_fn(&Delay::lane));
     for (const DelaySum &sum : byLane | std::views::take(mostFindingsOfKind)) {
-        const auto isOwn = [&](const Delay &delay) { return delay.lane == sum.key && delay.isProductive; };
+        const auto isOwn = [&](const Delay &delay) { return delay.lane == sum.key && run.isProductive(delay.path); };
         // One of many slow ranks may bear little of their cost.
         const bool isWorthLook = sum.key == byLane.front().key || run.exceeds(run.delayOf(isOwn), leastFindingShare);
         if (!isWorthLook || !std::ranges::binary_search(run.ranks, sum.key))

@@ -107,7 +107,8 @@ std::string describeLoss(const Investigation &run, TimePart part)
     case TimePart::Waiting:
         if (!run.hasPeers || !run.isTraced)
             return share + (run.hasPeers ? " in waits that the totals do not explain" : " in waits");
-        return share + (run.delayOf(std::not_fn(&Delay::isProductive)) > run.unexplained[part] / 2
+        return share + (run.delayOf([&](const Delay &delay) { return !run.isProductive(delay.path); }) >
+                                run.unexplained[part] / 2
                             ? " in waits for ranks that were still communicating"
                             : " in waits that have no single cause");
     case TimePart::Insufficient:

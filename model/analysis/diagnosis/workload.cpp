@@ -81,12 +81,6 @@ std::uint32_t deepestLevelRead(const Breakdown &breakdown)
 
 } // namespace
 
-WorkId workOfPath(const Investigation &run, PathId path)
-{
-    const PathId call = run.roles.paths[path].call;
-    return path == rootPath ? betweenStates : run.trace.paths[call == rootPath ? path : call].name;
-}
-
 bool WorkExcess::isOneCall() const
 {
     return own.calls.calls > 1 && isLeaf() && usualLongest > 0 && own.calls.max / 2 >= usualLongest &&
@@ -117,7 +111,7 @@ std::vector<WorkId> serviceWorkOf(const Investigation &run, LaneId lane)
         return works;
     for (const PathId path : run.trace.stacks[run.trace.lanes[lane].firstStack].paths) {
         if (run.roles.paths[path].call == path && run.roles.paths[path].kind == OperationKind::Shadow)
-            works.push_back(workOfPath(run, run.trace.paths[path].parent));
+            works.push_back(run.workOf(run.trace.paths[path].parent));
     }
     std::ranges::sort(works);
     return works;
@@ -212,14 +206,14 @@ std::vector<Work> Workload::piecesOf(LaneId lane) const
         inStates = saturatingAdd(inStates, row.totals.exclusive);
         const PathRole &role = m_run.roles.paths[row.path];
         const bool isInsideCall = role.call != rootPath && role.call != row.path;
-        if (role.timeClass != TimeClass::Communication)
-            pieces.push_back(
-                {workOfPath(m_run, row.path), row.totals.exclusive, isInsideCall ? CallTotals() : row.totals.whole});
+        if (m_run.isProductive(row.path))
+            pieces.push_back({m_run.workOf(row.path), row.path, row.totals.exclusive,
+                              isInsideCall ? CallTotals() : row.totals.whole});
     }
     if (m_run.isTraced) {
         const Column &times = trace.stacks[trace.lanes[lane].firstStack].times;
         const Time extent = std::min(times.back(), range.end) - std::max(times.front(), range.begin);
-        pieces.push_back({betweenStates, std::max<Time>(0, extent - inStates)});
+        pieces.push_back({betweenStates, rootPath, std::max<Time>(0, extent - inStates)});
     }
     return pieces;
 }
@@ -231,7 +225,7 @@ std::vector<Work> Workload::workOf(LaneId lane) const
     std::vector<Work> works;
     for (const Work &piece : pieces) {
         if (works.empty() || works.back().id != piece.id)
-            works.push_back({piece.id});
+            works.push_back({piece.id, piece.path});
         works.back().time = saturatingAdd(works.back().time, piece.time);
         works.back().calls.merge(piece.calls);
     }
@@ -247,7 +241,7 @@ void Workload::weighPaths()
     }
     m_weights.resize(holders.size());
     for (const PathProfile &row : m_run.profile) {
-        if (holders[row.path] > 0 && m_run.roles.paths[row.path].timeClass != TimeClass::Communication)
+        if (holders[row.path] > 0 && m_run.isProductive(row.path))
             m_weights[row.path] = row.totals.exclusive / holders[row.path];
     }
 }
@@ -269,7 +263,7 @@ void Workload::readIntervals()
             const auto parent = std::ranges::lower_bound(works, interval.parent.value_or(id), {}, &Work::id);
             if (parent != works.end() && parent->id == interval.parent)
                 parent->time = std::max<Time>(0, parent->time - productive);
-            works.push_back({id, productive});
+            works.push_back({id, id, productive});
         }
     }
 }

@@ -9,11 +9,10 @@ namespace wideshot {
 struct Work
 {
     WorkId id = betweenStates;
-    Time time = 0; // exclusive
+    PathId path = rootPath; // one of those that it stands for
+    Time time = 0;          // exclusive
     CallTotals calls;
 };
-
-[[nodiscard]] WorkId workOfPath(const Investigation &run, PathId path);
 
 // A piece of work that a rank spends more time on than its peers do.
 struct WorkExcess
