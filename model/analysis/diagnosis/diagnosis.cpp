@@ -94,6 +94,14 @@ std::string_view findingKindHelp(FindingKind kind)
 Diagnosis diagnose(const std::shared_ptr<const Trace> &trace, const Scope &scope, const std::stop_token &stop)
 {
     Investigation run(trace, scope, stop);
+    Diagnosis diagnosis;
+    if (const std::optional<IntervalId> id = run.devices ? run.devices : run.program) {
+        const Interval &root = run.breakdown->intervals()[*id];
+        diagnosis.division = divisionOf(root);
+        diagnosis.extent = extentOf(run, root);
+        if (run.isTraced && (run.devices || root.memberCount > 1))
+            addSteadyState(trace, run, root, diagnosis);
+    }
     if (run.program) {
         for (const auto rule : {findStartup, findLateStart, findStalledMessages, findLongTails, addDelaysOfSums,
                                 findStragglers, findImbalances, findSerialRegions}) {
@@ -101,14 +109,8 @@ Diagnosis diagnose(const std::shared_ptr<const Trace> &trace, const Scope &scope
             rule(run);
         }
     }
-    Diagnosis diagnosis;
-    if (const std::optional<IntervalId> id = run.devices ? run.devices : run.program) {
-        const Interval &root = run.breakdown->intervals()[*id];
-        diagnosis.division = divisionOf(root);
-        diagnosis.extent = extentOf(run, root);
-        if (run.isTraced && run.trustsClocks && (run.devices || root.memberCount > 1))
-            addSteadyState(trace, run, root, diagnosis);
-    }
+    if (!run.trustsClocks)
+        diagnosis.steadyState.reset();
     diagnosis.verdict = verdictOf(run, diagnosis);
     diagnosis.notes = notesOfInvestigation(run);
     diagnosis.findings = std::move(run.findings);

@@ -58,6 +58,24 @@ Finding imbalanceIn(const Investigation &run, WorkId work)
     return findingAbout(run, FindingKind::Imbalance, costliest->lane, work);
 }
 
+// `byWork` is all that is left.
+void reportScatteredDelays(Investigation &run, std::span<const DelaySum> byWork)
+{
+    const DelaySum worstLane = sumDelaysBy(run, std::mem_fn(&Delay::lane)).front();
+    const bool isRest = std::ranges::count(run.findings, FindingKind::Imbalance, &Finding::kind) > 0;
+    Finding finding = imbalanceIn(run, byWork.front().key);
+    finding.cost = run.takeDelays([&](const Delay &delay) { return run.isProductive(delay.path); });
+    finding.text = fmt::format(
+        "The ranks hold each other up for {} in all through uneven work in {}, of which the costliest is {}, with {}.",
+        formatDuration(finding.cost), formatCountOf(byWork.size(), isRest ? "other place" : "place"),
+        run.phraseOf(byWork.front().key), formatDuration(byWork.front().cost));
+    const double share = ratioOf(worstLane.cost, finding.cost);
+    if (share > std::max(0.15, ratioOf(4, std::ssize(run.ranks))))
+        finding.text += fmt::format(" Of all ranks, {} causes most: {}.", run.labelOf(worstLane.key),
+                                    formatDuration(worstLane.cost));
+    run.report(std::move(finding));
+}
+
 } // namespace
 
 void findImbalances(Investigation &run)
@@ -76,15 +94,8 @@ void findImbalances(Investigation &run)
         finding.text = describeImbalance(run, workload, finding, work);
         run.report(std::move(finding));
     }
-    if (done > 0 || !run.exceeds(run.productiveDelay(), leastScatteredShare))
-        return;
-    Finding finding = imbalanceIn(run, byWork.front().key);
-    finding.cost = run.takeDelays([&](const Delay &delay) { return run.isProductive(delay.path); });
-    finding.text = fmt::format("The ranks hold each other up for {} in all through uneven work in {} places. None "
-                               "stands out: the costliest is {}, with {}.",
-                               formatDuration(finding.cost), formatCount(std::ssize(byWork)),
-                               run.phraseOf(byWork.front().key), formatDuration(byWork.front().cost));
-    run.report(std::move(finding));
+    if (run.exceeds(run.productiveDelay(), leastScatteredShare))
+        reportScatteredDelays(run, std::span(byWork).subspan(done));
 }
 
 } // namespace wideshot
