@@ -73,9 +73,7 @@ std::vector<MpiRunShape> seededShapes()
 {
     QFETCH(int, pattern);
     QFETCH(int, ranks);
-    const unsigned count = qEnvironmentVariableIsSet("SEEDS") ? qEnvironmentVariableIntValue("SEEDS") * 4 / ranks + 1
-                                                              : std::max(1, 48 / ranks);
-
+    const unsigned count = std::max(1, 48 / ranks);
     std::vector<MpiRunShape> shapes;
     for (unsigned seed = 1; seed <= count; ++seed) {
         shapes.push_back({.seed = seed,

@@ -241,8 +241,8 @@ void StepChart::paintEmphasis(QPainter &painter, const Emphasis &emphasis) const
                              withAlpha(m_theme.accent, alpha));
         }
     };
-    shade(emphasis.hovered, 0.12F);
-    shade(emphasis.current, 0.25F);
+    shade(emphasis.hovered, 0.08F);
+    shade(emphasis.current, 0.16F);
     if (!emphasis.visible)
         return;
     const auto isVisible = [&](const Bar &bar) {

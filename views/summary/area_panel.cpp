@@ -14,6 +14,8 @@ AreaPanel::AreaPanel(Viewport &viewport, const QString &title) : ChartPanel(view
 
 Scope AreaPanel::scope() const
 {
+    if (!viewport().trace().hasTimeAxis())
+        return ChartPanel::scope();
     return m_area ? *m_area : viewport().trace().wholeScope();
 }
 

@@ -5,7 +5,7 @@
 namespace wideshot {
 
 // A panel whose contents lead to the timeline, and must stay as they are when they do. So it covers the whole run
-// whatever is visible, or else the area that the user has selected.
+// whatever is visible, or else the area that the user has selected. Without a time axis, it covers the lanes shown.
 class AreaPanel : public ChartPanel
 {
     Q_OBJECT

@@ -282,10 +282,6 @@ private:
 
     void listCosts()
     {
-        std::size_t count = 0;
-        for (const LaneAccount &account : m_accounts)
-            count += std::ranges::count_if(account.places, [](const auto &place) { return place.cost >= 0.5; });
-        m_result.costs.reserve(count);
         for (LaneId lane = 0; lane < m_accounts.size(); ++lane) {
             const LaneAccount account = std::move(m_accounts[lane]);
             const std::ptrdiff_t first = std::ssize(m_result.costs);

@@ -47,7 +47,7 @@ struct Investigation
 
     // What is still to explain. A rule takes out what it reports, so nothing is charged twice.
     Division unexplained;
-    std::vector<Delay> delays;
+    std::deque<Delay> delays;
     std::map<NameId, Time> transfers; // the time of communication calls without their waits
 
     std::vector<Finding> findings;
