@@ -24,7 +24,7 @@ Command kernelCommand()
                         "such kernel data"};
             },
             .applies = hasKernelData,
-            .subject = "kernel data, which TAU profiles with KTAU's measurements have"};
+            .subject = "kernel data from KTAU"};
 }
 
 } // namespace wideshot

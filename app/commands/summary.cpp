@@ -219,7 +219,7 @@ std::string problemsText(const Trace &trace)
 {
     std::string text = trace.problems.empty() ? "" : "\nProblems\n";
     for (const Problem &problem : trace.problems)
-        text += fmt::format("  {}\n    {}\n", printable(problem.message), printable(placesOf(problem)));
+        text += paragraphText("  ", problem.message) + "    " + printable(placesOf(problem)) + '\n';
     return text;
 }
 

@@ -39,11 +39,8 @@ std::vector<CounterGraph> chosenGraphs(const Request &request, const Part &part)
     std::set<std::string_view> names;
     for (const CounterId counter : part.counters())
         names.insert(part.trace()->counters[counter].name);
-    if (names.empty()) {
-        throw LoadError(request.title() + ": there are no counters to draw" +
-                        (part.trace()->counters.empty() ? "" : " with these --lanes and --name") +
-                        ". Choose another --view.");
-    }
+    if (names.empty())
+        throw LoadError(request.title() + ": there are no counters to draw with these --lanes and --name.");
     std::vector<CounterGraph> graphs = allGraphs(*part.trace());
     std::erase_if(graphs, [&](const CounterGraph &graph) { return !names.contains(graph.name); });
     return graphs;
@@ -63,11 +60,6 @@ QString pictureTitle(const Request &request)
 void checkView(const Request &request, const Trace &trace)
 {
     const ViewKind &wanted = viewKindOf(request.picture.view);
-    if (wanted.view == PictureView::Breakdown || wanted.view == PictureView::Summary)
-        refuseRangeOfStoredBreakdown(request, trace);
-    if ((request.picture.showsWaits || request.picture.showsCriticalPath) && wanted.applies(trace) &&
-        !hasWholeTrace(trace))
-        throw LoadError(lackOf(request, trace, "calls whose waits could be found") + " Leave out --show.");
     if (wanted.applies(trace))
         return;
     std::vector<std::string_view> others;
@@ -77,6 +69,18 @@ void checkView(const Request &request, const Trace &trace)
     }
     throw LoadError(
         fmt::format("{} Choose another --view: {}.", lackOf(request, trace, wanted.subject), fmt::join(others, ", ")));
+}
+
+// An option that the view would pass over is refused.
+void checkViewOptions(const Request &request, const Trace &trace)
+{
+    const PictureRequest &picture = request.picture;
+    if (picture.view == PictureView::Breakdown || picture.view == PictureView::Summary)
+        refuseRangeOfStoredBreakdown(request, trace);
+    if ((picture.showsWaits || picture.showsCriticalPath) && !hasWholeTrace(trace))
+        throw LoadError(lackOf(request, trace, "calls whose waits could be found") + " Leave out --show.");
+    if (chosenMetric(request, trace) != 0 && picture.view != PictureView::Profile && picture.view != PictureView::Flame)
+        throw UsageError("--metric is an option of --view profile and flame.");
 }
 
 // Text that is a whole name means that name, and not all that hold it.
@@ -138,6 +142,7 @@ void renderOffscreen(const Request &request, const std::function<Picture()> &mak
 void render(const Request &request, const Part &part)
 {
     checkView(request, *part.trace());
+    checkViewOptions(request, *part.trace());
     renderOffscreen(request, [&] {
         const PictureRequest &wanted = request.picture;
         const PictureOptions options = pictureOptions(request, part);

@@ -181,7 +181,7 @@ private Q_SLOTS:
         row("wideshot events many.json --limit all | wc -l", "^80001\n$");
         row("wideshot events many.json --format csv | wc -l", "^80001\n$");
         row("wideshot diagnose --demo", R"(Efficiency[\s\S]*1\. Straggler[\s\S]*rank 5.* burn)");
-        row("wideshot diagnose --demo --name fwrite --limit 1", R"(\n {4}The straggler is rank 0)");
+        row("wideshot diagnose --demo --name fwrite --limit 1", R"(\n {4}.*rank 0.* fwrite)");
         row("wideshot breakdown --demo --by process --interval burn", R"(^(.+\n){9}\nNote: )");
         row("wideshot steps --demo --limit 3", "3 of 10 rows");
         row("wideshot info sums", R"(sums only[\s\S]*\nDVM version +5\.0)");
@@ -295,7 +295,7 @@ private Q_SLOTS:
         const QJsonObject problem = info.json()["problems"][0].toObject();
         QCOMPARE(problem.keys(), (QStringList{"count", "first", "kind", "message"}));
         const QString message = problem["message"].toString();
-        QVERIFY(run("wideshot info cut.json").out.contains(message));
+        QVERIFY(run("wideshot info cut.json").out.simplified().contains(message));
         const Outcome profile = run("wideshot profile cut.json");
         QVERIFY(profile.errors.contains(message) && !profile.out.contains(message));
     }

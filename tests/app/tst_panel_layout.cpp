@@ -107,6 +107,7 @@ private Q_SLOTS:
         QFETCH(bool, hasTimeline);
         open(path);
         QTEST(tabTitles(), "titles");
+        QVERIFY(m_user->view().isAncestorOf(QApplication::focusWidget()));
         QVERIFY(tabs().tabRect(tabs().count() - 1).right() < tabs().width());
         QCOMPARE(m_user->view().findChild<LaneCanvas *>() != nullptr, hasTimeline);
         QCOMPARE(m_user->visible<SummaryPanel>().height() > 550, !hasTimeline);

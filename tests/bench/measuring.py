@@ -135,7 +135,7 @@ def format_time(seconds: float) -> str:
 
 
 def print_row(*cells: str, fill: str = " ") -> None:
-    widths = [38, 20, 35, 5, 5, 6]
+    widths = [38, 20, 35, 6, 5, 6]
     padded = [*cells, *[""] * (len(widths) - len(cells))]
     row = "|".join(f"{fill}{cell}{fill}".ljust(width + 2, fill) for cell, width in zip(padded, widths))
     print(f"|{row}|", flush=True)

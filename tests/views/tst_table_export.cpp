@@ -1,3 +1,4 @@
+#include "model/analysis/derived_table.h"
 #include "model/analysis/lazy_table.h"
 #include "model/progress.h"
 #include "views/output/output_file.h"
@@ -81,6 +82,25 @@ class TestTableExport : public QObject
     Q_OBJECT
 
 private Q_SLOTS:
+    void detailsSentencesAndNotes()
+    {
+        const std::string words = QString("word ").repeated(30).trimmed().toStdString();
+        const auto table =
+            std::make_shared<StoredTable>(std::vector<TableColumn>{{"name", "Name"},
+                                                                   {"text", "Text", "", CellType::Sentence},
+                                                                   {.key = "file", .title = "File", .isDetail = true},
+                                                                   {"change_s", "Change", "", CellType::Change}},
+                                          std::vector<TableRow>{{{"a", words, "a.c", std::int64_t{1500}}},
+                                                                {{"b", Cell(), "b.c", std::int64_t{-2000}}}},
+                                          std::vector<std::string>{"Partial\x1b."});
+        const auto sorted = slicedTable(sortedTable(table, 3, SortOrder::Ascending), 0, 2);
+        const auto line = [](int count) { return "    " + QString("word ").repeated(count).trimmed() + '\n'; };
+        QCOMPARE(written(*sorted, TableFormat::Text),
+                 "Name    Change\nb     -2.00 µs\na     +1.50 µs\n" + line(23) + line(7) + "\nNote: Partial\\x1b.\n");
+        QCOMPARE(written(*sorted, TableFormat::Csv).toStdString(),
+                 "name,text,file,change_s\nb,,b.c,-0.000002000\na," + words + ",a.c,0.000001500\n");
+    }
+
     void everyTypeInEveryFormat()
     {
         using enum CellType;

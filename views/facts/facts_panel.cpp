@@ -24,4 +24,17 @@ QString FactsPanel::emptyReason() const
     return tr("The files say nothing about these lanes.");
 }
 
+bool FactsPanel::canLead(const TableRow &row) const
+{
+    return row.subject.lane && viewport().trace().hasTimeAxis();
+}
+
+void FactsPanel::lead(const TableRow &row, Lead how)
+{
+    if (how != Lead::Reveal || !canLead(row))
+        return;
+    viewport().revealTime(viewport().state().visible.begin, row.subject.lane);
+    viewport().setHover({});
+}
+
 } // namespace wideshot

@@ -47,6 +47,11 @@ bool hasCounters(const Trace &trace)
     return trace.storedBreakdown ? !trace.counters.empty() : hasProfile(trace);
 }
 
+bool hasGraphs(const Trace &trace)
+{
+    return !trace.counters.empty();
+}
+
 bool hasFacts(const Trace &trace)
 {
     return !trace.facts.empty();

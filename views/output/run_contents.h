@@ -16,6 +16,8 @@ struct Trace;
 [[nodiscard]] bool hasBreakdown(const Trace &trace);
 [[nodiscard]] bool hasMessages(const Trace &trace);
 [[nodiscard]] bool hasCounters(const Trace &trace);
+// Counters with samples over time.
+[[nodiscard]] bool hasGraphs(const Trace &trace);
 [[nodiscard]] bool hasFacts(const Trace &trace);
 
 } // namespace wideshot

@@ -15,7 +15,7 @@ namespace wideshot {
 class Progress;
 
 enum class TableFormat : std::uint8_t {
-    Text, // for people: aligned, with units, and without details; it fits 120 columns
+    Text, // for people: aligned, with units, and without details; names are cut to fit 120 columns
     Csv,
     Json,
     Tabs // for the clipboard: the cells of CSV between tabs
@@ -32,6 +32,8 @@ enum class TableFormat : std::uint8_t {
 // A cell as people read it: one line of plain text, with its unit. Empty if it is unknown.
 [[nodiscard]] std::string cellText(const Cell &cell, CellType type);
 
+// Lines that fit as a table's do, the first after `label` and the others indented as far. Ends in a line break.
+[[nodiscard]] std::string paragraphText(std::string_view label, std::string_view text);
 // What follows a table as text, wrapped like it. Empty without notes.
 [[nodiscard]] std::string notesText(const std::vector<std::string> &notes);
 

@@ -17,9 +17,9 @@ namespace {
 // In the cells of a terminal.
 constexpr std::size_t lineWidth = 120;
 constexpr std::size_t maxNameWidth = 56;
-constexpr std::size_t narrowestText = 20; // that a column is cut to
+constexpr std::size_t narrowestText = 16; // that a column is cut to
 constexpr std::size_t gap = 2;
-constexpr std::size_t sentenceIndent = 4; // a sentence has lines of its own, under its row
+constexpr std::string_view sentenceIndent = "    "; // a sentence has lines of its own, under its row
 
 constexpr std::string_view unknownWord = "unknown";
 constexpr std::uint32_t maxIndentedLevel = 16;
@@ -144,9 +144,8 @@ public:
         }
         text += '\n';
         for (const std::size_t column : m_sentences) {
-            if (const std::string sentence = cellText(row.cells[column], CellType::Sentence); !sentence.empty())
-                text.append(sentenceIndent, ' ')
-                    .append(wrapped(sentence, lineWidth - sentenceIndent, sentenceIndent)) += '\n';
+            if (const auto *sentence = std::get_if<std::string>(&row.cells[column]))
+                text += paragraphText(sentenceIndent, *sentence);
         }
     }
 
@@ -186,7 +185,7 @@ private:
 
     [[nodiscard]] CellType typeOf(const Field &field) const { return m_columns[field.column].type; }
 
-    // Numbers are never cut: the widest names give way, and then the columns at the right.
+    // The widest names give way, if that is enough. No number is cut or left out.
     void fitLine()
     {
         const auto spare = [this](const Field &field) {
@@ -199,11 +198,8 @@ private:
                 total += widthOf(field) + gap;
             return total > lineWidth + gap;
         };
-        std::string dropped;
-        for (; excess([&](const Field &field) { return field.width - spare(field); }); m_fields.pop_back())
-            dropped = m_columns[m_fields.back().column].title + (dropped.empty() ? "" : ", ") + dropped;
-        if (!dropped.empty())
-            m_notes.push_back(fmt::format("CSV and JSON also have the columns that do not fit here: {}.", dropped));
+        if (excess([&](const Field &field) { return field.width - spare(field); }))
+            return;
         while (excess([](const Field &field) { return field.width; })) {
             Field &widest = *std::ranges::max_element(m_fields, {}, spare);
             --widest.width;
@@ -230,12 +226,16 @@ private:
 
 } // namespace
 
+std::string paragraphText(std::string_view label, std::string_view text)
+{
+    return fmt::format("{}{}\n", label, wrapped(printable(text), lineWidth - label.size(), label.size()));
+}
+
 std::string notesText(const std::vector<std::string> &notes)
 {
-    constexpr std::string_view label = "Note: ";
     std::string text = notes.empty() ? "" : "\n";
     for (const std::string &note : notes)
-        text.append(label).append(wrapped(printable(note), lineWidth - label.size(), label.size())) += '\n';
+        text += paragraphText("Note: ", note);
     return text;
 }
 

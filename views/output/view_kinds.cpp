@@ -12,7 +12,7 @@ std::span<const ViewKind> viewKinds()
 {
     static constexpr auto kinds = std::to_array<ViewKind>({
         {PictureView::Timeline, "timeline", hasTimeline, "timeline"},
-        {PictureView::Counters, "counters", hasTimeline, "counter graphs"},
+        {PictureView::Counters, "counters", hasGraphs, "counters to draw"},
         {PictureView::Profile, "profile", hasProfile, "profile of functions"},
         {PictureView::Breakdown, "breakdown", hasBreakdown, "time to divide"},
         {PictureView::Flame, "flame", hasProfile, "call paths"},

@@ -1,8 +1,10 @@
 #include "views/panel/table_panel.h"
 
+#include "views/common/qt_text.h"
 #include "views/common/selected_event.h"
 #include "views/common/viewport.h"
 #include "views/output/run_contents.h"
+#include "views/panel/controls.h"
 #include "views/panel/icons.h"
 #include "views/panel/pattern_edit.h"
 #include "views/table/table_grid.h"
@@ -23,6 +25,7 @@ TablePanel::TablePanel(Viewport &viewport, const QString &title)
     bar().insertWidget(1, m_filter);
     setBody(m_view);
     addActions();
+    addFullText();
 
     connect(&viewport, &Viewport::selectionChanged, this, &TablePanel::noteSelection);
     connect(&viewport, &Viewport::looksChanged, this,
@@ -65,6 +68,34 @@ void TablePanel::addActions()
     };
     addExports();
     connect(this, &Panel::offersChanged, this, addExports);
+}
+
+void TablePanel::addFullText()
+{
+    QLabel *inFull = plainLabel({});
+    inFull->setWordWrap(true);
+    inFull->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    inFull->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    inFull->setContentsMargins(8, 4, 8, 4);
+    inFull->hide();
+    layout()->addWidget(inFull);
+    connect(&m_view->pager(), &TablePager::changed, inFull, [this, inFull] {
+        const TableRow *row = m_view->pager().currentRow();
+        inFull->setText(row ? fullTextOf(*row) : QString());
+        inFull->setVisible(!inFull->text().isEmpty());
+    });
+}
+
+QString TablePanel::fullTextOf(const TableRow &row) const
+{
+    QStringList sentences;
+    const std::vector<TableColumn> &columns = m_view->pager().lines()->arrangement()->table->columns();
+    for (std::size_t column = 0; column < std::min(columns.size(), row.cells.size()); ++column) {
+        const auto *text = std::get_if<std::string>(&row.cells[column]);
+        if (text && columns[column].type == CellType::Sentence)
+            sentences.append(plainText(*text));
+    }
+    return sentences.join(u'\n');
 }
 
 void TablePanel::narrowBar()

@@ -36,6 +36,8 @@ protected:
     // Goes to the row of the viewport's selection.
     virtual void followSelection() {}
     virtual void applyFilter();
+    // Shown whole under the table while the row is current, as a cell is too narrow for it: by default its sentences.
+    [[nodiscard]] virtual QString fullTextOf(const TableRow &row) const;
 
     // For a narrow panel: the caption gets a line of its own, and the table's buttons are left to its menu.
     void narrowBar();
@@ -46,6 +48,7 @@ protected:
 
 private:
     void addActions();
+    void addFullText();
     void showEmptyText();
     void noteSelection();
 

@@ -3,29 +3,15 @@
 #include "model/analysis/problem_table.h"
 #include "views/common/qt_text.h"
 #include "views/common/viewport.h"
-#include "views/panel/controls.h"
 #include "views/table/table_view.h"
-
-#include <QLayout>
 
 namespace wideshot {
 
-ProblemsPanel::ProblemsPanel(Viewport &viewport) : TablePanel(viewport, tr("Problems"))
+ProblemsPanel::ProblemsPanel(Viewport &viewport) : TablePanel(viewport, tr("Problems")) {}
+
+QString ProblemsPanel::fullTextOf(const TableRow &row) const
 {
-    // A cell is too narrow for these sentences.
-    QLabel *inFull = plainLabel({});
-    inFull->setWordWrap(true);
-    inFull->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    inFull->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    inFull->setContentsMargins(8, 4, 8, 4);
-    inFull->hide();
-    layout()->addWidget(inFull);
-    connect(&view().pager(), &TablePager::changed, inFull, [this, inFull] {
-        const TableRow *row = view().pager().currentRow();
-        if (row != nullptr)
-            inFull->setText(plainText(problemOf(*row).message) + u'\n' + plainText(problemOf(*row).first));
-        inFull->setVisible(row != nullptr);
-    });
+    return plainText(problemOf(row).message) + u'\n' + plainText(problemOf(row).first);
 }
 
 TablePanel::Query ProblemsPanel::query(const Scope &)

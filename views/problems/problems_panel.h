@@ -16,6 +16,7 @@ protected:
     [[nodiscard]] Query query(const Scope &scope) override;
     [[nodiscard]] QString captionOf(const Scope &scope) const override;
     [[nodiscard]] QString emptyReason() const override;
+    [[nodiscard]] QString fullTextOf(const TableRow &row) const override;
     [[nodiscard]] bool canLead(const TableRow &row) const override;
     void lead(const TableRow &row, Lead how) override;
 
