@@ -3,8 +3,11 @@
 #include "model/states.h"
 #include "tests/support/lockstep_run.h"
 #include "tests/support/mpi_run.h"
+#include "tests/support/random_run.h"
 
 #include <QTest>
+
+#include <random>
 
 using namespace wideshot;
 
@@ -418,6 +421,55 @@ private Q_SLOTS:
                     QCOMPARE(division[TimePart::Productive], whole[index] - inCalls[index]);
                 }
             }
+        }
+    }
+
+    void namesStragglerWithoutFunctions()
+    {
+        LockstepRun run(4);
+        run.meet("MPI_Barrier");
+        for (int step = 0; step < 10; ++step) {
+            run.work("", [](LaneId rank) { return rank == 2 ? 20 * ms : 10 * ms; });
+            run.meet();
+        }
+        const Diagnosis diagnosis = diagnosed(run.finish());
+        QCOMPARE(kindsOf(diagnosis), {"straggler"});
+        VERIFY_OF(diagnosis,
+                  says(diagnosis.findings.front().text,
+                       "rank 2: it spends 200 ms in code outside the recorded states, where the others spend 100 ms"));
+    }
+
+    void holdsForAnyScope()
+    {
+        std::mt19937_64 random(1);
+        for (unsigned seed = 1; seed <= 300; ++seed) {
+            const Run run =
+                seed % 3 == 0
+                    ? RandomRun({.seed = seed, .statesPerLane = 60, .maxStep = seed % 2 == 0 ? 2 : 3 * ms}).trace
+                    : MpiRun({.seed = seed,
+                              .ranks = 1 + seed % 6,
+                              .steps = seed % 7,
+                              .work = 2 * ms,
+                              .slowRank = 1,
+                              .lateRank = seed % 5,
+                              .lateness = 9 * ms})
+                          .trace;
+            Scope scope = run->wholeScope();
+            if (seed % 4 != 0) {
+                const auto [begin, end] = std::minmax({random() % scope.range.end, random() % scope.range.end});
+                scope.range = {static_cast<Time>(begin), static_cast<Time>(end)};
+                std::erase_if(scope.lanes, [&](LaneId) { return random() % 4 == 0; });
+            }
+            const Diagnosis diagnosis = diagnose(run, scope);
+            Time costs = 0;
+            for (const Finding &finding : diagnosis.findings) {
+                costs += finding.cost;
+                VERIFY_OF(diagnosis, finding.cost > 0 && finding.worst && finding.worst->end <= run->duration + 1);
+            }
+            VERIFY_OF(diagnosis,
+                      !diagnosis.verdict.empty() && costs <= diagnosis.division.value_or(Division()).lost() + 100);
+            for (const StepTimes &step : wideshot::findSteps(*run, scope).steps)
+                QVERIFY(step.duration >= 0 && std::ranges::min(step.division.times) >= 0);
         }
     }
 

@@ -18,8 +18,11 @@ std::string describeImbalance(const Investigation &run, const Workload &workload
     const LaneId lane = finding.lane.value_or(0);
     const std::string name = run.phraseOf(work);
     const std::string cost = fmt::format("That holds up the others for {} in all.", formatDuration(finding.cost));
-    if (!std::ranges::binary_search(run.ranks, lane))
-        return fmt::format("Work in {}, most of all on {}, makes calls late. {}", name, run.labelOf(lane), cost);
+    const bool isEarlier = finding.worst && finding.worst->end <= run.scope.range.begin;
+    std::string plain = fmt::format("{} in {}, most of all on {}, makes calls late. {}",
+                                    isEarlier ? "Earlier work" : "Work", name, run.labelOf(lane), cost);
+    if (isEarlier || !std::ranges::binary_search(run.ranks, lane))
+        return plain;
     const std::optional<WorkExcess> excess = workload.excessIn(work, lane);
     if (excess && excess->isOneCall() && canAccountFor(run, excess->amount(), finding.cost))
         return fmt::format("One call of {} on {} takes {}, far longer than the rest. {}", name, run.labelOf(lane),
@@ -31,6 +34,8 @@ std::string describeImbalance(const Investigation &run, const Workload &workload
     const std::vector<RankTime> times = workload.timesIn(work, run.ranks);
     const RankTime &most = times.front();
     const std::int64_t runners = std::ranges::count_if(times, &RankTime::time);
+    if (runners == 0)
+        return plain;
     if (runners == 1)
         return fmt::format("Only {} runs {}, for {}. {}", run.labelOf(most.lane), name, formatDuration(most.time),
                            cost);

@@ -4,12 +4,15 @@
 #include "model/stored_profile.h"
 #include "model/text.h"
 
+#include <oneapi/tbb/blocked_range.h>
+#include <oneapi/tbb/parallel_reduce.h>
 #include <utf8.h>
 
 namespace wideshot {
 
 namespace {
 
+constexpr std::size_t delaysPerTask = 16'384;
 constexpr std::ptrdiff_t longestQuotedName = 60;
 // Of the run's time.
 constexpr double mostSkewShare = 0.01;
@@ -153,22 +156,31 @@ Time Investigation::productiveDelay() const
 
 Time Investigation::delayOf(absl::FunctionRef<bool(const Delay &)> isWanted) const
 {
-    Time cost = 0;
-    for (const Delay &delay : delays)
-        cost = saturatingAdd(cost, isWanted(delay) ? delay.cost : 0);
-    return cost;
+    using Part = tbb::blocked_range<std::deque<Delay>::const_iterator>;
+    const auto addPart = [&](const Part &part, Time cost) {
+        for (const Delay &delay : part)
+            cost = saturatingAdd(cost, isWanted(delay) ? delay.cost : 0);
+        return cost;
+    };
+    return tbb::parallel_reduce(Part(delays.begin(), delays.end(), delaysPerTask), Time{0}, addPart, saturatingAdd);
 }
 
 Time Investigation::takeDelays(absl::FunctionRef<bool(const Delay &)> isWanted)
 {
-    const Time cost = delayOf(isWanted);
-    const Time waited = delayOf([&](const Delay &delay) { return !delay.worst.isEmpty() && isWanted(delay); });
+    Time cost = 0;
+    Time waited = 0;
+    std::erase_if(delays, [&](const Delay &delay) {
+        if (!isWanted(delay))
+            return false;
+        cost = saturatingAdd(cost, delay.cost);
+        waited = saturatingAdd(waited, delay.worst.isEmpty() ? 0 : delay.cost);
+        return true;
+    });
     takeUnexplained(waited, {TimePart::Waiting});
     if (isTraced)
         takeUnexplained(cost - waited, {TimePart::Idle, TimePart::Communication, TimePart::Waiting});
     else
         takeUnexplained(cost - waited, {TimePart::Waiting, TimePart::Communication, TimePart::Idle});
-    std::erase_if(delays, isWanted);
     return cost;
 }
 

@@ -58,6 +58,7 @@ struct Investigation
     [[nodiscard]] WorkId workOf(PathId path) const;
     [[nodiscard]] bool isProductive(PathId path) const;
     [[nodiscard]] Time productiveDelay() const;
+    // `isWanted` is called from several threads.
     [[nodiscard]] Time delayOf(absl::FunctionRef<bool(const Delay &)> isWanted) const;
     // Removes them, and returns their cost.
     Time takeDelays(absl::FunctionRef<bool(const Delay &)> isWanted);

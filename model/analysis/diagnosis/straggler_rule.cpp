@@ -49,9 +49,10 @@ public:
         if (!std::ranges::binary_search(m_group, m_lane) || excess().isOneCall())
             return false;
         const Time cost = m_run.delayOf([&](const Delay &delay) { return answersFor(delay); });
+        if (!m_run.exceeds(cost, leastDelayShare))
+            return false;
         const double share = ratioOf(cost, m_run.productiveDelay());
-        return m_run.exceeds(cost, leastDelayShare) && canAccountFor(m_run, sumOfExcesses(m_excesses), cost) &&
-               isRepeated(cost) &&
+        return canAccountFor(m_run, sumOfExcesses(m_excesses), cost) && isRepeated(cost) &&
                ((share >= 0.25 && worksClearlyLonger()) || (share >= 0.5 && isClearlyLateMoreOften(share)));
     }
 
@@ -181,9 +182,8 @@ void findStragglers(Investigation &run)
     const Workload workload(run);
     const std::vector<DelaySum> byLane = sumDelaysBy(run, std::mem_fn(&Delay::lane));
     for (const DelaySum &sum : byLane | std::views::take(mostFindingsOfKind)) {
-        const auto isOwn = [&](const Delay &delay) { return delay.lane == sum.key && run.isProductive(delay.path); };
         // One of many slow ranks may bear little of their cost.
-        const bool isWorthLook = sum.key == byLane.front().key || run.exceeds(run.delayOf(isOwn), leastFindingShare);
+        const bool isWorthLook = sum.key == byLane.front().key || run.exceeds(sum.cost, leastFindingShare);
         if (!isWorthLook || !std::ranges::binary_search(run.ranks, sum.key))
             continue;
         const Suspect suspect(run, workload, sum.key);

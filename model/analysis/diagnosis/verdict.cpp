@@ -109,7 +109,7 @@ std::string describeLoss(const Investigation &run, TimePart part)
             return share + (run.hasPeers ? " in waits that the totals do not explain" : " in waits");
         return share + (run.delayOf([&](const Delay &delay) { return !run.isProductive(delay.path); }) >
                                 run.unexplained[part] / 2
-                            ? " in waits for ranks that were still communicating"
+                            ? " in waits for ranks that were themselves communicating or waiting"
                             : " in waits that have no single cause");
     case TimePart::Insufficient:
         return share + (run.trace.storedBreakdown ? " in repeated work" : " while workers stand by");

@@ -22,6 +22,14 @@ const Work *findWork(std::span<const Work> works, WorkId id)
     return found != works.end() && found->id == id ? &*found : nullptr;
 }
 
+// From its first enter to its last leave, within the scope.
+TimeRange spanOfThread(const Investigation &run, LaneId lane)
+{
+    const Column &times = run.trace.stacks[run.trace.lanes[lane].firstStack].times;
+    const TimeRange range = run.scope.range;
+    return {std::clamp(times.front(), range.begin, range.end), std::clamp(times.back(), range.begin, range.end)};
+}
+
 // The standard deviation of the sum of the calls. That of one is about a third of their range; but no more than twice
 // from the shortest to the mean, as one long call, such as the first, must not hide a steady difference.
 std::optional<Time> scatterOf(const Work &work)
@@ -167,12 +175,37 @@ std::vector<RankTime> Workload::timesIn(WorkId work, std::span<const LaneId> lan
     std::vector<RankTime> times(lanes.size());
     tbb::parallel_for(std::size_t{0}, times.size(), [&](std::size_t index) {
         throwIfStopped(m_run.stop);
-        RankTime &sum = times[index] = {lanes[index]};
-        for (const Work &piece : lacks(sum.lane, work) ? std::vector<Work>() : piecesOf(sum.lane))
-            sum.time = saturatingAdd(sum.time, piece.id == work ? piece.time : 0);
+        const LaneId lane = lanes[index];
+        times[index] = {lane, lacks(lane, work) ? 0 : timeIn(work, lane)};
     });
     std::ranges::stable_sort(times, std::greater(), &RankTime::time);
     return times;
+}
+
+Time Workload::timeIn(WorkId work, LaneId lane) const
+{
+    if (!m_run.isTraced) {
+        const std::vector<Work> works = workOf(lane);
+        const Work *found = findWork(works, work);
+        return found ? found->time : 0;
+    }
+    // For thousands of short lanes, this is far quicker than a profile of each.
+    constexpr GroupId inWork = 1;
+    constexpr GroupId elsewhere = 2;
+    const GroupId wanted = work == betweenStates ? noGroup : inWork;
+    const TimeRange span = spanOfThread(m_run, lane);
+    if (span.isEmpty())
+        return 0;
+    const ShareIndex index(m_run.trace, m_run.trace.lanes[lane].firstStack,
+                           [&](PathId path) { return m_run.workOf(path) == work ? inWork : elsewhere; });
+    ColumnShares shares;
+    index.measure(m_run.trace, std::array{span.begin, span.end}, shares);
+    const ColumnShares::Stretch &all = shares.stretches.front();
+    if (!all.hasEvents())
+        return all.group == wanted ? span.length() : 0;
+    const auto slot = std::ranges::find(shares.groups, wanted);
+    return slot == shares.groups.end() ? 0
+                                       : shares.timesOf(all)[static_cast<std::size_t>(slot - shares.groups.begin())];
 }
 
 bool Workload::lacks(LaneId lane, WorkId work) const
@@ -191,7 +224,7 @@ std::span<const PathId> Workload::pathsOf(LaneId lane) const
     return trace.storedProfile ? trace.storedProfile->lanes[lane].tree->paths : std::span<const PathId>();
 }
 
-std::vector<Work> Workload::piecesOf(LaneId lane) const
+std::vector<Work> Workload::workOf(LaneId lane) const
 {
     const Trace &trace = m_run.trace;
     if (trace.storedBreakdown) {
@@ -210,17 +243,8 @@ std::vector<Work> Workload::piecesOf(LaneId lane) const
             pieces.push_back({m_run.workOf(row.path), row.path, row.totals.exclusive,
                               isInsideCall ? CallTotals() : row.totals.whole});
     }
-    if (m_run.isTraced) {
-        const Column &times = trace.stacks[trace.lanes[lane].firstStack].times;
-        const Time extent = std::min(times.back(), range.end) - std::max(times.front(), range.begin);
-        pieces.push_back({betweenStates, rootPath, std::max<Time>(0, extent - inStates)});
-    }
-    return pieces;
-}
-
-std::vector<Work> Workload::workOf(LaneId lane) const
-{
-    std::vector<Work> pieces = piecesOf(lane);
+    if (m_run.isTraced)
+        pieces.push_back({betweenStates, rootPath, spanOfThread(m_run, lane).length() - inStates});
     std::ranges::sort(pieces, {}, &Work::id);
     std::vector<Work> works;
     for (const Work &piece : pieces) {

@@ -61,8 +61,7 @@ public:
 
 private:
     [[nodiscard]] std::span<const PathId> pathsOf(LaneId lane) const;
-    // In no order, and several may have one id.
-    [[nodiscard]] std::vector<Work> piecesOf(LaneId lane) const;
+    [[nodiscard]] Time timeIn(WorkId work, LaneId lane) const;
     // By id.
     [[nodiscard]] std::vector<Work> workOf(LaneId lane) const;
     void weighPaths();
