@@ -16,6 +16,13 @@ namespace wideshot {
 namespace {
 
 constexpr auto cornerName = "enlargeCorner";
+constexpr auto unhiddenLayoutName = "panelsBeforeHiding";
+constexpr auto placedSuffix = "Placed"; // of the setting that lists a layout's panels
+
+bool isAmong(const std::vector<PanelDock *> &docks, const PanelDock *dock)
+{
+    return std::ranges::find(docks, dock) != docks.end();
+}
 
 void tidyTabs(QTabBar &tabs)
 {
@@ -86,36 +93,66 @@ std::vector<PanelDock *> PanelLayout::groupOf(PanelDock &member) const
 
 void PanelLayout::take()
 {
-    reset();
-    if (m_window.restoreState(setting(settingName("panels")).toByteArray()))
-        adopt(setting(settingName("panelsPlaced"), firstReleasedPanels()).toStringList());
+    restore(settingName("panels"));
 }
 
-// The panels that the stored layout does not know join the largest group of tabs, each in its place.
-void PanelLayout::adopt(const QStringList &placed)
+void PanelLayout::store(const QString &name) const
 {
-    const auto isNew = [&](const PanelDock *each) { return !placed.contains(each->kind().key); };
-    const auto isNewTab = [&](const PanelDock *each) { return isNew(each) && !each->kind().isAtSide; };
-    if (std::ranges::none_of(m_docks, isNew))
+    setSetting(name, m_window.saveState());
+    setSetting(name + placedSuffix, keys());
+}
+
+void PanelLayout::restore(const QString &name)
+{
+    reset();
+    if (!m_window.restoreState(setting(name).toByteArray()))
         return;
-    std::vector<PanelDock *> group;
+    const QStringList placed = setting(name + placedSuffix, firstReleasedPanels()).toStringList();
+    std::vector<PanelDock *> added;
+    bool areAllHidden = true;
     for (PanelDock *each : m_docks) {
-        if (isNew(each) && each->kind().isAtSide)
-            m_window.addDockWidget(Qt::RightDockWidgetArea, each);
-        if (isNew(each) || each->kind().isAtSide || each->isFloating())
-            continue;
-        std::vector<PanelDock *> known = groupOf(*each);
-        std::erase_if(known, isNew);
-        if (std::pair(!each->isHidden(), known.size()) >
-            std::pair(!group.empty() && !group.front()->isHidden(), group.size()))
-            group = std::move(known);
+        if (placed.contains(each->kind().key))
+            areAllHidden = areAllHidden && each->isHidden();
+        else
+            added.push_back(each);
     }
-    if (group.empty())
-        return reset();
+    if (!added.empty())
+        adopt(added);
+    if (areAllHidden)
+        std::ranges::for_each(m_docks, &QWidget::hide);
+}
+
+std::vector<PanelDock *> PanelLayout::largestGroup(const std::vector<PanelDock *> &without) const
+{
+    std::vector<PanelDock *> largest;
+    std::pair<bool, std::size_t> best;
+    for (PanelDock *each : m_docks) {
+        if (isAmong(without, each) || each->kind().isAtSide || each->isFloating())
+            continue;
+        std::vector<PanelDock *> group = groupOf(*each);
+        std::erase_if(group, [&](const PanelDock *member) { return isAmong(without, member); });
+        if (const std::pair rank(!each->isHidden(), group.size()); rank > best) {
+            best = rank;
+            largest = std::move(group);
+        }
+    }
+    return largest;
+}
+
+// The panels that a stored layout does not know join its largest group of tabs, each in its place.
+void PanelLayout::adopt(const std::vector<PanelDock *> &added)
+{
+    const std::vector<PanelDock *> group = largestGroup(added);
+    if (group.empty()) {
+        reset();
+        return;
+    }
     const auto shown = std::ranges::find_if(group, [](const PanelDock *each) { return each->panel().isVisible(); });
     PanelDock *last = group.back();
     for (PanelDock *each : m_docks) {
-        if (each != last && (isNewTab(each) || std::ranges::count(group, each) > 0))
+        if (isAmong(added, each) && each->kind().isAtSide)
+            m_window.addDockWidget(Qt::RightDockWidgetArea, each);
+        else if (each != last && (isAmong(added, each) || isAmong(group, each)))
             m_window.tabifyDockWidget(std::exchange(last, each), each);
     }
     if (shown != group.end())
@@ -125,8 +162,7 @@ void PanelLayout::adopt(const QStringList &placed)
 void PanelLayout::leave()
 {
     shrink();
-    setSetting(settingName("panels"), m_window.saveState());
-    setSetting(settingName("panelsPlaced"), keys());
+    store(settingName("panels"));
     for (PanelDock *each : m_docks) {
         if (each->isFloating())
             each->hide();
@@ -162,15 +198,12 @@ void PanelLayout::reset()
 void PanelLayout::togglePanels()
 {
     shrink();
-    if (!std::ranges::all_of(m_docks, &QWidget::isHidden)) {
-        setSetting("panelsBeforeHiding", m_window.saveState());
-        setSetting("panelsPlacedBeforeHiding", keys());
+    if (std::ranges::all_of(m_docks, &QWidget::isHidden)) {
+        restore(unhiddenLayoutName);
+    } else {
+        store(unhiddenLayoutName);
         std::ranges::for_each(m_docks, &QWidget::hide);
-        return;
     }
-    reset();
-    if (m_window.restoreState(setting("panelsBeforeHiding").toByteArray()))
-        adopt(setting("panelsPlacedBeforeHiding", firstReleasedPanels()).toStringList());
 }
 
 void PanelLayout::step(int distance)
@@ -192,7 +225,7 @@ void PanelLayout::toggleEnlarged(PanelDock &chosen)
     chosen.setFloating(false);
     const std::vector<PanelDock *> group = groupOf(chosen);
     for (PanelDock *each : m_docks) {
-        if (std::ranges::count(group, each) == 0)
+        if (!isAmong(group, each))
             each->hide();
     }
     chosen.bringToFront();

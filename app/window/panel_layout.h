@@ -54,7 +54,10 @@ private:
     // In the order of docks(), with the dock itself.
     [[nodiscard]] std::vector<PanelDock *> groupOf(PanelDock &member) const;
     [[nodiscard]] PanelDock *dockOfTab(const QTabBar &tabs, int index) const;
-    void adopt(const QStringList &placed);
+    [[nodiscard]] std::vector<PanelDock *> largestGroup(const std::vector<PanelDock *> &without) const;
+    void store(const QString &name) const;
+    void restore(const QString &name);
+    void adopt(const std::vector<PanelDock *> &added);
     void toggleEnlarged(PanelDock &chosen);
     void showEnlarged(bool isEnlarged);
     [[nodiscard]] QToolButton *enlargeButton(const std::function<PanelDock *()> &dockOf);

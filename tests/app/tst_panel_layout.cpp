@@ -141,6 +141,15 @@ private Q_SLOTS:
         }
     }
 
+    void theFileMenuHasEachPicture()
+    {
+        open();
+        QStringList entries;
+        for (const QAction *entry : m_user->menuEntry({"File", "Copy Picture"}).menu()->actions())
+            entries << entry->text();
+        QCOMPARE(entries.join(','), "Timeline,Counters,Current Panel,,Summary,Profile,Breakdown,Steps,Flame,Histogram,Mountain,Messages");
+    }
+
     void enlargesAndShrinks()
     {
         open();
@@ -220,6 +229,16 @@ private Q_SLOTS:
                                            &QWidget::isVisible),
                      1);
         QCOMPARE(tabTitles(), ofStamps);
+    }
+
+    void hiddenPanelsStayHiddenForAnotherRun()
+    {
+        open(dataFile("dvm/mixed-p4.sts.gz+"));
+        m_user->press("Ctrl+B");
+        open();
+        QVERIFY(std::ranges::none_of(m_user->view().panels().docks(), &QWidget::isVisible));
+        m_user->press("Ctrl+B");
+        QTRY_COMPARE(tabTitles(), traceTabs);
     }
 
     void filtersTheLanesOfSums()

@@ -147,7 +147,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="traces to measure in place of the sizes")
     parser.add_argument("--size", action="append", help=f"STATES-LANES or demo; default: {', '.join(SIZES)}")
-    parser.add_argument("--part", action="append", choices=PARTS + SECTIONS, help="default: all; memory comes with open")
+    parser.add_argument("--part", action="append", choices=PARTS + SECTIONS, help="default: all; open has memory too")
     parser.add_argument("--format", action="append", choices=[suffix[1:] for suffix in SUFFIXES.values()])
     parser.add_argument("--runs", type=int, help="of each command; default: 5, or 3 above 5 million states")
     parser.add_argument("--data", type=Path, default=ROOT / "build/bench-data", help="where generated traces are kept")

@@ -24,7 +24,8 @@ SIZES = ["2m-64", "20m-64", "2m-4096", "20m-4096"]
 # By their names in bench_queries.cpp.
 RANGE_QUERIES = {"breakdown": "Breakdown", "flame": "Flame graph", "matrix": "Matrix", "histogram": "Histogram"}
 COMMANDS = ["breakdown", "waits", "waits --by cause", "critical-path", "steps"]
-VIEWS = ["timeline --show waits,critical-path", "summary", "breakdown", "steps", "flame", "histogram", "mountain", "matrix"]
+CAUSES = "timeline --show waits,critical-path"
+VIEWS = [CAUSES, "summary", "breakdown", "steps", "flame", "histogram", "mountain", "matrix"]
 
 
 def bench_diagnose(path: Path, runs: int) -> float:
@@ -53,7 +54,7 @@ def bench_outputs(path: Path, opening: float, runs: int) -> None:
             name: [WIDESHOT, *name.split(), path, "-o", Path(folder, "table.csv")] for name in COMMANDS
         }
         for view in VIEWS:
-            name = view.split()[0] + (" with causes" if " " in view else "")
+            name = "timeline with causes" if view == CAUSES else view
             picture = Path(folder, "view.png")
             commands[f"render {name}"] = [WIDESHOT, "render", path, "--view", *view.split(), "-o", picture]
         for name, result in in_turns(commands, runs).items():

@@ -19,6 +19,7 @@ TablePanel::TablePanel(Viewport &viewport, const QString &title)
     : ScopePanel(viewport, title), m_view(new TableView), m_filter(new PatternEdit(tr("Filter"), "filter"))
 {
     m_view->grid().setAccessibleName(title);
+    m_view->grid().setEmptyText(tr("Working…"));
     m_view->setNamePalette(viewport.state().palette);
     m_filter->setAccessibleName(tr("Filter of %1").arg(title));
     m_filter->setMaximumWidth(220);
@@ -37,6 +38,7 @@ TablePanel::TablePanel(Viewport &viewport, const QString &title)
     connect(m_filter, &PatternEdit::entered, m_view, qOverload<>(&QWidget::setFocus));
     connect(m_filter, &PatternEdit::escaped, m_view, qOverload<>(&QWidget::setFocus));
     connect(&m_view->pager(), &TablePager::arranged, this, &TablePanel::showEmptyText);
+    connect(&job(), &LatestJob::failed, &m_view->grid(), &TableGrid::setEmptyText);
     connect(m_view, &TableView::rowChosen, this, [this](const TableRow &row) { lead(row, Lead::Select); });
     connect(m_view, &TableView::rowActivated, this, [this](const TableRow &row) { lead(row, Lead::Reveal); });
     connect(m_view, &TableView::copyRequested, this, [this](const std::shared_ptr<const Table> &rows) {
