@@ -42,6 +42,12 @@ ProfilePanel::ProfilePanel(Viewport &viewport)
         refreshAndFollow();
     });
     connect(&viewport, &Viewport::metricChanged, this, &ProfilePanel::refreshSoon);
+    offerPicture();
+}
+
+PictureMaker ProfilePanel::pictureMaker()
+{
+    return viewPictureMaker(PictureView::Profile, viewport().state());
 }
 
 TablePanel::Query ProfilePanel::query(const Scope &scope)

@@ -15,6 +15,8 @@ class ProfilePanel : public TablePanel
 public:
     explicit ProfilePanel(Viewport &viewport);
 
+    [[nodiscard]] PictureMaker pictureMaker() override;
+
 protected:
     [[nodiscard]] Query query(const Scope &scope) override;
     [[nodiscard]] QString emptyReason() const override;
