@@ -439,6 +439,18 @@ private Q_SLOTS:
                        "rank 2: it spends 200 ms in code outside the recorded states, where the others spend 100 ms"));
     }
 
+    void findsStragglerBehindUnrecordedMessages()
+    {
+        LockstepRun run(8);
+        for (int step = 0; step < 10; ++step) {
+            run.work("solve", [](LaneId rank) { return rank == 2 ? 20 * ms : 10 * ms; });
+            run.work("MPI_Recv", [](LaneId rank) { return rank == 3 ? 11 * ms : 1000; });
+            run.meet();
+        }
+        const Diagnosis diagnosis = diagnosed(run.finish());
+        VERIFY_OF(diagnosis, kindsOf(diagnosis) == QStringList{"straggler"} && diagnosis.findings.front().lane == 2);
+    }
+
     void holdsForAnyScope()
     {
         std::mt19937_64 random(1);

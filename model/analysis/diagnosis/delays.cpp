@@ -18,8 +18,9 @@ Time roomForSums(const Investigation &run)
     const Division &left = run.unexplained;
     Time room = left[TimePart::Idle];
     if (!run.knowsAllWaits()) {
-        const bool areWaitsTraced = run.isTraced && run.trustsClocks;
-        return saturatingAdd(room, left[TimePart::Communication] + (areWaitsTraced ? 0 : left[TimePart::Waiting]));
+        // A wait that goes back to a communication call may go on through an unknown wait in it.
+        const Time waiting = std::max<Time>(0, left[TimePart::Waiting] - run.productiveDelay());
+        return saturatingAdd(room, saturatingAdd(left[TimePart::Communication], waiting));
     }
     // Ranks wait for each other in calls such as MPI_Finalize too, but those have no partners.
     for (const auto &[name, time] : run.transfers) {

@@ -120,8 +120,7 @@ Investigation::Investigation(const std::shared_ptr<const Trace> &run, const Scop
     findRanks(*this);
     hasPeers = areRanksPeers(*this);
     budget = scaledTime(figures[Characteristic::Execution].value_or(0), static_cast<double>(ranks.size()));
-    trustsClocks =
-        !isTraced || !hasClockViolations(trace) || ratioOf(provenSkew(trace), trace.duration) < mostSkewShare;
+    trustsClocks = !isTraced || ratioOf(provenSkew(trace), trace.duration) < mostSkewShare;
     lateCalls.resize(trace.lanes.size());
     sumTransfers(*this);
 }

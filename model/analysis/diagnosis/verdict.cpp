@@ -1,3 +1,4 @@
+#include "model/analysis/diagnosis/delays.h"
 #include "model/analysis/diagnosis/rules.h"
 #include "model/metric.h"
 #include "model/text.h"
@@ -98,6 +99,28 @@ std::string describeTransfers(const Investigation &run)
                                : fmt::format("communication, {}, with an unknown amount of waiting in it", place);
 }
 
+std::string describeWaits(const Investigation &run)
+{
+    if (!run.hasPeers || !run.isTraced)
+        return run.hasPeers ? "waits that the totals do not explain" : "waits";
+    const Time left = run.unexplained[TimePart::Waiting];
+    if (run.delayOf([&](const Delay &delay) { return !run.isProductive(delay.path); }) > left / 2)
+        return "waits for ranks that were themselves communicating or waiting";
+    const std::vector<DelaySum> byLane = sumDelaysBy(run, std::mem_fn(&Delay::lane));
+    if (!byLane.empty() && ratioOf(byLane.front().cost, left) > 2.0 / 3)
+        return "waits, most of which go back to " + run.labelOf(byLane.front().key);
+    return "waits that have no single cause";
+}
+
+std::string describeIdleTime(const Investigation &run)
+{
+    if (isCutShort(run.trace))
+        return "or missing from a file that is damaged";
+    const bool nothingTiesClocks = run.trace.messageCount == 0 && run.trace.collectives.empty();
+    const bool mayBeClocks = run.isTraced && run.hasPeers && (nothingTiesClocks || hasClockViolations(run.trace));
+    return fmt::format("as lanes begin or end at different times{}", mayBeClocks ? " or their clocks differ" : "");
+}
+
 std::string describeLoss(const Investigation &run, TimePart part)
 {
     const std::string share = percentOf(run.division, run.unexplained[part]);
@@ -105,17 +128,11 @@ std::string describeLoss(const Investigation &run, TimePart part)
     case TimePart::Communication:
         return share + " in " + describeTransfers(run);
     case TimePart::Waiting:
-        if (!run.hasPeers || !run.isTraced)
-            return share + (run.hasPeers ? " in waits that the totals do not explain" : " in waits");
-        return share + (run.delayOf([&](const Delay &delay) { return !run.isProductive(delay.path); }) >
-                                run.unexplained[part] / 2
-                            ? " in waits for ranks that were themselves communicating or waiting"
-                            : " in waits that have no single cause");
+        return share + " in " + describeWaits(run);
     case TimePart::Insufficient:
         return share + (run.trace.storedBreakdown ? " in repeated work" : " while workers stand by");
     default:
-        return share + (isCutShort(run.trace) ? " idle, or missing from a file that is damaged"
-                                              : " idle, as lanes begin or end at different times");
+        return share + " idle, " + describeIdleTime(run);
     }
 }
 
@@ -153,9 +170,10 @@ std::string parallelVerdict(const Investigation &run, const Diagnosis &diagnosis
         return fmt::format("A part of the run could not be read, so less may be lost than the {} that it seems{}.",
                            lost, rest.empty() ? "" : ": " + rest);
     if (!run.trustsClocks)
-        return fmt::format("The clocks of the ranks disagree, so the waiting and idle times are not to be trusted, and "
-                           "only durations were compared. {} of the time is in communication calls.",
-                           percentOf(division, division[TimePart::Communication] + division[TimePart::Waiting]));
+        return fmt::format(
+            "Many calls end before their partners begin, as when clocks disagree. So the waiting and idle times are "
+            "not to be trusted, and only durations were compared. {} of the time is in communication calls.",
+            percentOf(division, division[TimePart::Communication] + division[TimePart::Waiting]));
     if (run.findings.empty() && division.efficiency() >= healthyEfficiency)
         return fmt::format("{}: {} of the time is productive{}.", rest.empty() ? "Nothing is wrong" : "Little is wrong",
                            formatShare(division.efficiency()), rest.empty() ? "" : ", with " + rest);
