@@ -25,8 +25,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array formats{
-    &otf2Format,
-    &dvmFormat, // before other JSON
+    &otf2Format,       &dvmFormat,
+    &dvmListingFormat, // before other JSON
     &chromeJsonFormat, &tauProfileFormat, &alogFormat,
 };
 
@@ -124,6 +124,16 @@ void examineAll(std::vector<Candidate> &candidates, const std::stop_token &stop)
     tbb::parallel_for(std::size_t{0}, candidates.size(), [&](std::size_t i) { examine(candidates[i], stop); });
 }
 
+// Only while its original is there.
+bool isBackup(std::string_view path)
+{
+    using namespace std::string_view_literals;
+    return std::ranges::any_of(std::array{"~"sv, ".bak"sv, ".old"sv, ".orig"sv}, [&](std::string_view suffix) {
+        std::error_code missing;
+        return path.ends_with(suffix) && fs::exists(path.substr(0, path.size() - suffix.size()), missing);
+    });
+}
+
 FolderEntries list(const std::string &folder, std::error_code &error, const std::stop_token &stop)
 {
     FolderEntries entries;
@@ -132,7 +142,7 @@ FolderEntries list(const std::string &folder, std::error_code &error, const std:
         throwIfStopped(stop);
         const std::string &path = entry->path().native();
         std::error_code brokenLink;
-        if (path[path.rfind('/') + 1] == '.')
+        if (path[path.rfind('/') + 1] == '.' || isBackup(path))
             continue;
         if (entry->is_directory(brokenLink))
             entries.folders.push_back(path);
@@ -202,14 +212,15 @@ void search(const std::string &folder, int depth, std::vector<Candidate> &found,
         search(subfolder, depth + 1, found, stop);
 }
 
-bool isOfProfile(const Candidate &candidate)
+// Events, if nothing is certain.
+Detail fullestDetail(const std::vector<Candidate> &candidates)
 {
-    return candidate.format != nullptr && candidate.format->isProfile;
-}
-
-bool outranksProfiles(const Candidate &candidate)
-{
-    return candidate.isCertain && candidate.format != nullptr && !candidate.format->isProfile;
+    std::optional<Detail> fullest;
+    for (const Candidate &each : candidates) {
+        if (each.isCertain && each.format != nullptr)
+            fullest = std::min(fullest.value_or(each.format->detail), each.format->detail);
+    }
+    return fullest.value_or(Detail::Events);
 }
 
 // Tells which files of a folder are named like its traces, and so are missed if they cannot be used.
@@ -276,8 +287,9 @@ std::vector<Candidate> tracesIn(const fs::path &folder, const std::stop_token &s
 {
     std::vector<Candidate> found;
     search(folder, 0, found, stop);
-    if (std::ranges::any_of(found, outranksProfiles))
-        std::erase_if(found, isOfProfile);
+    const Detail fullest = fullestDetail(found);
+    std::erase_if(found,
+                  [&](const Candidate &each) { return each.format != nullptr && each.format->detail > fullest; });
     sortByPath(found);
     refuseSeveralRuns(folder, found);
     const auto certain = std::ranges::find_if(found, &Candidate::isCertain);
@@ -312,17 +324,15 @@ void dropRepeats(std::vector<Candidate> &candidates)
                   [&](const Candidate &each) { return each.file && !seen.insert(each.file->identity()).second; });
 }
 
-// A profile is never one run with files of another format.
-void keepProfilesApart(std::vector<Candidate> &candidates)
+void keepSumsApart(std::vector<Candidate> &candidates)
 {
-    if (std::ranges::none_of(candidates, isOfProfile))
-        return;
-    const bool givesWay = std::ranges::any_of(candidates, outranksProfiles);
+    const Detail fullest = fullestDetail(candidates);
     for (Candidate &each : candidates) {
-        if (givesWay && isOfProfile(each))
-            each.cause = "it is a profile, which is opened only by itself";
-        if (givesWay == isOfProfile(each))
-            each.format = nullptr;
+        if (each.format == nullptr || each.format->detail == fullest)
+            continue;
+        if (each.isCertain)
+            each.cause = "it holds sums, and is opened only by itself";
+        each.format = nullptr;
     }
 }
 
@@ -346,7 +356,7 @@ std::vector<Candidate> candidatesOf(std::span<const fs::path> paths, const std::
     named.insert(named.end(), std::move_iterator(inFolders.begin()), std::move_iterator(inFolders.end()));
     dropRepeats(named);
     sortByPath(named);
-    keepProfilesApart(named);
+    keepSumsApart(named);
     return named;
 }
 

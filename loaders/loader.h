@@ -42,6 +42,10 @@ struct FolderEntries
 };
 using FolderLister = absl::FunctionRef<FolderEntries(const std::string &folder)>;
 
+// How much of a run a format holds, the most first. Sums are taken to be of the same run as a fuller account beside
+// them, and give way to it. Only events of several formats are joined in one run.
+enum class Detail : std::uint8_t { Events, Statistics, Profile, Listing };
+
 // A format only decodes. Its files come in natural order of their paths.
 struct Format
 {
@@ -59,8 +63,7 @@ struct Format
     // For a format whose runs are thousands of files with fixed names. Takes all that have such names out of a
     // folder's, and gives the files of its run, which are not looked into once one is recognised. May be null.
     std::vector<std::string> (*choose)(FolderEntries &entries, FolderLister list) = nullptr;
-    // It holds sums, of the same run as any trace beside it, and so gives way to every other format.
-    bool isProfile = false;
+    Detail detail = Detail::Events;
 };
 
 } // namespace wideshot

@@ -1,11 +1,12 @@
 #include "loaders/alog/x11_colours.h"
 
+#include "model/text_scan.h"
+
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <string>
 
@@ -73,19 +74,12 @@ Rgb dimmed(Rgb colour, double brightness)
     return result;
 }
 
-std::optional<unsigned> wholeNumber(std::string_view text, int base)
-{
-    unsigned number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
-
 } // namespace
 
 std::optional<Rgb> x11Colour(std::string_view name)
 {
     if (name.starts_with('#'))
-        return name.size() == 7 ? wholeNumber(name.substr(1), 16) : std::nullopt;
+        return name.size() == 7 ? parseNumber<unsigned>(name.substr(1), 16) : std::nullopt;
 
     const std::string text = absl::StrReplaceAll(absl::AsciiStrToLower(std::string(name)), {{"grey", "gray"}});
     const std::string_view word = std::string_view(text).substr(0, text.find_first_of("0123456789"));
@@ -95,7 +89,7 @@ std::optional<Rgb> x11Colour(std::string_view name)
     if (word.size() == text.size())
         return colour->plain;
 
-    const std::optional<unsigned> number = wholeNumber(std::string_view(text).substr(word.size()), 10);
+    const std::optional<unsigned> number = parseNumber<unsigned>(std::string_view(text).substr(word.size()), 10);
     if (number && word == "gray" && *number <= 100)
         return dimmed(0xffffff, *number / 100.0);
     if (number && *number >= 1 && *number <= shadeBrightness.size())

@@ -1,6 +1,7 @@
 #include "loaders/chrome_json/event_decoder.h"
 
 #include "loaders/chrome_json/vocabulary.h"
+#include "model/text_scan.h"
 
 #include <fmt/format.h>
 #define XXH_INLINE_ALL
@@ -9,7 +10,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <utility>
@@ -56,14 +56,6 @@ std::optional<std::uint64_t> groupOf(const EventFields &event, bool isKeyedByNam
     std::uint64_t key = isKeyedByName ? hashOf(ByName, event.text(Field::Name)) : std::uint64_t{Plain};
     key = hashOf(key, event.text(Field::Category), event.text(Field::Scope));
     return isLocal ? hashOf(key, pidOf(event), event.text(Field::LocalId)) : hashOf(key, event.text(Field::Id));
-}
-
-std::optional<double> finiteNumber(std::string_view text)
-{
-    double number = 0;
-    const char *end = text.data() + text.size();
-    const auto [next, error] = std::from_chars(text.data(), end, number);
-    return error == std::errc() && next == end && std::isfinite(number) ? std::optional(number) : std::nullopt;
 }
 
 std::string seriesName(std::string_view name, std::string_view id, std::string_view member)
@@ -232,7 +224,7 @@ void EventDecoder::decodeSamples(const EventFields &event)
     const std::string_view id = event.text(Field::Id, event.text(Field::LocalId));
     const std::uint64_t counter = hashOf(Plain, pidOf(event), name, id);
     for (const EventFields::Member &member : event.members) {
-        const std::optional<double> value = finiteNumber(member.text);
+        const std::optional<double> value = parseNumber<double>(member.text);
         if (!value) {
             report(Fault::CounterNotNumber);
             continue;

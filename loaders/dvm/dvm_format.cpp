@@ -9,9 +9,9 @@
 namespace wideshot {
 namespace {
 
-bool isOfDvm(std::string_view head, const std::filesystem::path & /*path*/)
+bool isWholeDvmRun(const std::filesystem::path & /*path*/)
 {
-    return dvm::isStatisticsFile(head) || dvm::isReport(head) || dvm::isExport(head);
+    return true;
 }
 
 std::string wholeDvmText(dvm::FileBytes &bytes)
@@ -59,9 +59,19 @@ void loadDvm(std::span<const InputFile> files, LoadContext &context)
 
 } // namespace
 
-const Format dvmFormat{.id = "dvm",
-                       .recognises = isOfDvm,
-                       .load = loadDvm,
-                       .isWholeRun = [](const std::filesystem::path &) { return true; }};
+const Format dvmFormat{
+    .id = "dvm",
+    .recognises = [](std::string_view head, const std::filesystem::path &) { return dvm::isStatisticsFile(head); },
+    .load = loadDvm,
+    .isWholeRun = isWholeDvmRun,
+    .detail = Detail::Statistics};
+
+const Format dvmListingFormat{
+    .id = "dvm",
+    .recognises = [](std::string_view head,
+                     const std::filesystem::path &) { return dvm::isReport(head) || dvm::isExport(head); },
+    .load = loadDvm,
+    .isWholeRun = isWholeDvmRun,
+    .detail = Detail::Listing};
 
 } // namespace wideshot

@@ -3,6 +3,7 @@
 #include "loaders/dvm/report_interval.h"
 #include "loaders/dvm/vocabulary.h"
 #include "loaders/input/input_file.h"
+#include "model/text_scan.h"
 
 #include <re2/re2.h>
 
@@ -143,7 +144,7 @@ private:
         std::string seconds;
         if (!RE2::FullMatch(row.text, pattern, &name, &number, &seconds))
             return false;
-        m_hosts[number - 1] = {std::move(name), numberOfWord(seconds)};
+        m_hosts[number - 1] = {std::move(name), parseNumber<double>(seconds)};
         return true;
     }
 

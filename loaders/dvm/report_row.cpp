@@ -1,10 +1,10 @@
 #include "loaders/dvm/report_row.h"
 
 #include "model/analysis/breakdown/stored_breakdown.h"
+#include "model/text_scan.h"
 
 #include <absl/strings/ascii.h>
 
-#include <charconv>
 #include <cmath>
 
 namespace wideshot::dvm {
@@ -12,22 +12,15 @@ namespace {
 
 constexpr std::ptrdiff_t tightWordSize = 4;
 
-std::string_view withoutSpaceAround(std::string_view text)
-{
-    constexpr std::string_view space = " \t\f";
-    text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
-    return text.substr(0, text.find_last_not_of(space) + 1);
-}
-
 std::string_view withoutBox(std::string_view line)
 {
     constexpr std::string_view side = "│";
-    line = withoutSpaceAround(line);
+    line = trimmed(line);
     if (line.starts_with(side))
         line.remove_prefix(side.size());
     if (line.ends_with(side))
         line.remove_suffix(side.size());
-    return withoutSpaceAround(line);
+    return trimmed(line);
 }
 
 // A time of 10,000 seconds or more can follow these without a space.
@@ -47,7 +40,7 @@ ReportRow::ReportRow(std::string_view line) : text(withoutBox(line))
         const auto last =
             isTightWord({first, text.end()}) ? first + tightWordSize : std::find_if(first, text.end(), isSeparator);
         const std::string_view word = words.emplace_back(first, last);
-        if (const std::optional<double> number = numberOfWord(word))
+        if (const std::optional<double> number = parseNumber<double>(word))
             numbers.push_back(*number);
         else if (numbers.empty())
             label.append(label.empty() ? "" : " ").append(word);
@@ -67,14 +60,6 @@ std::optional<std::uint32_t> ReportRow::indexAt(std::size_t position, std::int64
 Time ReportRow::timeAt(std::size_t position) const
 {
     return timeOfSeconds(numbers[position]);
-}
-
-std::optional<double> numberOfWord(std::string_view word)
-{
-    double number = 0;
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-    const bool isWhole = error == std::errc() && end == word.data() + word.size();
-    return isWhole && std::isfinite(number) ? std::optional(number) : std::nullopt;
 }
 
 } // namespace wideshot::dvm

@@ -24,7 +24,4 @@ struct ReportRow
     std::vector<double> numbers;         // all finite
 };
 
-// Nothing unless the whole word is a finite number.
-[[nodiscard]] std::optional<double> numberOfWord(std::string_view word);
-
 } // namespace wideshot::dvm

@@ -3,6 +3,7 @@
 #include "loaders/dvm/listed_run.h"
 #include "loaders/dvm/vocabulary.h"
 #include "model/text.h"
+#include "model/text_scan.h"
 
 #include <absl/container/flat_hash_set.h>
 #include <fmt/format.h>
@@ -28,7 +29,8 @@ std::optional<GpuAmount> gpuAmountOf(std::string_view word)
         return GpuAmount();
     const std::size_t power = std::string_view("BKMGTP").find(word.back());
     const bool isSize = power != std::string_view::npos;
-    const std::optional<double> number = numberOfWord(word.substr(0, word.size() - (isSize || word.back() == 's')));
+    const std::optional<double> number =
+        parseNumber<double>(word.substr(0, word.size() - (isSize || word.back() == 's')));
     if (!number || std::abs(*number) > 1e30)
         return std::nullopt;
     return GpuAmount{isSize ? std::ldexp(*number, 10 * static_cast<int>(power)) : *number, isSize};
@@ -37,7 +39,7 @@ std::optional<GpuAmount> gpuAmountOf(std::string_view word)
 // Count, minimum, maximum, sum and mean; in some builds three quartiles; productive and lost time.
 std::optional<GpuFigures> metricOfRow(const ReportRow &row)
 {
-    const auto count = std::ranges::find_if(row.words, [](auto word) { return numberOfWord(word).has_value(); });
+    const auto count = std::ranges::find_if(row.words, [](auto word) { return parseNumber<double>(word).has_value(); });
     std::vector<GpuAmount> amounts;
     for (const std::string_view word : std::span(count, row.words.end())) {
         const std::optional<GpuAmount> amount = gpuAmountOf(word);

@@ -35,6 +35,8 @@ std::vector<KernelMetrics> kernelGroupsOf(const DecodedRun &run)
 std::vector<std::string> notesOn(const DecodedRun &run)
 {
     std::vector<std::string> notes;
+    if (run.isPartial)
+        notes.emplace_back("The figures are partial: the profile of a lane is damaged or missing.");
     if (run.hasThrottled) {
         notes.emplace_back("A row marked [THROTTLED] is partial: TAU stopped measuring it after many short calls, and "
                            "its later time counts as its caller's.");
@@ -68,8 +70,9 @@ std::string hostIn(std::span<const Fact> facts)
     return found == facts.end() ? "" : found->value;
 }
 
-void reportMissingRanks(std::span<const DecodedLane> lanes, TraceBuilder &builder)
+void reportMissingRanks(DecodedRun &run, TraceBuilder &builder)
 {
+    const std::vector<DecodedLane> &lanes = run.lanes;
     // One rank by itself was picked on purpose.
     if (lanes.front().key.node == lanes.back().key.node)
         return;
@@ -83,7 +86,7 @@ void reportMissingRanks(std::span<const DecodedLane> lanes, TraceBuilder &builde
         }
         next = std::max(next, lane.key.node + 1);
     }
-    faults.report(builder, nullptr);
+    faults.report(run, builder, nullptr);
 }
 
 std::vector<ProfiledLane> addLanes(DecodedRun &run, const std::string &hostOfRun, SourceWriter &source,
@@ -110,7 +113,7 @@ std::vector<ProfiledLane> addLanes(DecodedRun &run, const std::string &hostOfRun
         if (!run.isOfHost)
             writer.name =
                 context == 0 ? fmt::format("thread {}", thread) : fmt::format("thread {}.{}", context, thread);
-        lane.faults.report(builder, &writer);
+        lane.faults.report(run, builder, &writer);
         lanes.push_back({&writer, std::move(lane.settled), std::move(lane.metadata.own)});
     }
     return lanes;
@@ -127,9 +130,10 @@ void Faults::add(const ProblemKind &kind, absl::FunctionRef<Place()> place, std:
         found->count += count;
 }
 
-void Faults::report(TraceBuilder &builder, const LaneWriter *lane) const
+void Faults::report(DecodedRun &run, TraceBuilder &builder, const LaneWriter *lane) const
 {
     for (const Fault &fault : m_faults) {
+        run.isPartial |= fault.kind->id != negativeAmount.id && fault.kind->id != repeatedProfile.id;
         Place place = fault.place;
         place.lane = lane;
         builder.report(*fault.kind, std::move(place), fault.count);
@@ -230,10 +234,8 @@ void deliver(DecodedRun &run, SourceWriter &source, TraceBuilder &builder)
 {
     if (!std::ranges::is_sorted(run.lanes, {}, &DecodedLane::key))
         std::ranges::stable_sort(run.lanes, {}, &DecodedLane::key);
-    StoredProfile profile{.metrics = run.metrics.metrics,
-                          .kernelGroups = kernelGroupsOf(run),
-                          .kernelSymbols = run.metrics.symbols,
-                          .notes = notesOn(run)};
+    StoredProfile profile{
+        .metrics = run.metrics.metrics, .kernelGroups = kernelGroupsOf(run), .kernelSymbols = run.metrics.symbols};
     const std::vector<std::uint32_t> places = run.events.seal(profile.counterNames);
     tbb::parallel_for_each(run.lanes, [&](DecodedLane &lane) { orderCounters(lane.settled.stored.counters, places); });
 
@@ -247,8 +249,9 @@ void deliver(DecodedRun &run, SourceWriter &source, TraceBuilder &builder)
     std::vector<Fact> facts = run.metadata.separate(metadata);
     std::erase_if(facts, [](const Fact &fact) { return fact.name == "Metric Name"; });
     if (holdsAnything && !run.isOfHost)
-        reportMissingRanks(run.lanes, builder);
+        reportMissingRanks(run, builder);
     std::vector<ProfiledLane> lanes = addLanes(run, hostIn(facts), source, builder);
+    profile.notes = notesOn(run);
     if (holdsAnything && !profile.metrics.empty())
         keepProfile(builder, std::move(profile), std::move(lanes), std::move(facts));
 }

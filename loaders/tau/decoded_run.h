@@ -20,13 +20,15 @@ constexpr ProblemKind repeatedProfile{"repeated_profile",
                                       "Several files hold a profile of the same lane. Only the first was read."};
 constexpr ProblemKind negativeAmount{"negative_amount", "A profile has a negative time or count. It was taken as 0."};
 
+struct DecodedRun;
+
 // Problems that wait for their lane to exist.
 class Faults
 {
 public:
     // Of each kind, the first place is kept, and only that is asked for.
     void add(const ProblemKind &kind, absl::FunctionRef<Place()> place, std::uint64_t count = 1);
-    void report(TraceBuilder &builder, const LaneWriter *lane) const;
+    void report(DecodedRun &run, TraceBuilder &builder, const LaneWriter *lane) const;
 
 private:
     struct Fault
@@ -53,7 +55,8 @@ struct DecodedRun
     MetadataModel metadata;
     EventNames events;
     std::vector<DecodedLane> lanes;
-    bool isOfHost = false; // the lanes are the processes of a host, and their nodes are pids
+    bool isOfHost = false;  // the lanes are the processes of a host, and their nodes are pids
+    bool isPartial = false; // a fault that lost rows was reported
     std::atomic<bool> hasThrottled = false;
     std::atomic<bool> hasPhases = false;
 };

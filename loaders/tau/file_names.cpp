@@ -17,16 +17,18 @@ std::string_view lastPart(std::string_view path)
     return path.substr(path.rfind('/') + 1);
 }
 
-std::string_view unpackedPart(std::string_view path)
+// Without the suffix of a packer, or the one that a browser or an editor adds.
+std::string_view plainFileName(std::string_view path)
 {
-    return lastPart(path.ends_with(".gz") || path.ends_with(".zst") ? path.substr(0, path.rfind('.')) : path);
+    const bool hasSuffix = path.ends_with(".gz") || path.ends_with(".zst") || path.ends_with(".txt");
+    return lastPart(hasSuffix ? path.substr(0, path.rfind('.')) : path);
 }
 
 // Takes ".12" off the end.
 std::optional<std::int64_t> takeLastNumber(std::string_view &name)
 {
     const std::size_t dot = name.rfind('.');
-    const auto number = dot == std::string_view::npos ? std::nullopt : numberOf<std::int32_t>(name.substr(dot + 1));
+    const auto number = dot == std::string_view::npos ? std::nullopt : parseNumber<std::int32_t>(name.substr(dot + 1));
     name = name.substr(0, dot);
     return number;
 }
@@ -41,7 +43,7 @@ std::optional<LaneKey> takeLane(std::string_view &name)
 
 std::optional<NamedForm> formOfName(std::string_view path)
 {
-    std::string_view name = unpackedPart(path);
+    std::string_view name = plainFileName(path);
     if (name == "tauprofile.xml")
         return NamedForm::Merged;
     if (!takeLane(name))
@@ -88,7 +90,7 @@ void gather(std::vector<std::string> &files, FilesByForm &forms)
 
 std::optional<LaneKey> laneOfFile(std::string_view path)
 {
-    std::string_view name = unpackedPart(path);
+    std::string_view name = plainFileName(path);
     return takeLane(name);
 }
 

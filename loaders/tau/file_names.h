@@ -19,7 +19,7 @@ struct LaneKey
     auto operator<=>(const LaneKey &) const = default;
 };
 
-// Of a path that ends in ".N.C.T", and perhaps in the suffix of a packer.
+// Of a path that ends in ".N.C.T", and perhaps in ".gz", ".zst" or ".txt".
 [[nodiscard]] std::optional<LaneKey> laneOfFile(std::string_view path);
 // The lane during whose life KTAU wrote a folder of per-process kernel profiles.
 [[nodiscard]] std::optional<LaneKey> observerOfFolder(std::string_view path);

@@ -2,9 +2,8 @@
 
 #include "model/stored_profile.h"
 #include "model/text.h"
+#include "model/text_scan.h"
 
-#include <charconv>
-#include <cmath>
 #include <optional>
 #include <string_view>
 
@@ -14,11 +13,6 @@ namespace wideshot::tau {
 [[nodiscard]] constexpr bool isBlank(char byte)
 {
     return byte == ' ' || byte == '\t';
-}
-
-[[nodiscard]] constexpr bool isSpace(char byte)
-{
-    return isBlank(byte) || byte == '\n' || byte == '\r';
 }
 
 [[nodiscard]] constexpr bool contains(std::string_view text, std::string_view part)
@@ -52,33 +46,17 @@ constexpr std::string_view takeUntil(std::string_view &text, std::string_view se
     return taken;
 }
 
-[[nodiscard]] constexpr std::string_view trimmed(std::string_view text)
-{
-    takeWhile(text, isSpace);
-    while (!text.empty() && isSpace(text.back()))
-        text.remove_suffix(1);
-    return text;
-}
-
 // Within the line.
 constexpr std::string_view takeWord(std::string_view &text)
 {
     takeWhile(text, isBlank);
-    return takeWhile(text, [](char byte) { return !isSpace(byte); });
+    return takeWhile(text, [](char byte) { return !isAsciiSpace(byte); });
 }
 
 // The next word as a number, times 10^scale.
 inline std::optional<std::int64_t> takeScaled(std::string_view &text, int scale = 0)
 {
     return parseScaled(takeWord(text), scale);
-}
-
-template <typename Number>
-[[nodiscard]] std::optional<Number> numberOf(std::string_view text)
-{
-    Number number{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 // "count max min mean sumsqr", as the text and XML forms have it.
@@ -89,7 +67,7 @@ inline std::optional<StoredCounter> takeEventSums(std::string_view &text)
         return StoredCounter();
     StoredCounter counter{.samples = samples.value_or(-1)};
     for (double *field : {&counter.max, &counter.min, &counter.mean, &counter.sumOfSquares}) {
-        const auto number = numberOf<double>(takeWord(text));
+        const auto number = parseNumber<double>(takeWord(text));
         if (!number)
             return std::nullopt;
         *field = *number;

@@ -45,12 +45,22 @@ std::map<Form, std::vector<const InputFile *>> filesByForm(std::span<const Input
     return forms;
 }
 
+// Gives how many are read. Beside text files that are named after lanes, another is a copy of one, and no further lane.
+std::ptrdiff_t putReadFirst(Form form, std::vector<const InputFile *> &files)
+{
+    if (form != Form::Text)
+        return form == Form::Packed ? 1 : std::ssize(files);
+    const auto hasLane = [](const InputFile *file) { return laneOfFile(file->path().native()).has_value(); };
+    const std::ptrdiff_t named = std::ranges::stable_partition(files, hasLane).begin() - files.begin();
+    return named > 0 ? named : std::ssize(files);
+}
+
 void loadProfile(std::span<const InputFile> files, LoadContext &context)
 {
     auto forms = filesByForm(files, context);
     const Form form = forms.begin()->first;
     std::vector<const InputFile *> &first = forms.begin()->second;
-    const auto end = form == Form::Packed ? first.begin() + 1 : first.end();
+    const auto end = first.begin() + putReadFirst(form, first);
     const std::vector chosen(first.begin(), end);
     first.erase(first.begin(), end);
     for (const auto &[other, members] : forms) {
@@ -83,6 +93,6 @@ const Format tauProfileFormat{
     .load = tau::loadProfile,
     .isWholeRun = [](const std::filesystem::path &path) { return !tau::laneOfFile(path.native()); },
     .choose = tau::chooseProfiles,
-    .isProfile = true};
+    .detail = Detail::Profile};
 
 } // namespace wideshot

@@ -65,7 +65,8 @@ public:
     {
         for (const InputFile *file : files) {
             const std::string_view path = file->path().native();
-            m_folders[path.substr(0, path.rfind('/') + 1)].files.push_back(file);
+            // Without its slash, so that "MULTI__TIME" comes before "MULTI__TIME - Copy".
+            m_folders[path.substr(0, std::max<std::size_t>(path.rfind('/') + 1, 1) - 1)].files.push_back(file);
         }
         findMetrics();
         const std::vector<std::span<const TextFile>> lanes = filesByLane();

@@ -28,13 +28,13 @@ std::string_view firstLineOf(std::string_view text)
 // Of "12 userevents".
 std::optional<std::uint64_t> countBefore(std::string_view word, std::string_view line)
 {
-    const auto count = numberOf<std::uint64_t>(takeWord(line));
+    const auto count = parseNumber<std::uint64_t>(takeWord(line));
     return takeWord(line).starts_with(word) ? count : std::nullopt;
 }
 
 void readTitles(TextHeader &header)
 {
-    takeWhile(header.rows, isSpace);
+    takeWhile(header.rows, isAsciiSpace);
     if (!header.rows.starts_with('#'))
         return;
     std::string_view line = firstLineOf(header.rows);
@@ -68,7 +68,7 @@ std::optional<TextHeader> textHeaderOf(std::string_view text)
 {
     constexpr int longestBanner = 100;
     for (int index = 0; index < longestBanner && !text.empty(); ++index) {
-        takeWhile(text, isSpace);
+        takeWhile(text, isAsciiSpace);
         std::string_view line = firstLineOf(text);
         text.remove_prefix(line.size());
         if (const auto count = countBefore(headerWord, line)) {
@@ -97,7 +97,7 @@ void TextReader::read(const InputFile &file, std::string_view text, const TextHe
 
 std::string_view TextReader::peekLine()
 {
-    takeWhile(m_rest, isSpace);
+    takeWhile(m_rest, isAsciiSpace);
     return firstLineOf(m_rest);
 }
 
@@ -114,7 +114,7 @@ void TextReader::readTimers()
 {
     std::uint64_t count = 0;
     for (KnownRow *previous = &m_rows.front();; ++count) {
-        takeWhile(m_rest, isSpace);
+        takeWhile(m_rest, isAsciiSpace);
         if (previous->next != nullptr && readAs(*previous->next)) {
             previous = previous->next;
             continue;
@@ -156,7 +156,7 @@ bool TextReader::readAs(const KnownRow &row)
     const auto inclusive = takeScaled(rest, m_scale);
     if (m_header->hasSquares)
         takeWord(rest);
-    if (!calls || !subroutines || !exclusive || !inclusive || !numberOf<std::int64_t>(takeWord(rest)))
+    if (!calls || !subroutines || !exclusive || !inclusive || !takeScaled(rest))
         return false;
     takeWhile(rest, isBlank);
     if (!takePrefix(rest, known.substr(row.numbersAt)))

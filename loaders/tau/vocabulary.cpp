@@ -155,7 +155,7 @@ CounterName counterNameOf(const std::string &text)
     if (text.starts_with("Message size "))
         name.unit = "B";
     if (std::string_view rank = text; takePrefix(rank, "Message size sent to node "))
-        name.sentToRank = numberOf<std::int64_t>(rank);
+        name.sentToRank = parseNumber<std::int64_t>(rank);
     return name;
 }
 

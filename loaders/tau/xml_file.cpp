@@ -14,7 +14,7 @@ std::string asContent(std::string_view bytes)
 {
     std::string text = validUtf8(bytes);
     std::ranges::replace_if(
-        text, [](char byte) { return static_cast<unsigned char>(byte) < ' ' && !isSpace(byte); }, ' ');
+        text, [](char byte) { return static_cast<unsigned char>(byte) < ' ' && byte != '\n' && byte != '\r'; }, ' ');
     constexpr std::string_view tag = "profile_xml>";
     std::size_t from = 0;
     for (std::size_t at = text.find(tag); at != std::string::npos; at = text.find(tag, from)) {
@@ -42,7 +42,7 @@ public:
         } else if (element == "definitions" && !attributes["thread"].empty()) {
             m_definitions = attributes["thread"] == "*" ? &m_file.common : &threadOf(attributes["thread"]).definitions;
         } else if (element == "metric" || element == "event" || element == "userevent" || element == "attribute") {
-            m_id = numberOf<std::int64_t>(attributes["id"]).value_or(-1);
+            m_id = parseNumber<std::int64_t>(attributes["id"]).value_or(-1);
             m_name.clear();
             m_detail.clear();
         } else if (element == "profile") {
@@ -90,9 +90,9 @@ private:
     void beginThread(XmlAttributes attributes)
     {
         m_described = &threadOf(attributes["id"]);
-        const auto node = numberOf<std::int32_t>(attributes["node"]);
-        const auto context = numberOf<std::int32_t>(attributes["context"]);
-        const auto thread = numberOf<std::int32_t>(attributes["thread"]);
+        const auto node = parseNumber<std::int32_t>(attributes["node"]);
+        const auto context = parseNumber<std::int32_t>(attributes["context"]);
+        const auto thread = parseNumber<std::int32_t>(attributes["thread"]);
         if (node && context && thread)
             m_described->key = {*node, *context, *thread};
     }

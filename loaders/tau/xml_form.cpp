@@ -29,7 +29,7 @@ public:
 
     void read()
     {
-        for (std::string_view ids = trimmed(m_thread.last.metrics); !ids.empty(); takeWhile(ids, isSpace)) {
+        for (std::string_view ids = trimmed(m_thread.last.metrics); !ids.empty(); takeWhile(ids, isAsciiSpace)) {
             const std::string *name = takeDefined(ids, &XmlDefinitions::metrics);
             m_metrics.push_back(name == nullptr ? std::nullopt : std::optional(m_run.metrics.idOf(*name)));
             if (name == nullptr)
@@ -204,7 +204,7 @@ void decodeXml(std::span<const InputFile *const> inputs, DecodedRun &run, LoadCo
             lane.faults.add(unusableProfile, [&] { return Place{.file = source.file->name, .note = "it has none"}; });
     });
     for (const XmlFile &file : files)
-        file.faults.report(context.builder, nullptr);
+        file.faults.report(run, context.builder, nullptr);
 }
 
 } // namespace wideshot::tau

@@ -573,10 +573,30 @@ private Q_SLOTS:
     {
         QVERIFY(refusalOf(dvmSamples).find("several runs") != std::string::npos);
         Progress progress;
-        const std::array paths{dvmSamples / "mixed-p4.sts.gz+", dvmSamples / "mixed-p4.report.txt"};
+        const std::array paths{dvmSamples / "mixed-p4.export.json", dvmSamples / "mixed-p4.report.txt"};
         QVERIFY_THROWS_EXCEPTION(LoadError, static_cast<void>(openRun(paths, Clocks::Aligned, progress, {})));
         const std::string report = readFile(paths[1]);
         QVERIFY_THROWS_EXCEPTION(LoadError, open(report + report));
+    }
+
+    void fullestAccountOfFolderOpens()
+    {
+        const QTemporaryDir temporary;
+        const std::filesystem::path folder = temporary.path().toStdString();
+        for (const char *name : {"mixed-p4.sts.gz+", "mixed-p4.report.txt", "mixed-p4.export.json"})
+            std::filesystem::copy(dvmSamples / name, folder);
+        std::filesystem::copy(folder / "mixed-p4.sts.gz+", folder / "mixed-p4.sts.gz+.bak");
+        const auto statistics = openRun(folder);
+        QVERIFY(statistics->hasTimeAxis()); // which only the statistics have
+        QVERIFY(statistics->problems.empty());
+
+        writeFile(folder / "trace.json", R"([{"ph":"X","name":"a","pid":1,"tid":1,"ts":0,"dur":1}])");
+        QCOMPARE(openRun(folder)->format(), "chrome-json");
+        Progress progress;
+        const auto named =
+            openRun(std::array{folder / "trace.json", folder / "mixed-p4.sts.gz+"}, Clocks::Aligned, progress, {});
+        QVERIFY(!named->storedBreakdown);
+        QCOMPARE(named->problems.at(0).kind, "unusable_file");
     }
 
     void stopsWhenAsked() { QVERIFY(wideshot::stopsWhenAsked(dvmFormat, dvmSamples / "mixed-p4.sts.gz+")); }

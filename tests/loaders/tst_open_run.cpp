@@ -253,6 +253,8 @@ void TestOpenRun::folders_data()
          {"graph.json", longSection + "}"},
          {"old/r1.json", oneState(1)}},
         "rank 0", "");
+    row("backups", {{"r0.json", oneState(0)}, {"r0.json~", oneState(0)}, {"r1.json.bak", oneState(1)}},
+        "rank 0; rank 1", "");
     row("below banners", {{"a.json", "Job 7\r\n\r\n" + oneState(0)}, {"b.json", "[rank 1] up\n" + oneState(1)}},
         "rank 0; rank 1", "");
     row("events after a long section", {{"late.json", longSection + "," + oneState(2).mid(1)}}, "rank 2", "");

@@ -7,6 +7,7 @@
 #include "model/analysis/profile.h"
 #include "model/build/dominators.h"
 #include "model/source_position.h"
+#include "model/stored_profile.h"
 #include "tests/loaders/packing.h"
 #include "tests/loaders/tau_testing.h"
 #include "tests/support/random_run.h"
@@ -103,6 +104,8 @@ private Q_SLOTS:
     void metadata();
     void forms();
     void folders();
+    void copiesAreNoLanes();
+    void partialRunSaysSo();
     void damagedFiles();
     void damagedMergedFile();
     void cutAndCorrupt();
@@ -423,6 +426,35 @@ void TestTau::folders()
     QCOMPARE(flatProfile(both), twoRowsListed);
     QCOMPARE(problemCounts(both), "repeated_profile 1");
     QCOMPARE(openRun(tauSamples / "callpath-mpi3/profile.2.0.0")->lanes.at(0).label, "rank 2");
+}
+
+void TestTau::copiesAreNoLanes()
+{
+    const std::string text = tauProfile(twoRows);
+    const std::string other = tauProfile(tauRow("g", 1, 0, 1, 1));
+    const TauFolder folder({{"profile.7.0.0.txt", text}, {"profile.7.0.0.txt.bak", other}});
+    QCOMPARE(folder.open()->lanes.at(0).label, "rank 7");
+    Progress progress;
+    const std::array globbed{folder.path() / "profile.7.0.0.txt", folder.path() / "profile.7.0.0.txt.bak"};
+    const SharedTrace named = openRun(globbed, Clocks::Aligned, progress, {});
+    QCOMPARE(flatProfile(named), twoRowsListed);
+    QCOMPARE(problemCounts(named), "other_profile 1");
+
+    const TauFolder metrics({{"MULTI__TIME/profile.0.0.0", text}, {"MULTI__TIME - Copy/profile.0.0.0", other}});
+    QCOMPARE(flatProfile(metrics.open()), twoRowsListed);
+}
+
+void TestTau::partialRunSaysSo()
+{
+    const std::string text = tauProfile(twoRows);
+    const auto notesWith = [&](const char *name, const std::string &content) {
+        const SharedTrace trace = TauFolder({{"profile.0.0.0", text}, {name, content}}).open();
+        return fmt::to_string(fmt::join(trace->storedProfile->notes, " "));
+    };
+    QCOMPARE(notesWith("profile.1.0.0", text), "");
+    QVERIFY(notesWith("profile.2.0.0", text).starts_with("The figures are partial"));
+    QVERIFY(notesWith("profile.1.0.0", "").starts_with("The figures are partial"));
+    QVERIFY(notesWith("profile.1.0.0", text.substr(0, text.find("\"f\""))).starts_with("The figures are partial"));
 }
 
 void TestTau::damagedFiles()

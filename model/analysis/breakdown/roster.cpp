@@ -60,10 +60,6 @@ void Roster::describeProfile()
     }
     m_notes.emplace_back("A profile does not say when things happened, so waiting, synchronization, time variation, "
                          "overlap and insufficient parallelism are unknown.");
-    if (std::ranges::any_of(m_layout.nodes, [&](const IntervalNode &node) { return isGap(*m_trace, node.path); })) {
-        m_notes.emplace_back("Where the profile does not name a function's callers, its time is not a part of "
-                             "theirs.");
-    }
 }
 
 void Roster::describeThreads()

@@ -3,10 +3,10 @@
 #include "model/analysis/compare/comparison_text.h"
 #include "model/pattern.h"
 #include "model/text.h"
+#include "model/text_scan.h"
 #include "model/trace.h"
 
 #include <absl/numeric/int128.h>
-#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 namespace wideshot {
@@ -100,10 +100,7 @@ bool losesTime(const Problem &problem)
 
 std::optional<TimeLimit> TimeLimit::parse(std::string_view text)
 {
-    const auto trimmed = [](std::string_view part) {
-        return std::string(absl::StripAsciiWhitespace(std::string(part)));
-    };
-    const std::string given = trimmed(text);
+    const std::string_view given = trimmed(text);
     const bool isShare = given.ends_with('%');
     const std::optional<Time> amount =
         isShare ? parseScaled(trimmed(given.substr(0, given.size() - 1)), percentDigits) : parseDuration(given);
