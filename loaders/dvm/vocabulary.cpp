@@ -97,7 +97,8 @@ std::string typeOfAbbreviation(std::string_view abbreviation, bool isRoot)
 
 std::string fullName(const IntervalKey &key)
 {
-    return key.type == rootType ? "(program)" : fmt::format("{} at {}:{}", typeAndNumber(key), key.file, key.line);
+    return key.type == rootType ? std::string(programName)
+                                : fmt::format("{} at {}:{}", typeAndNumber(key), key.file, key.line);
 }
 
 void nameIntervals(std::span<StoredInterval> intervals)

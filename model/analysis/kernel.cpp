@@ -1,5 +1,6 @@
 #include "model/analysis/kernel.h"
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/profile.h"
 #include "model/progress.h"
 #include "model/stored_profile.h"
@@ -29,11 +30,6 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, kernelGroupC
 constexpr std::array kernelMeasures{std::pair{&KernelMetrics::calls, &KernelSums::calls},
                                     std::pair{&KernelMetrics::inclusive, &KernelSums::inclusive},
                                     std::pair{&KernelMetrics::exclusive, &KernelSums::exclusive}};
-
-KernelAmount sumIfKnown(KernelAmount a, KernelAmount b)
-{
-    return a && b ? KernelAmount(saturatingAdd(*a, *b)) : std::nullopt;
-}
 
 void addSplit(KernelSplit &sum, const KernelSplit &other)
 {

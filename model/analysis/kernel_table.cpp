@@ -1,5 +1,6 @@
 #include "model/analysis/kernel_table.h"
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/kernel.h"
 #include "model/analysis/lazy_table.h"
 #include "model/analysis/profile_asides.h"
@@ -26,11 +27,6 @@ struct KernelEntry
 auto weightOfKernelSums(const KernelSums &own, const KernelSums &withChildren)
 {
     return std::tuple(own.exclusive, own.inclusive, own.calls, withChildren.exclusive, withChildren.inclusive);
-}
-
-std::optional<double> kernelShare(std::optional<Time> part, std::optional<Time> whole)
-{
-    return part && whole > 0 ? std::optional(static_cast<double>(*part) / static_cast<double>(*whole)) : std::nullopt;
 }
 
 // The most kernel time first.
@@ -144,7 +140,7 @@ std::shared_ptr<const Table> kernelEntryTable(std::shared_ptr<const Trace> trace
                 writer.lane(*trace, entry.lane);
             writer.text(entry.subject);
             writeKernelSums(entry.own, writer);
-            writer.number(kernelShare(entry.own.exclusive, entry.time));
+            writer.number(knownRatio(entry.own.exclusive, entry.time));
             writeKernelSums(entry.withChildren, writer);
             if (by != KernelBy::Symbol) {
                 writer.integer(entry.userTime);
@@ -179,7 +175,7 @@ std::shared_ptr<const Table> kernelFunctionTable(const Trace &trace, const Kerne
             writer.integer(split->userTime());
             writer.integer(split->all.exclusive);
             if (split == &own)
-                writer.number(kernelShare(own.all.exclusive, own.time));
+                writer.number(knownRatio(own.all.exclusive, own.time));
         }
         writer.finish({.name = name});
     }

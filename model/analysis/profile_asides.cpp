@@ -1,5 +1,6 @@
 #include "model/analysis/profile_asides.h"
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/profile_cells.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -80,7 +81,7 @@ std::shared_ptr<const Table> asideTable(std::shared_ptr<const Trace> trace, std:
             writer.integer(sum.calls);
             writeAmount(writer, metric, sum.exclusive);
             if (kind == AsideKind::Sample) {
-                writer.number(total > 0 ? std::optional(static_cast<double>(sum.exclusive) / total) : std::nullopt);
+                writer.number(knownRatio(sum.exclusive, total));
                 writer.count(level);
             } else {
                 writeAmount(writer, metric, sum.inclusive);

@@ -1,5 +1,6 @@
 #include "model/analysis/profile_table.h"
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/profile.h"
 #include "model/analysis/profile_asides.h"
 #include "model/analysis/profile_cells.h"
@@ -30,11 +31,6 @@ double recordedTime(const Profiles &profiles)
     });
 }
 
-double shareOf(Time time, double total)
-{
-    return total > 0 ? static_cast<double>(time) / total : 0;
-}
-
 std::vector<Entry> nameEntries(const Trace &trace, std::span<const PathProfile> paths, const NameSet *names,
                                LaneId lane = 0)
 {
@@ -44,7 +40,7 @@ std::vector<Entry> nameEntries(const Trace &trace, std::span<const PathProfile> 
     entries.reserve(names ? 0 : profiles.size());
     for (const auto &[name, totals] : profiles) {
         if (!names || (*names)[name])
-            entries.push_back({name, lane, totals, shareOf(totals.exclusive, total)});
+            entries.push_back({name, lane, totals, knownRatio(totals.exclusive, total).value_or(0)});
     }
     return entries;
 }
@@ -90,7 +86,7 @@ std::vector<Entry> pathEntries(const Trace &trace, std::span<const PathProfile> 
     std::vector<Entry> entries;
     for (const auto &[path, totals] : paths) {
         if (path != rootPath && isListed[path])
-            entries.push_back({trace.paths[path].name, path, totals, shareOf(totals.exclusive, total)});
+            entries.push_back({trace.paths[path].name, path, totals, knownRatio(totals.exclusive, total).value_or(0)});
     }
     return entries;
 }

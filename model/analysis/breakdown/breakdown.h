@@ -12,6 +12,9 @@
 // Where time went, by interval and processor: loaded from statistics, or derived from a trace or a profile.
 namespace wideshot {
 
+constexpr std::string_view programName = "(program)";
+constexpr std::string_view devicesName = "(devices)";
+
 enum class Characteristic : std::uint8_t {
     Execution,
     Productive, // the next three
@@ -71,7 +74,7 @@ struct Processor
 
 struct Interval
 {
-    std::string name; // "(program)" and "(devices)" at level 0
+    std::string name; // programName or devicesName at level 0
     std::uint32_t level = 0;
     std::optional<IntervalId> parent;
     std::optional<PathId> path; // where it stands for a call path

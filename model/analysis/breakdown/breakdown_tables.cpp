@@ -2,6 +2,7 @@
 
 #include "model/analysis/breakdown/detail_rows.h"
 #include "model/analysis/breakdown/efficiencies.h"
+#include "model/analysis/tree_order.h"
 #include "model/pattern.h"
 #include "model/progress.h"
 
@@ -33,16 +34,11 @@ std::vector<IntervalId> intervalsToList(const Breakdown &breakdown, const Breakd
     if (query.interval && !isTree)
         return {*query.interval};
     const std::vector<Interval> &intervals = breakdown.intervals();
-    std::vector<bool> isAncestor(intervals.size());
-    std::vector<IntervalId> ids;
-    for (auto id = static_cast<IntervalId>(intervals.size()); id-- > 0;) {
-        if (query.names && !isAncestor[id] && !query.names->matches(intervals[id].name))
-            continue;
-        ids.push_back(id);
-        if (isTree && intervals[id].parent)
-            isAncestor[*intervals[id].parent] = true;
-    }
-    std::ranges::reverse(ids);
+    const auto isWanted = [&](const Interval &each) {
+        return query.names == nullptr || query.names->matches(each.name);
+    };
+    std::vector<IntervalId> ids = wantedWithAncestors(intervals, isWanted);
+    std::erase_if(ids, [&](IntervalId id) { return !isTree && !isWanted(intervals[id]); });
     return ids;
 }
 

@@ -80,8 +80,8 @@ void describeInterval(const Roster &roster, NodeId id, const NodeSums &sums, Int
     interval.entries = sums.sum.entries;
     interval.memberCount = sums.memberCount;
     const Time execution = std::max(sums.longest, node.parent ? 0 : roster.spanOf(id));
-    interval.figures = figuresOf(sums.sum, timesMembers(execution, sums.memberCount),
-                                 timesMembers(sums.busiest, sums.memberCount), roster.knownOf(node));
+    interval.figures = figuresOf(sums.sum, saturatingProduct(execution, sums.memberCount),
+                                 saturatingProduct(sums.busiest, sums.memberCount), roster.knownOf(node));
     interval.figures.set(Characteristic::Execution, execution);
     interval.mostProductive = sums.mostProductive;
 }

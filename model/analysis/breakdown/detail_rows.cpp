@@ -1,5 +1,7 @@
 #include "model/analysis/breakdown/detail_rows.h"
 
+#include "model/analysis/arithmetic.h"
+
 #include <cmath>
 
 namespace wideshot {
@@ -128,11 +130,7 @@ ColumnList ownColumns(const Trace &trace, const Breakdown &breakdown, BreakdownB
 
 void writeProcessCells(const Interval &interval, const Figures &figures, RowWriter &writer)
 {
-    const Time execution = interval.figures[Characteristic::Execution].value_or(0);
-    const std::optional<Time> productive = figures[Characteristic::Productive];
-    writer.number(productive && execution > 0
-                      ? std::optional(static_cast<double>(*productive) / static_cast<double>(execution))
-                      : std::nullopt);
+    writer.number(knownRatio(figures[Characteristic::Productive], interval.figures[Characteristic::Execution]));
     for (std::size_t which = 0; which < characteristicCount; ++which)
         writer.integer(figures[static_cast<Characteristic>(which)]);
 }

@@ -147,7 +147,7 @@ private:
 void addDeviceNodes(const Trace &trace, std::span<DeviceDraft> devices, std::vector<IntervalNode> &nodes)
 {
     const auto root = static_cast<NodeId>(nodes.size());
-    nodes.push_back({.name = "(devices)", .isOfDevices = true});
+    nodes.push_back({.name = devicesName, .isOfDevices = true});
     absl::flat_hash_map<NameId, NodeId> nodesByName;
     for (DeviceDraft &device : devices) {
         device.party.slots[0].node = root;

@@ -1,27 +1,13 @@
 #include "model/analysis/breakdown/efficiencies.h"
 
+#include "model/analysis/arithmetic.h"
+
 namespace wideshot {
-namespace {
-
-std::optional<double> knownRatio(std::optional<Time> part, std::optional<Time> whole)
-{
-    if (!part || !whole || *whole <= 0)
-        return std::nullopt;
-    return static_cast<double>(*part) / static_cast<double>(*whole);
-}
-
-} // namespace
-
-Time timesMembers(Time time, std::uint32_t memberCount)
-{
-    Time product = 0;
-    return __builtin_mul_overflow(time, Time{memberCount}, &product) ? std::numeric_limits<Time>::max() : product;
-}
 
 std::optional<Time> totalOf(const Interval &interval)
 {
     const std::optional<Time> execution = interval.figures[Characteristic::Execution];
-    return execution ? std::optional(timesMembers(*execution, interval.memberCount)) : std::nullopt;
+    return execution ? std::optional(saturatingProduct(*execution, interval.memberCount)) : std::nullopt;
 }
 
 Efficiencies efficienciesOf(const Interval &interval, std::optional<Time> idealTime)

@@ -14,8 +14,6 @@ struct Efficiencies
     std::optional<double> transfer;
 };
 
-// The product, or the greatest time if it is greater still.
-[[nodiscard]] Time timesMembers(Time time, std::uint32_t memberCount);
 // Execution times members.
 [[nodiscard]] std::optional<Time> totalOf(const Interval &interval);
 // `idealTime` is the interval's execution on an ideal network, which is known only for the whole program.

@@ -9,25 +9,7 @@
 
 #include <oneapi/tbb/parallel_for_each.h>
 
-#include <numeric>
-
 namespace wideshot {
-namespace {
-
-// Nodes are made in the order of their first appearance, which siblings keep.
-std::vector<NodeId> nodesInPreOrder(std::span<const IntervalNode> nodes)
-{
-    std::vector<std::size_t> parents;
-    parents.reserve(nodes.size());
-    for (const IntervalNode &node : nodes)
-        parents.push_back(node.parent.value_or(nodes.size()));
-    std::vector<std::size_t> ascending(nodes.size());
-    std::iota(ascending.begin(), ascending.end(), 0);
-    const std::vector<std::size_t> order = inPreOrder(parents, ascending);
-    return {order.begin(), order.end()};
-}
-
-} // namespace
 
 TimeRange Party::extent() const
 {
@@ -45,7 +27,8 @@ const Layout &layoutOf(const Trace &trace, const std::stop_token &stop)
         Layout layout{.storage = std::make_shared<Storage>()};
         layOutProgram(trace, layout, stop);
         layOutDevices(trace, layout, stop);
-        layout.preOrder = nodesInPreOrder(layout.nodes);
+        const std::vector<std::size_t> order = preOrderOf(layout.nodes);
+        layout.preOrder.assign(order.begin(), order.end());
         tbb::parallel_for_each(layout.parties, [&](Party &party) {
             throwIfStopped(stop);
             for (Track &track : party.tracks)

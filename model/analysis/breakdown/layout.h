@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/breakdown/breakdown.h"
 #include "model/analysis/breakdown/track.h"
 
@@ -57,12 +58,5 @@ struct Layout
 
 // On all cores the first time, then at once. Throws Cancelled.
 [[nodiscard]] const Layout &layoutOf(const Trace &trace, const std::stop_token &stop);
-
-// The part of `extent` in the range; empty, but never reversed, if there is none.
-[[nodiscard]] inline TimeRange clippedTo(TimeRange extent, TimeRange range)
-{
-    const Time begin = std::max(extent.begin, range.begin);
-    return {begin, std::max(begin, std::min(extent.end, range.end))};
-}
 
 } // namespace wideshot

@@ -55,7 +55,7 @@ public:
     {
         tbb::parallel_for(std::size_t{0}, m_trace.processes.size(),
                           [&](std::size_t process) { draftProcess(m_trace.processes[process]); });
-        m_layout.nodes.push_back({.name = "(program)"});
+        m_layout.nodes.push_back({.name = programName});
         for (const Process &process : m_trace.processes) {
             throwIfStopped(m_stop);
             const std::size_t master = m_layout.parties.size();

@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numeric>
 
 namespace wideshot::dvm {
 namespace {
@@ -59,24 +58,6 @@ std::vector<MergedNode> mergeTrees(std::span<ProcessorStatistics> processors)
         }
     }
     return nodes;
-}
-
-std::vector<MergedNode> putInPreOrder(std::vector<MergedNode> nodes)
-{
-    std::vector<std::size_t> parents;
-    for (const MergedNode &node : nodes)
-        parents.push_back(node.parent.value_or(nodes.size()));
-    std::vector<std::size_t> asTheyCame(nodes.size());
-    std::iota(asTheyCame.begin(), asTheyCame.end(), 0);
-    std::vector<std::uint32_t> places(nodes.size());
-    std::vector<MergedNode> ordered;
-    for (const std::size_t node : inPreOrder(parents, asTheyCame)) {
-        places[node] = static_cast<std::uint32_t>(ordered.size());
-        std::optional<std::uint32_t> &parent = ordered.emplace_back(std::move(nodes[node])).parent;
-        if (parent)
-            parent = places[*parent];
-    }
-    return ordered;
 }
 
 Recorded recordedBy(std::span<const ProcessorStatistics> processors)

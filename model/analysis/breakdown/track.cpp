@@ -1,5 +1,7 @@
 #include "model/analysis/breakdown/track.h"
 
+#include "model/analysis/arithmetic.h"
+
 namespace wideshot {
 namespace {
 
@@ -56,7 +58,7 @@ void addWaits(const Track &track, TimeRange range, std::span<Part> parts)
         Time length = total - std::exchange(before, total);
         if (position == first || position + 1 == last) {
             const Time begin = waits.begins[position];
-            length = std::min(begin + length, range.end) - std::max(begin, range.begin);
+            length = clippedTo({begin, begin + length}, range).length();
         }
         const std::size_t slot = track.recoded ? track.slotOfCall(static_cast<std::size_t>(waits.calls[position]))
                                                : static_cast<std::size_t>(waits.places[position] + 1);
@@ -68,10 +70,8 @@ void addWaits(const Track &track, TimeRange range, std::span<Part> parts)
 void addCollectives(const Track &track, TimeRange range, std::span<Part> parts)
 {
     const LinkedCalls &calls = track.links->calls;
-    std::size_t first = calls.enters.lowerBound(range.begin);
+    const std::size_t first = calls.firstReaching(range.begin);
     const std::size_t last = calls.enters.lowerBound(range.end, first, calls.size());
-    if (first > 0 && calls.enters[first - 1] + calls.lengths[first - 1] > range.begin)
-        --first;
     calls.operations.forEach(first, last, [&](std::size_t call, std::int64_t number) {
         if (number == 0)
             return;

@@ -1,5 +1,7 @@
 #include "model/analysis/causes/busy_time.h"
 
+#include "model/analysis/arithmetic.h"
+
 #include <absl/container/flat_hash_map.h>
 
 namespace wideshot {
@@ -59,7 +61,7 @@ void BusyLane::forEachWaitedStretch(TimeRange range, Add &&add) const
         if (!hasCause(*m_roles, *m_waits, position))
             continue;
         const Time begin = m_waits->begins[position];
-        const TimeRange part{std::max(begin, range.begin), std::min(begin + m_waits->length(position), range.end)};
+        const TimeRange part = clippedTo({begin, begin + m_waits->length(position)}, range);
         if (m_callsHaveChildren)
             forEachStretch(part, add);
         else

@@ -1,5 +1,7 @@
 #include "model/analysis/causes/cause_tables.h"
 
+#include "model/analysis/arithmetic.h"
+#include "model/analysis/breakdown/breakdown.h"
 #include "model/analysis/causes/critical_path.h"
 #include "model/analysis/causes/delay_costs.h"
 #include "model/analysis/lazy_table.h"
@@ -73,7 +75,7 @@ private:
 
 std::string_view nameOrProgram(const Trace &trace, PathId path)
 {
-    return path == rootPath ? "(program)" : std::string_view(trace.nameOfPath(path).text);
+    return path == rootPath ? programName : std::string_view(trace.nameOfPath(path).text);
 }
 
 RowSubject subjectOfCause(const Trace &trace, const CauseRow &row)
@@ -82,11 +84,6 @@ RowSubject subjectOfCause(const Trace &trace, const CauseRow &row)
     if (row.path != rootPath)
         subject.name = trace.paths[row.path].name;
     return subject;
-}
-
-std::optional<double> shareOfCause(const CauseRow &row, double total)
-{
-    return total > 0 ? std::optional(static_cast<double>(row.time) / total) : std::nullopt;
 }
 
 // `write` gives a row's cells.
@@ -156,7 +153,7 @@ std::shared_ptr<const Table> tableOfWaits(const std::shared_ptr<const Trace> &tr
         writer.text(waitKindName(row.kind));
         const bool isKnown = by != WaitsBy::Kind || knowledge[static_cast<std::size_t>(row.kind)] != Knowledge::Unknown;
         writer.integer(isKnown ? std::optional(row.time) : std::nullopt);
-        writer.number(isKnown ? shareOfCause(row, total) : std::nullopt);
+        writer.number(isKnown ? knownRatio(row.time, total) : std::nullopt);
         writer.integer(isKnown ? std::optional(row.extra) : std::nullopt);
         writer.integer(isKnown && row.extra > 0 ? std::optional(row.worstTime) : std::nullopt);
     };
@@ -189,7 +186,7 @@ std::shared_ptr<const Table> tableOfDelays(const std::shared_ptr<const Trace> &t
                           writer.text(nameOrProgram(run, row.path));
                           writer.lane(run, row.lane);
                           writer.integer(row.time);
-                          writer.number(shareOfCause(row, total));
+                          writer.number(knownRatio(row.time, total));
                       });
 }
 
@@ -221,7 +218,7 @@ std::shared_ptr<const Table> criticalPathTable(const std::shared_ptr<const Trace
         [total = sums.total](const Trace &run, const CauseRow &row, RowWriter &writer) {
             writer.text(nameOrProgram(run, row.path));
             writer.integer(row.time);
-            writer.number(shareOfCause(row, total));
+            writer.number(knownRatio(row.time, total));
             writer.integer(row.extra);
         });
 }

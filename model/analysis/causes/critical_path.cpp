@@ -1,5 +1,6 @@
 #include "model/analysis/causes/critical_path.h"
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/causes/busy_time.h"
 #include "model/analysis/profile.h"
 #include "model/memo.h"
@@ -42,11 +43,6 @@ CriticalPath walkBack(const Trace &trace, const std::stop_token &stop)
     return path;
 }
 
-TimeRange commonPartOf(TimeRange a, TimeRange b)
-{
-    return {std::max(a.begin, b.begin), std::min(a.end, b.end)};
-}
-
 // One thread's share of the sums by path.
 class CriticalSums
 {
@@ -76,7 +72,7 @@ public:
                 byPath[busy.pathOf(place)].merge({time, 0, time, {lane, piece}});
             });
         }
-        Time between = std::max<Time>(0, commonPartOf(busy.span(), range).length());
+        Time between = clippedTo(busy.span(), range).length();
         for (const auto &[path, totals] : profileOfStacks(trace, {&trace.lanes[lane].firstStack, 1}, range)) {
             byPath[path].merge({.busy = totals.exclusive});
             between -= totals.exclusive;
@@ -119,7 +115,7 @@ std::vector<CriticalTime> criticalTimes(const Trace &trace, const Scope &scope, 
     const Waits &waits = waitsOf(trace, stop);
     std::vector<std::vector<TimeRange>> pieces(trace.lanes.size());
     for (const CriticalPiece &piece : criticalPathOf(trace, stop).overlapping(scope.range))
-        pieces[piece.lane].push_back(commonPartOf(piece.range, scope.range));
+        pieces[piece.lane].push_back(clippedTo(piece.range, scope.range));
     std::vector<LaneId> lanes = scope.lanes;
     std::erase_if(lanes, [&](LaneId lane) { return roles.lanes[lane] != LaneRole::Thread; });
 

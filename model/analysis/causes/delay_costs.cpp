@@ -1,5 +1,6 @@
 #include "model/analysis/causes/delay_costs.h"
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/causes/delay_windows.h"
 #include "model/progress.h"
 
@@ -174,8 +175,7 @@ private:
 
     [[nodiscard]] Time ownCostOf(const Wait &wait) const
     {
-        const Time inside =
-            std::min(wait.range.end, m_scope.range.end) - std::max(wait.range.begin, m_scope.range.begin);
+        const Time inside = clippedTo(wait.range, m_scope.range).length();
         return inside > 0 && m_isInScope[wait.lane] && (!m_counts || m_counts(wait)) ? inside : 0;
     }
 

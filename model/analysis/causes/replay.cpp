@@ -80,9 +80,7 @@ private:
         lane.span = {std::max(stack.times.front(), m_range.begin), std::min(stack.times.back(), m_range.end)};
         if (lane.span.end < lane.span.begin)
             return;
-        lane.first = calls.enters.lowerBound(m_range.begin);
-        if (lane.first > 0 && calls.enters[lane.first - 1] + calls.lengths[lane.first - 1] > m_range.begin)
-            --lane.first;
+        lane.first = calls.firstReaching(m_range.begin);
         lane.next = lane.first;
         lane.partner = m_waits.lanes[id].partners.calls.lowerBound(static_cast<std::int64_t>(lane.first));
         lane.enters.reserve(calls.enters.lowerBound(m_range.end) - lane.first + 1);

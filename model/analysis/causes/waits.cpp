@@ -1,5 +1,6 @@
 #include "model/analysis/causes/waits.h"
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/causes/wait_finder.h"
 #include "model/memo.h"
 #include "model/progress.h"
@@ -31,7 +32,7 @@ std::vector<WaitTotal> waitTotalsOfLane(const Trace &trace, const Waits &all, La
     std::vector<WaitTotal> totals;
     const auto [first, last] = waits.overlapping(range);
     waits.begins.forEach(first, last, [&](std::size_t position, Time begin) {
-        const TimeRange part{std::max(begin, range.begin), std::min(begin + waits.length(position), range.end)};
+        const TimeRange part = clippedTo({begin, begin + waits.length(position)}, range);
         const std::int64_t place = waits.places[position];
         const std::int64_t kind = waits.kinds[position] / 2;
         const auto [row, isNew] = rows.try_emplace(place * std::int64_t{waitKindCount} + kind, totals.size());

@@ -26,6 +26,12 @@ struct LinkedCalls
     Column operations;      // 1 + its place in Waits::operations, or 0
 
     [[nodiscard]] std::size_t size() const { return enters.size(); }
+    // The call that is under way at that time, or else the next.
+    [[nodiscard]] std::size_t firstReaching(Time time) const
+    {
+        const std::size_t next = enters.lowerBound(time);
+        return next > 0 && enters[next - 1] + lengths[next - 1] > time ? next - 1 : next;
+    }
 };
 
 // A matched collective, with the times of its calls.

@@ -1,5 +1,6 @@
 #include "model/analysis/compare/comparison.h"
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/compare/interval_matching.h"
 #include "model/analysis/tree_order.h"
 #include "model/pattern.h"
@@ -7,8 +8,6 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <re2/re2.h>
-
-#include <numeric>
 
 namespace wideshot {
 namespace {
@@ -113,26 +112,13 @@ std::vector<ComparedInterval> joinedIntervals(const Comparison &comparison, cons
     return rows;
 }
 
-std::vector<ComparedInterval> byProminence(const std::vector<ComparedInterval> &rows)
+std::vector<ComparedInterval> byProminence(std::vector<ComparedInterval> rows)
 {
-    std::vector<std::size_t> parents;
     std::vector<std::pair<Time, Time>> prominences;
-    for (const ComparedInterval &row : rows) {
-        parents.push_back(row.parent.value_or(rows.size()));
+    prominences.reserve(rows.size());
+    for (const ComparedInterval &row : rows)
         prominences.push_back(row.parent ? prominenceOf(row) : std::pair<Time, Time>()); // the program stays first
-    }
-    std::vector<std::size_t> preferred(rows.size());
-    std::iota(preferred.begin(), preferred.end(), 0);
-    std::ranges::stable_sort(preferred, {}, [&](std::size_t row) { return prominences[row]; });
-
-    std::vector<ComparedInterval> sorted;
-    std::vector<std::uint32_t> places(rows.size());
-    for (const std::size_t row : inPreOrder(parents, preferred)) {
-        places[row] = static_cast<std::uint32_t>(sorted.size());
-        if (std::optional<std::uint32_t> &parent = sorted.emplace_back(rows[row]).parent)
-            parent = places[*parent];
-    }
-    return sorted;
+    return putInPreOrder(std::move(rows), [&](std::size_t row) { return prominences[row]; });
 }
 
 // Two unrelated programs still share `main`.
@@ -154,9 +140,7 @@ bool sharesLittle(const Comparison &comparison, std::size_t run)
 std::optional<double> TimesOfBoth::relativeChange() const
 {
     const auto &[a, b] = times;
-    if (!a || !b || a->time == 0)
-        return std::nullopt;
-    return static_cast<double>(change().time) / static_cast<double>(a->time);
+    return a && b ? knownRatio(change().time, a->time) : std::nullopt;
 }
 
 std::optional<TimesOfBoth> Comparison::whole() const

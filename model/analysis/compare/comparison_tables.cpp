@@ -5,6 +5,7 @@
 #include "model/analysis/compare/scaling.h"
 #include "model/analysis/lazy_table.h"
 #include "model/analysis/path_text.h"
+#include "model/analysis/tree_order.h"
 #include "model/pattern.h"
 #include "model/source_position.h"
 
@@ -15,23 +16,6 @@
 
 namespace wideshot {
 namespace {
-
-// The nodes of a tree in pre-order that are wanted, and their ancestors.
-template <typename Node, typename IsWanted>
-std::vector<std::uint32_t> wantedWithAncestors(const std::vector<Node> &nodes, IsWanted isWanted)
-{
-    std::vector<bool> isListed(nodes.size());
-    std::vector<std::uint32_t> listed;
-    for (auto place = static_cast<std::uint32_t>(nodes.size()); place-- > 0;) {
-        if (!isListed[place] && !isWanted(nodes[place]))
-            continue;
-        listed.push_back(place);
-        if (const std::optional<std::uint32_t> parent = nodes[place].parent)
-            isListed[*parent] = true;
-    }
-    std::ranges::reverse(listed);
-    return listed;
-}
 
 template <typename Node>
 std::string namesDownTo(const std::vector<Node> &nodes, std::span<const std::string> names, std::uint32_t place)

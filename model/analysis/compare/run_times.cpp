@@ -1,5 +1,6 @@
 #include "model/analysis/compare/run_times.h"
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/breakdown/breakdown.h"
 #include "model/analysis/causes/waits.h"
 #include "model/analysis/profile.h"
@@ -10,24 +11,12 @@
 namespace wideshot {
 namespace {
 
-constexpr std::string_view devicesRoot = "(devices)";
 // TAU lays it around each thread, so it stands for the program itself.
 constexpr std::string_view tauRoot = ".TAU application";
-
-std::optional<Time> sumIfKnown(std::optional<Time> one, std::optional<Time> other, Time sign = 1)
-{
-    return one && other ? std::optional(saturatingAdd(*one, sign * *other)) : std::nullopt;
-}
 
 Time roundedQuotient(Time sum, Time count)
 {
     return (sum / count) + (2 * (sum % count) >= count ? 1 : 0);
-}
-
-Time saturatingProduct(Time time, std::uint32_t count)
-{
-    return time > std::numeric_limits<Time>::max() / std::max(count, 1U) ? std::numeric_limits<Time>::max()
-                                                                         : time * count;
 }
 
 // The time that an interval's members spend in it.
@@ -133,7 +122,7 @@ private:
         const auto [name, isNew] = m_nameIds.try_emplace(interval.name, m_times.names.size());
         if (isNew)
             m_times.names.push_back(interval.name);
-        const bool isOnGpu = parent ? m_times.intervals[*parent].isOnGpu : interval.name == devicesRoot;
+        const bool isOnGpu = parent ? m_times.intervals[*parent].isOnGpu : interval.name == devicesName;
         const MemberSums sums = sumsOf(interval);
         const Time idle = interval.figures[Characteristic::Idle].value_or(0);
         m_times.intervals.push_back(

@@ -86,7 +86,7 @@ void findStallsOfLane(const Investigation &run, LaneId lane, std::vector<Stall> 
         for (std::size_t at = arrivals.lowerBound(enter); at < arrivals.size() && arrivals[at] <= ready.end; ++at) {
             const Message message = receivedMessage(run.trace, lane, at);
             if (const std::optional<TimeRange> stall = stallOf(run, message, ready)) {
-                const TimeRange clipped{std::max(stall->begin, range.begin), std::min(stall->end, range.end)};
+                const TimeRange clipped = clippedTo(*stall, range);
                 const Stack &stack = run.trace.stacks[run.trace.lanes[lane].firstStack];
                 if (!clipped.isEmpty())
                     stalls.push_back({message, stack.paths[static_cast<std::size_t>(own.calls.places[call])], clipped});

@@ -1,5 +1,6 @@
 #include "model/analysis/diagnosis/division.h"
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/breakdown/breakdown.h"
 
 #include <numeric>
@@ -28,8 +29,7 @@ Time Division::total() const
 
 double Division::share(Time time) const
 {
-    const Time whole = total();
-    return whole == 0 ? 0 : static_cast<double>(time) / static_cast<double>(whole);
+    return ratioOf(time, total());
 }
 
 std::string_view Division::titleOf(TimePart part) const

@@ -21,7 +21,7 @@ void findRoots(Investigation &run)
 {
     const std::vector<Interval> &intervals = run.breakdown->intervals();
     for (IntervalId id = 0; id < intervals.size(); ++id) {
-        std::optional<IntervalId> &root = intervals[id].name == "(devices)" ? run.devices : run.program;
+        std::optional<IntervalId> &root = intervals[id].name == devicesName ? run.devices : run.program;
         if (intervals[id].level == 0 && !root && divisionOf(intervals[id]).total() > 0)
             root = id;
     }
@@ -253,26 +253,6 @@ std::string quotable(std::string_view name)
     auto end = text.begin();
     utf8::advance(end, longestQuotedName - 1, text.end());
     return std::string(text.begin(), end) + "…";
-}
-
-double ratioOf(Time part, Time whole)
-{
-    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
-
-Time scaledTime(Time time, double factor)
-{
-    constexpr auto limit = static_cast<double>(maxTime);
-    return static_cast<Time>(std::clamp(static_cast<double>(time) * factor, -limit, limit));
-}
-
-Time medianOf(std::vector<Time> times)
-{
-    if (times.empty())
-        return 0;
-    const auto middle = times.begin() + (std::ssize(times) / 2);
-    std::ranges::nth_element(times, middle);
-    return *middle;
 }
 
 } // namespace wideshot

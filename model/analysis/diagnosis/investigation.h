@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/breakdown/breakdown.h"
 #include "model/analysis/causes/delay_costs.h"
 #include "model/analysis/diagnosis/diagnosis.h"
@@ -82,9 +83,5 @@ struct Investigation
 [[nodiscard]] bool hasClockViolations(const Trace &trace);
 // Printable, and short enough for a sentence.
 [[nodiscard]] std::string quotable(std::string_view name);
-[[nodiscard]] double ratioOf(Time part, Time whole);
-[[nodiscard]] Time scaledTime(Time time, double factor);
-// Of an even number, the greater of the two in the middle; 0 of none.
-[[nodiscard]] Time medianOf(std::vector<Time> times);
 
 } // namespace wideshot

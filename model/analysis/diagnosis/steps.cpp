@@ -41,10 +41,9 @@ struct StepSums
 class WindowDivider
 {
 public:
-    WindowDivider(const Trace &trace, const Waits &waits, LaneId lane)
+    WindowDivider(const Trace &trace, const Roles &roles, const Waits &waits, LaneId lane)
         : m_stack(trace.stacks[trace.lanes[lane].firstStack]), m_waits(waits.lanes[lane].waits)
     {
-        const Roles &roles = rolesOf(trace);
         const TimePart between = roles.lanes[lane] == LaneRole::Worker ? TimePart::Insufficient : TimePart::Productive;
         const auto partOf = [&](PathId path) {
             const bool communicates = roles.paths[path].timeClass == TimeClass::Communication;
@@ -164,7 +163,7 @@ private:
             return;
         std::vector<StepSums> &sums = m_sums.local();
         sums.resize(std::max(sums.size(), m_pattern.isNumbered ? m_numbers.size() : windows.size()));
-        WindowDivider divider(m_trace, m_waits, lane);
+        WindowDivider divider(m_trace, m_roles, m_waits, lane);
         for (const auto &[number, range] : windows) {
             const PartTimes times = divider.divide(range);
             const Time productive = m_roles.lanes[lane] == LaneRole::Thread ? times.front() : -1;
@@ -276,7 +275,7 @@ std::shared_ptr<const Table> stepsTable(std::shared_ptr<const Trace> trace, std:
                 writer.integer(step.number);
                 writer.integer(step.range.begin);
                 writer.integer(step.duration);
-                writer.number(steps->median > 0 ? std::optional(ratioOf(step.duration, steps->median)) : std::nullopt);
+                writer.number(knownRatio(step.duration, steps->median));
                 writer.text(step.isSlow ? "yes" : "no");
                 for (const TimePart part : timeParts)
                     writer.integer(step.division.knows(part) ? std::optional(step.division[part]) : std::nullopt);
