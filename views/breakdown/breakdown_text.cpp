@@ -85,7 +85,7 @@ QString partRows(const Figures &figures, bool isDark)
         if (time > 0)
             figure += QStringLiteral(" (%1)").arg(shareText(static_cast<double>(time) / whole));
         const QString name = part == TimePart::Communication && isWaitingApart
-                                 ? QStringLiteral("Communication, not waiting")
+                                 ? QStringLiteral("Communication, no wait seen")
                                  : timePartName(part);
         rows += swatchRow(timePartColour(part, isDark), name, figure);
     }

@@ -17,7 +17,7 @@ namespace {
 constexpr int sheetMargin = 14;
 constexpr int findingPadding = 8;
 // In widths of an average character.
-constexpr int keyWidth = 53;
+constexpr int keyWidth = 55;
 constexpr int leastFindingsWidth = 60;
 constexpr int widestParagraph = 170;
 // In lines: a sheet with more room than this has the findings below the division.

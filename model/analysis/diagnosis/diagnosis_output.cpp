@@ -41,7 +41,7 @@ std::string divisionLines(const Diagnosis &diagnosis, const Division &division)
     std::string lines = fmt::format("How the time divides ({})\n", diagnosis.extent);
     for (const TimePart part : timeParts) {
         const bool isKnown = division.knows(part);
-        lines += fmt::format("  {:<27}{:>10}{}\n", division.titleOf(part),
+        lines += fmt::format("  {:<28}{:>9}{}\n", division.titleOf(part),
                              isKnown ? formatDuration(division[part]) : "unknown",
                              isKnown ? fmt::format("{:>8}", formatShare(division.share(division[part]))) : "");
     }

@@ -37,7 +37,7 @@ std::string_view Division::titleOf(TimePart part) const
     constexpr std::array<std::string_view, timePartCount> titles{"Productive", "Communication", "Waiting",
                                                                  "Insufficient parallelism", "Idle"};
     const bool isRest = part == TimePart::Communication && knowsWaiting;
-    return isRest ? "Communication, not waiting" : titles[static_cast<std::size_t>(part)];
+    return isRest ? "Communication, no wait seen" : titles[static_cast<std::size_t>(part)];
 }
 
 std::string_view Division::helpOf(TimePart part) const

@@ -42,7 +42,7 @@ struct Division
     // Of the total; 0 if that is.
     [[nodiscard]] double share(Time time) const;
     [[nodiscard]] double efficiency() const { return share((*this)[TimePart::Productive]); }
-    // "Productive", "Communication, no wait"; and a sentence that explains it.
+    // "Productive", "Communication, no wait seen"; and a sentence that explains it.
     [[nodiscard]] std::string_view titleOf(TimePart part) const;
     [[nodiscard]] std::string_view helpOf(TimePart part) const;
 
