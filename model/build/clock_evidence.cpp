@@ -72,7 +72,9 @@ bool ClockEvidence::isDoubtful(LaneId from, std::size_t position) const
     const auto isCall = [&](const State &state) {
         return m_trace.names[state.name].category == Category::Communication;
     };
-    const std::optional<State> sender = sendingState(m_trace, flow);
+    std::optional<State> sender = stateAround(m_trace, from, flow.sendTime, Boundary::Earlier);
+    if (const auto next = sendingState(m_trace, flow); !sender || !isCall(*sender) || (next && isCall(*next)))
+        sender = next;
     const std::optional<State> receiver = receivingState(m_trace, flow);
     const bool meansSender = sender && (sender->end == flow.sendTime || isCall(*sender));
     const bool meansReceiver = receiver && (receiver->begin >= flow.receiveTime || isCall(*receiver));

@@ -264,6 +264,9 @@ void TestBuilder::clocks_data()
     const QString flow = "0 state 100 120 give; 0 flow 100 s 1; 1 flow 10 f 1;";
     QTest::newRow("a flow into the begin of a wait") << flow + "1 state 10 130 take" << Time{0} << "";
     QTest::newRow("or into a call") << flow + "1 state 9 130 MPI_Recv" << Time{0} << "";
+    QTest::newRow("from the end of a call")
+        << "0 state 90 100 MPI_Send; 0 state 100 120 work; 0 flow 100 s 1; 1 flow 95 f 1; 1 state 10 95 MPI_Recv"
+        << Time{0} << "";
     QTest::newRow("that ends too early") << flow + "1 state 10 99 take" << Time{90} << "1 clock_shift";
     QTest::newRow("a flow amid other work") << flow + "1 state 0 130 main" << Time{90} << "1 clock_shift";
     QTest::newRow("an id that was used before") << flow + "1 flow 110 f 1" << Time{0} << "";

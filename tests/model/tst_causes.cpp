@@ -73,8 +73,7 @@ void verifySums(const Trace &trace, const Scope &scope)
     Time costs = 0;
     for (const DelayCost &delay : delays.costs)
         costs += delay.cost;
-    QVERIFY2(std::abs(costs - delays.explained) <= std::ssize(delays.costs) + 10,
-             qPrintable(QString::number(costs - delays.explained)));
+    QVERIFY2(std::abs(costs - delays.explained) <= 10, qPrintable(QString::number(costs - delays.explained)));
 
     Time waited = 0;
     for (const LaneId lane : scope.lanes) {
@@ -151,6 +150,12 @@ void TestCauses::waits_data()
         << lateSend + "0 state 32 33 MPI_Send; 0 send 32 1 1; 1 state 10 31 MPI_Recv; 1 receive 31 0 0; 1 state 31 40 "
                       "MPI_Recv; 1 receive 40 0 1"
         << "21, 0, 0, 0, 0, 0" << "";
+    const QString twoReceives = "1 state 10 33 MPI_Recv; 1 state 33 45 MPI_Recv;";
+    const QString twoSends = "0 state 30 40 MPI_Send; 0 state 40 42 MPI_Send;" + twoReceives;
+    QTest::newRow("flows at the calls' begins")
+        << twoSends + "0 flow 30 s 1; 0 flow 40 s 2; 1 flow 10 f 1; 1 flow 33 f 2" << "27, 0, 0, 0, 0, 0" << "";
+    QTest::newRow("flows at the calls' ends")
+        << twoSends + "0 flow 40 s 1; 0 flow 42 s 2; 1 flow 33 f 1; 1 flow 45 f 2" << "27, 0, 0, 0, 0, 0" << "";
     QTest::newRow("a send that outlasts the post")
         << "0 state 0 30 MPI_Ssend; 0 send 0 1 0; 1 state 25 31 MPI_Recv; 1 receive 31 0 0" << "0, 25, 0, 0, 0, 0"
         << "";

@@ -8,6 +8,8 @@ namespace {
 
 // Where a clock is coarse, many calls can touch one moment; no more than these are weighed.
 constexpr std::size_t mostCandidateCalls = 64;
+// At each end of a lane, to learn where in its calls the points are put.
+constexpr std::size_t sampledPoints = 64;
 
 // A point at the very end of a call more likely belongs to the next one, if points are recorded as calls begin.
 bool liesWithin(TimeRange call, Time time, Boundary boundary)
@@ -103,13 +105,33 @@ CallId CallLinker::callAt(Time time, std::size_t &hint, Score &&score)
     return best;
 }
 
+// A point between two calls could be of either. The writer's habit shows where only one of them can be meant, which
+// in a row of calls is at its first or its last.
+Boundary CallLinker::boundaryOf(const Column &times, bool Role::*fits, Boundary usual)
+{
+    int begins = 0; // less ends
+    std::size_t hint = 0;
+    const auto weigh = [&](std::size_t, Time time) {
+        const auto touches = [&](Time TimeRange::*edge) {
+            const auto score = [&](const Call &call) { return call.role->*fits && call.range.*edge == time ? 1 : 0; };
+            return callAt(time, hint, score) == noCall ? 0 : 1;
+        };
+        begins += touches(&TimeRange::begin) - touches(&TimeRange::end);
+    };
+    const std::size_t head = std::min(times.size(), sampledPoints);
+    times.forEach(0, head, weigh);
+    times.forEach(std::max(head, times.size() - head), times.size(), weigh);
+    return begins == 0 ? usual : begins > 0 ? Boundary::Later : Boundary::Earlier;
+}
+
 void CallLinker::linkSends(LaneId lane)
 {
     const Column &times = m_trace.lanes[lane].sends.times;
+    const Boundary boundary = boundaryOf(times, &Role::canSend, Boundary::Later);
     std::size_t hint = 0;
     times.forEach(0, m_calls.empty() ? 0 : times.size(), [&](std::size_t position, Time time) {
         const CallId id = callAt(time, hint, [&](const Call &call) {
-            return fitness(call.role->canSend, liesWithin(call.range, time, Boundary::Later), call.sends == 0);
+            return fitness(call.role->canSend, liesWithin(call.range, time, boundary), call.sends == 0);
         });
         if (id == noCall || m_calls[id].role->kind != OperationKind::Shadow)
             return;
@@ -126,15 +148,20 @@ void CallLinker::linkReceives(LaneId lane)
     const Receives &receives = m_trace.lanes[lane].receives;
     std::size_t hint = 0;
     std::size_t postHint = 0;
+    const Boundary ofFlows = boundaryOf(receives.times, &Role::canReceive, Boundary::Later);
     receives.times.forEach(0, m_calls.empty() ? 0 : receives.times.size(), [&](std::size_t row, Time time) {
         const auto from = static_cast<LaneId>(receives.peers[row]);
         const auto position = static_cast<std::size_t>(receives.positions[row]);
         const Sends &sends = m_trace.lanes[from].sends;
         const MessageDetail &detail = m_trace.messageDetails[sends.details[position]];
-        if (const auto next =
-                detail.endsAtNextState ? receivingState(m_trace, message(m_trace, from, position)) : std::nullopt)
-            time = next->begin;
-        const Boundary boundary = detail.name ? Boundary::Later : Boundary::Earlier;
+        Boundary boundary = detail.name ? ofFlows : Boundary::Earlier;
+        // A flow that ends in a receive means it, even if its writer forgot to bind it there.
+        const auto receivesAny = [](const Call &call) { return call.role->canReceive ? 1 : 0; };
+        if (detail.endsAtNextState && callAt(time, hint, receivesAny) == noCall) {
+            const std::optional<State> next = receivingState(m_trace, message(m_trace, from, position));
+            time = next ? next->begin : time;
+            boundary = Boundary::Later;
+        }
         const CallId id = callAt(time, hint, [&](const Call &call) {
             return fitness(call.role->canReceive, liesWithin(call.range, time, boundary), call.receives == 0);
         });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/analysis/causes/waits.h"
+#include "model/states.h"
 
 #include <limits>
 
@@ -71,6 +72,7 @@ private:
     void readCalls(const Stack &stack);
     template <typename Score>
     [[nodiscard]] CallId callAt(Time time, std::size_t &hint, Score &&score);
+    [[nodiscard]] Boundary boundaryOf(const Column &times, bool Role::*fits, Boundary usual);
     void linkSends(LaneId lane);
     void linkReceives(LaneId lane);
     [[nodiscard]] PendingSpans linkRequests(LaneId lane, ColumnWriter &writer);

@@ -282,12 +282,18 @@ private:
 
     void listCosts()
     {
+        double carry = 0; // what rounding leaves, which with many small costs adds up
         for (LaneId lane = 0; lane < m_accounts.size(); ++lane) {
             const LaneAccount account = std::move(m_accounts[lane]);
             const std::ptrdiff_t first = std::ssize(m_result.costs);
             for (std::uint32_t place = 0; place < account.places.size(); ++place) {
                 const LaneAccount::OfPlace &sums = account.places[place];
-                if (const Time cost = std::llround(std::min(sums.cost, static_cast<double>(maxTime))); cost > 0)
+                if (sums.cost <= 0)
+                    continue;
+                carry += std::min(sums.cost, static_cast<double>(maxTime));
+                const Time cost = std::llround(carry);
+                carry -= static_cast<double>(cost);
+                if (cost > 0)
                     m_result.costs.push_back(
                         {lane, m_windows.lanes[lane].pathOf(place), cost, m_windows.windows[sums.worstWindow].range});
             }
