@@ -250,6 +250,8 @@ private Q_SLOTS:
         QCOMPARE(reason("a 0 10", "", ""), "the time of B is unknown.");
         QCOMPARE(reason("a 0 10; old 10 20", "a 0 10", "old"), "no name in B matches 'old'.");
         QCOMPARE(reason("a 0 10; b 10 20", "a 0 10; b 10 10", "b"), "tested");
+        const auto lacking = compareRuns(run({"a 0 10", "a 0 20", "a 0 10"}), run({"a 0 10", "", "a 0 10"}));
+        QCOMPARE(testLimit(*lacking, {0, true}, CompareBy::Name, "").outcome, LimitVerdict::Outcome::Untested);
     }
 
     void followsIntervalsAcrossSizes()

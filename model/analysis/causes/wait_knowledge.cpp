@@ -177,19 +177,7 @@ private:
 
     void judgeRanks()
     {
-        if (m_calls.mpi == 0)
-            return;
-        const Roles &roles = rolesOf(m_trace);
-        std::int64_t expected = 0;
-        bool hasGap = false;
-        for (const Process &process : m_trace.processes) {
-            if (std::ranges::any_of(process.lanes(),
-                                    [&](LaneId lane) { return roles.lanes[lane] == LaneRole::Thread; })) {
-                hasGap = hasGap || process.rank > expected;
-                expected = process.rank + 1;
-            }
-        }
-        if (!hasGap && countOfProblems("missing_events unusable_file") == 0)
+        if (m_calls.mpi == 0 || (!skipsRank(m_trace) && countOfProblems("missing_events unusable_file") == 0))
             return;
         for (Knowledge &knowledge : m_waits.ofKinds)
             lowerKnowledge(knowledge, Knowledge::Partial);
@@ -204,6 +192,20 @@ private:
 };
 
 } // namespace
+
+bool skipsRank(const Trace &trace)
+{
+    const Roles &roles = rolesOf(trace);
+    std::int64_t expected = 0;
+    for (const Process &process : trace.processes) {
+        if (std::ranges::none_of(process.lanes(), [&](LaneId lane) { return roles.lanes[lane] == LaneRole::Thread; }))
+            continue;
+        if (process.rank > expected)
+            return true;
+        expected = process.rank + 1;
+    }
+    return false;
+}
 
 void stateKnowledge(const Trace &trace, const WaitEvidence &evidence, Waits &waits)
 {

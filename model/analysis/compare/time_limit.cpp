@@ -1,5 +1,6 @@
 #include "model/analysis/compare/time_limit.h"
 
+#include "model/analysis/causes/wait_knowledge.h"
 #include "model/analysis/compare/comparison_text.h"
 #include "model/pattern.h"
 #include "model/text.h"
@@ -112,11 +113,14 @@ std::optional<TimeLimit> TimeLimit::parse(std::string_view text)
 LimitVerdict testLimit(const Comparison &comparison, TimeLimit limit, CompareBy by, std::string_view pattern)
 {
     LimitVerdict verdict = verdictOnTimes(comparison, limit, by, pattern);
-    const std::vector<Problem> &problems = comparison.runs[runB]->trace->problems;
-    const auto loss = std::ranges::find_if(problems, losesTime);
-    if (verdict.outcome == LimitVerdict::Outcome::Within && loss != problems.end())
+    if (verdict.outcome != LimitVerdict::Outcome::Within)
+        return verdict;
+    const Trace &b = *comparison.runs[runB]->trace;
+    if (const auto loss = std::ranges::find_if(b.problems, losesTime); loss != b.problems.end())
         return untestedBecause(
             fmt::format("a part of B is missing ({}), so it may be slower than it seems", loss->kind));
+    if (skipsRank(b) && comparison.runs[runB]->divisor(false) < comparison.runs[runA]->divisor(false))
+        return untestedBecause("a rank of B is missing, so it may be slower than it seems");
     return verdict;
 }
 
