@@ -207,6 +207,9 @@ private Q_SLOTS:
                                       << QStringList{"straggler"} << "rank 3";
         QTest::newRow("once") << slowIf([](LaneId rank, int step) { return rank == 3 && step == 4; })
                               << QStringList{"imbalance"} << "One call of solve on rank 3";
+        QTest::newRow("more turns than others")
+            << slowIf([](LaneId rank, int step) { return rank == (step <= 4 ? 0 : LaneId(step)); })
+            << QStringList{"imbalance"} << "solve";
         QTest::newRow("in turns") << slowIf([](LaneId rank, int step) { return rank % 10 == LaneId(step - 1); })
                                   << QStringList{"imbalance"} << "take turns";
         QTest::newRow("half") << slowIf([](LaneId rank, int) { return rank % 2 == 0; }) << QStringList{"imbalance"}
@@ -215,6 +218,9 @@ private Q_SLOTS:
                                  << "from 100 ms on rank 0 to 250 ms on rank 15";
         QTest::newRow("an idle root") << Work([](LaneId rank, int) { return rank == 0 ? 0 : 10 * ms; })
                                       << QStringList{"imbalance"} << "Only 15 of the 16 ranks";
+        QTest::newRow("an idle root and a slope")
+            << Work([](LaneId rank, int) { return rank * ms; }) << QStringList{"imbalance"}
+            << "from 10.0 ms on rank 1 to 150 ms on rank 15";
     }
     void tellsShapesApart()
     {
@@ -240,6 +246,45 @@ private Q_SLOTS:
             QCOMPARE(kindsOf(diagnosis), {"straggler"});
             QCOMPARE(diagnosis.findings.front().lane, 2);
             QCOMPARE(diagnosis.findings.front().cost, 3 * 50 * ms);
+        }
+    }
+
+    void findsStragglerWhereTransfersTakeNoTime()
+    {
+        LockstepRun run(4);
+        for (int step = 0; step < 5; ++step) {
+            run.work("solve", [](LaneId rank) { return rank == 2 ? 20 * ms : 10 * ms; });
+            run.lane(2).state((step + 1) * 20 * ms, (step + 1) * 20 * ms, run.name("MPI_Allreduce"));
+            run.meet("MPI_Allreduce", 0);
+        }
+        const Diagnosis diagnosis = diagnosed(run.finish());
+        QCOMPARE(kindsOf(diagnosis), {"straggler"});
+        QCOMPARE(diagnosis.findings.front().lane, 2);
+        QCOMPARE(diagnosis.findings.front().cost, 3 * 50 * ms);
+    }
+
+    void seesStragglerPastLongStart()
+    {
+        LockstepRun run(4);
+        run.work("MPI_Init", 1000 * ms);
+        iterate(run, [](LaneId rank, int) { return rank == 1 ? 15 * ms : 10 * ms; });
+        QCOMPARE(kindsOf(diagnosed(run.finish())), QStringList({"startup", "straggler"}));
+    }
+
+    void findsLateStartThatNoWaitShows()
+    {
+        for (const std::string_view call : {"MPI_Bcast", "MPI_Finalize", ""}) {
+            LockstepRun run(32);
+            run.work("", [](LaneId rank) { return rank == 7 ? 100 * ms : 0; });
+            for (int step = 0; step < 5; ++step) {
+                run.work("solve", 10 * ms);
+                if (call == "MPI_Bcast" || (step == 4 && !call.empty()))
+                    run.meet(call);
+            }
+            // If nobody waits for it, it may as well be its clock.
+            const Diagnosis diagnosis = diagnosed(run.finish());
+            QCOMPARE(kindsOf(diagnosis), call.empty() ? QStringList() : QStringList{"late_start"});
+            QVERIFY(call.empty() || (diagnosis.findings[0].lane == 7 && diagnosis.findings[0].cost == 31 * 100 * ms));
         }
     }
 

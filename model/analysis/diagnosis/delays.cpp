@@ -17,17 +17,15 @@ Time roomForSums(const Investigation &run)
 {
     const Division &left = run.unexplained;
     Time room = left[TimePart::Idle];
-    if (!run.knowsAllWaits()) {
+    // Aligned clocks are only as good as the bounds that they rest on.
+    if (!run.knowsAllWaits() || run.exceeds(run.untracedWaits, leastFindingShare) ||
+        std::ranges::any_of(run.trace.processes, &Process::clockOffset)) {
         // A wait that goes back to a communication call may go on through an unknown wait in it.
         const Time waiting = std::max<Time>(0, left[TimePart::Waiting] - run.productiveDelay());
         return saturatingAdd(room, saturatingAdd(left[TimePart::Communication], waiting));
     }
-    // Ranks wait for each other in calls such as MPI_Finalize too, but those have no partners.
-    for (const auto &[name, time] : run.transfers) {
-        const Role role = roleOf(run.trace.names[name]);
-        if (role.isMpi && !role.isInit && (role.kind == OperationKind::StartUp || role.kind == OperationKind::Other))
-            room = saturatingAdd(room, time);
-    }
+    for (const auto &[name, time] : run.transfers)
+        room = saturatingAdd(room, mayHideWaits(run, name) ? time : 0);
     return room;
 }
 
@@ -46,6 +44,8 @@ std::vector<RankTime> productiveTimes(const Investigation &run)
 
 void traceWaitsBack(Investigation &run, const std::function<bool(const Wait &)> &counts)
 {
+    if (run.division[TimePart::Waiting] == 0)
+        return;
     DelayCosts costs = delayCosts(run.trace, run.scope, counts, run.stop);
     const double unsoundShare = ratioOf(costs.unexplained, saturatingAdd(costs.explained, costs.unexplained));
     if (unsoundShare > mostUnsoundShare && run.exceeds(costs.unexplained, leastFindingShare) &&
@@ -53,8 +53,18 @@ void traceWaitsBack(Investigation &run, const std::function<bool(const Wait &)> 
         run.trustsClocks = false;
     if (!run.trustsClocks)
         return;
+    run.untracedWaits = costs.unexplained;
     run.lateCalls = std::move(costs.operations);
     run.delays = std::move(costs.costs);
+}
+
+bool mayHideWaits(const Investigation &run, NameId name)
+{
+    if (!run.knowsAllWaits())
+        return true;
+    // Calls such as MPI_Finalize have no partners.
+    const Role role = roleOf(run.trace.names[name]);
+    return role.isMpi && !role.isInit && (role.kind == OperationKind::StartUp || role.kind == OperationKind::Other);
 }
 
 void addDelaysOfSums(Investigation &run)

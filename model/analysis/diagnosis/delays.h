@@ -9,6 +9,8 @@ namespace wideshot {
 
 // From the waits that `counts` passes, or all. If they show that the clocks disagree, there are none.
 void traceWaitsBack(Investigation &run, const std::function<bool(const Wait &)> &counts);
+// Whether ranks may wait for each other in the calls of that name without any wait showing it.
+[[nodiscard]] bool mayHideWaits(const Investigation &run, NameId name);
 // Those that no wait shows: they end as idle time, or in calls whose partners are unknown.
 void addDelaysOfSums(Investigation &run);
 

@@ -31,18 +31,19 @@ std::string describeImbalance(const Investigation &run, const Workload &workload
         return fmt::format(
             "The others are served one after another by {}, which spends {} in {} between its many MPI calls. {}",
             run.labelOf(lane), formatDuration(excess->own.time), name, cost);
-    const std::vector<RankTime> times = workload.timesIn(work, run.ranks);
-    const RankTime &most = times.front();
+    std::vector<RankTime> times = workload.timesIn(work, run.ranks);
+    const RankTime most = times.front();
     const std::int64_t runners = std::ranges::count_if(times, &RankTime::time);
     if (runners == 0)
         return plain;
     if (runners == 1)
         return fmt::format("Only {} runs {}, for {}. {}", run.labelOf(most.lane), name, formatDuration(most.time),
                            cost);
-    if (runners < std::ssize(times))
+    if (scaledTime(most.time, static_cast<double>(std::ssize(times) - runners)) >= finding.cost / 2)
         return fmt::format("Only {} of the {} ranks run {}, for up to {} on {}. {}", formatCount(runners),
                            formatCount(std::ssize(times)), name, formatDuration(most.time), run.labelOf(most.lane),
                            cost);
+    times.resize(static_cast<std::size_t>(runners));
     Time uneven = 0;
     for (const RankTime &each : times)
         uneven = saturatingAdd(uneven, most.time - each.time);

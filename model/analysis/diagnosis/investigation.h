@@ -44,6 +44,7 @@ struct Investigation
     Time budget = 0;           // ranks x execution
 
     bool trustsClocks = true;
+    Time untracedWaits = 0;               // those that lead back to no cause
     std::vector<std::uint64_t> lateCalls; // by lane: those that were late through its own excess
 
     // What is still to explain. A rule takes out what it reports, so nothing is charged twice.

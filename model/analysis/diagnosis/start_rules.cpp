@@ -26,6 +26,11 @@ Time startOfRank(const Investigation &run, LaneId lane)
     return stack.times.front();
 }
 
+Time endOfRank(const Investigation &run, LaneId lane)
+{
+    return run.trace.stacks[run.trace.lanes[lane].firstStack].times.back();
+}
+
 // The first linked call that is part of a collective in which one can wait.
 std::optional<std::size_t> firstCollectiveCall(const Waits &waits, LaneId lane)
 {
@@ -60,7 +65,8 @@ public:
     {
         const LaneId lane = m_run.ranks[m_latest];
         const Time lateness = latenessOf(m_latest);
-        const Time passedOn = takePassedOn();
+        Time passedOn = takePassedOn();
+        passedOn = saturatingAdd(passedOn, takeHiddenWaits(lateness, passedOn));
         const Time cost = saturatingAdd(saturatingAdd(m_waited, passedOn), passedOn > 0 ? takeIdleAtEnd(lateness) : 0);
         m_run.takeUnexplained(m_waited, {TimePart::Waiting});
         if (!m_run.exceeds(cost, leastFindingShare))
@@ -151,8 +157,7 @@ private:
     {
         std::vector<Time> ends;
         for (const LaneId lane : m_run.ranks)
-            ends.push_back(
-                std::min(m_run.trace.stacks[m_run.trace.lanes[lane].firstStack].times.back(), m_run.scope.range.end));
+            ends.push_back(std::min(endOfRank(m_run, lane), m_run.scope.range.end));
         Time idle = 0;
         for (const Time end : ends)
             idle = saturatingAdd(idle, std::clamp<Time>(ends[m_latest] - end, 0, std::max<Time>(0, lateness)));
@@ -161,6 +166,32 @@ private:
         idle = std::min(idle, m_run.unexplained[TimePart::Idle]);
         m_run.takeUnexplained(idle, {TimePart::Idle});
         return idle;
+    }
+
+    // Ranks that begin earlier and yet end with it have waited somewhere, whether or not a wait shows it. A clock that
+    // is ahead is told apart, as it makes no rank last longer.
+    Time takeHiddenWaits(Time lateness, Time shown)
+    {
+        const auto lengthOf = [&](std::size_t rank) { return endOfRank(m_run, m_run.ranks[rank]) - m_starts[rank]; };
+        const TimeRange range = m_run.scope.range;
+        if (claimsAny() || lateness <= 0 || range.begin > m_starts[m_latest] - lateness ||
+            range.end < endOfRank(m_run, m_run.ranks[m_latest]) || isCutShort(m_run.trace))
+            return 0;
+        Time hidden = 0;
+        for (std::size_t rank = 0; rank < m_starts.size(); ++rank)
+            hidden = saturatingAdd(hidden, std::clamp<Time>(lengthOf(rank) - lengthOf(m_latest), 0, lateness));
+        hidden -= shown;
+        const auto roomIn = [&](const auto &entry) { return mayHideWaits(m_run, entry.first) ? entry.second : 0; };
+        const auto most = std::ranges::max_element(m_run.transfers, {}, roomIn);
+        if (hidden <= 0 || most == m_run.transfers.end())
+            return 0;
+        const Time inWaits = std::min(hidden, m_run.untracedWaits);
+        const Time inCalls = std::min(hidden - inWaits, roomIn(*most));
+        if (!m_run.exceeds(inWaits + inCalls, leastFindingShare))
+            return 0;
+        m_run.takeUnexplained(inWaits, {TimePart::Waiting});
+        m_run.takeTransfer(most->first, inCalls);
+        return inWaits + inCalls;
     }
 
     Investigation &m_run;
@@ -194,7 +225,7 @@ void findStartup(Investigation &run)
 
 void findLateStart(Investigation &run)
 {
-    if (!run.isTraced || !run.trustsClocks || run.division[TimePart::Waiting] == 0)
+    if (!run.isTraced || !run.trustsClocks)
         return;
     if (!run.hasPeers) {
         traceWaitsBack(run, {});

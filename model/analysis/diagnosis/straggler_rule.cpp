@@ -1,3 +1,4 @@
+#include "model/analysis/charts/instance_scanner.h"
 #include "model/analysis/diagnosis/delays.h"
 #include "model/analysis/diagnosis/rules.h"
 #include "model/analysis/diagnosis/workload.h"
@@ -19,6 +20,35 @@ constexpr double beyondChance = 4;
 constexpr double leastSlowerShare = 0.15; // of its own time in the work
 constexpr std::size_t manyRanks = 12;
 constexpr std::size_t mostRanksNamed = 4;
+
+// The time of the lane's calls of that name without the two longest, or without their longer half.
+Time timeOfShorterCalls(const Investigation &run, LaneId lane, NameId name, bool dropsHalf)
+{
+    NameSet names(run.trace.names.size());
+    names[name] = true;
+    std::vector<Time> times;
+    InstanceScanner(run.trace, names)
+        .forEach(run.trace.lanes[lane].firstStack, run.scope.range,
+                 [&](std::size_t, Time duration) { times.push_back(duration); });
+    const std::ptrdiff_t dropped = std::max<std::ptrdiff_t>(leastLateCalls - 1, dropsHalf ? std::ssize(times) / 2 : 0);
+    const auto last = times.end() - std::min(dropped, std::ssize(times));
+    std::ranges::nth_element(times, last);
+    return std::reduce(times.begin(), last, Time{0}, saturatingAdd);
+}
+
+// The least cost of a straggler. What is paid once, and clocks that nothing aligns, stretch the run and must not hide
+// a rank that slows all the rest of it.
+Time leastStragglerCost(const Investigation &run)
+{
+    Time longest = 0;
+    for (const Member &member : run.breakdown->members(run.program.value_or(0), run.stop))
+        longest = std::max(longest, member.figures[Characteristic::Execution].value_or(0));
+    const Time budget = std::min(run.budget, scaledTime(longest, static_cast<double>(run.ranks.size())));
+    Time repeated = budget;
+    for (const Finding &finding : run.findings)
+        repeated -= finding.kind == FindingKind::Startup || finding.kind == FindingKind::LateStart ? finding.cost : 0;
+    return std::max({Time{1}, scaledTime(repeated, leastDelayShare), scaledTime(budget, leastFindingShare)});
+}
 
 class Suspect
 {
@@ -44,16 +74,17 @@ public:
                !std::ranges::binary_search(m_service, m_run.workOf(delay.path));
     }
 
-    [[nodiscard]] bool isStraggler() const
+    [[nodiscard]] bool isStraggler(Time leastCost) const
     {
         if (!std::ranges::binary_search(m_group, m_lane) || excess().isOneCall())
             return false;
         const Time cost = m_run.delayOf([&](const Delay &delay) { return answersFor(delay); });
-        if (!m_run.exceeds(cost, leastDelayShare))
+        if (cost < leastCost)
             return false;
         const double share = ratioOf(cost, m_run.productiveDelay());
         return canAccountFor(m_run, sumOfExcesses(m_excesses), cost) && isRepeated(cost) &&
-               ((share >= 0.25 && worksClearlyLonger()) || (share >= 0.5 && isClearlyLateMoreOften(share)));
+               ((share >= 0.25 && worksClearlyLonger()) || (share >= 0.5 && isClearlyLateMoreOften(share))) &&
+               !isSlowInFewCalls(share);
     }
 
     [[nodiscard]] std::string sentence(Time cost, bool isFirst) const
@@ -119,6 +150,18 @@ private:
         return !isRare && (lateCalls() >= leastLateCalls || bySums > cost / 2);
     }
 
+    // One late call makes many late as it passes round a ring, and when ranks take turns, some have more turns. So it
+    // must be slow without its two longest calls; unless it causes half of the delay, even in its shorter half.
+    [[nodiscard]] bool isSlowInFewCalls(double share) const
+    {
+        const RankTime &peer = m_times[(m_group.size() + m_times.size() - 1) / 2];
+        if (!m_run.isTraced || !excess().isLeaf() || peer.time == 0)
+            return false;
+        const Time own = timeOfShorterCalls(m_run, m_lane, excess().own.id, share < 0.5);
+        const Time usual = timeOfShorterCalls(m_run, peer.lane, excess().own.id, share < 0.5);
+        return usual > 0 && ratioOf(own - usual, usual) < ratioOf(excess().amount(), peer.time) / 4;
+    }
+
     [[nodiscard]] bool worksClearlyLonger() const
     {
         const std::span rest = std::span(m_times).subspan(m_group.size());
@@ -177,7 +220,10 @@ private:
 
 void findStragglers(Investigation &run)
 {
-    if (!run.hasPeers || !run.exceeds(run.productiveDelay(), leastDelayShare))
+    if (!run.hasPeers || run.delays.empty())
+        return;
+    const Time leastCost = leastStragglerCost(run);
+    if (run.productiveDelay() < leastCost)
         return;
     const Workload workload(run);
     const std::vector<DelaySum> byLane = sumDelaysBy(run, std::mem_fn(&Delay::lane));
@@ -187,7 +233,7 @@ void findStragglers(Investigation &run)
         if (!isWorthLook || !std::ranges::binary_search(run.ranks, sum.key))
             continue;
         const Suspect suspect(run, workload, sum.key);
-        if (!suspect.isStraggler())
+        if (!suspect.isStraggler(leastCost))
             continue;
         Finding finding = findingAbout(run, FindingKind::Straggler, sum.key, suspect.excess().own.id);
         finding.cost = run.takeDelays([&](const Delay &delay) { return suspect.answersFor(delay); });

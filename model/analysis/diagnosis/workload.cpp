@@ -30,15 +30,17 @@ TimeRange spanOfThread(const Investigation &run, LaneId lane)
     return {std::clamp(times.front(), range.begin, range.end), std::clamp(times.back(), range.begin, range.end)};
 }
 
-// The standard deviation of the sum of the calls. That of one is about a third of their range; but no more than twice
-// from the shortest to the mean, as one long call, such as the first, must not hide a steady difference.
+// The standard deviation of the sum of the calls. That of one is about a third of their range, or more if they are
+// few; but no more than twice from the shortest to the mean, as one long call, such as the first, must not hide a
+// steady difference.
 std::optional<Time> scatterOf(const Work &work)
 {
     const CallTotals &calls = work.calls;
     if (calls.calls < 3 || calls.min > calls.max)
         return std::nullopt;
     const Time meanOfRest = (calls.sum - calls.max) / static_cast<Time>(calls.calls - 1);
-    const Time ofOne = std::min((calls.max - calls.min) / 3, 2 * (meanOfRest - calls.min));
+    const Time ofOne = std::min(scaledTime(calls.max - calls.min, 1 / std::min(3.0, std::sqrt(calls.calls))),
+                                2 * (meanOfRest - calls.min));
     return scaledTime(ofOne, std::min(1.0, ratioOf(work.time, calls.sum)) * std::sqrt(calls.calls));
 }
 
