@@ -40,7 +40,6 @@ public:
 
     // Null until the runs are compared, and in the other mode.
     [[nodiscard]] CompareView *changeView() const { return m_change; }
-    [[nodiscard]] ScalingView *scalingView() const { return m_scaling; }
 
 Q_SIGNALS:
     // The title, or what belongs in the menus.

@@ -4,6 +4,7 @@
 #include "model/pattern.h"
 #include "model/progress.h"
 #include "tests/model/plain_breakdown.h"
+#include "tests/support/random_scope.h"
 #include "tests/support/table_cells.h"
 
 #include <QTest>
@@ -171,17 +172,6 @@ private:
     Time m_now = 0;
     std::vector<TimeRange> m_regions;
 };
-
-Scope randomScope(const Trace &trace, std::mt19937_64 &random)
-{
-    Scope scope = trace.wholeScope();
-    const auto anyTime = [&] { return static_cast<Time>(random() % static_cast<std::uint64_t>(trace.duration + 1)); };
-    const auto [begin, end] = std::minmax({anyTime(), anyTime()});
-    scope.range = {begin, begin + 1 + ((end - begin) >> (random() % 2 == 0 ? 0 : random() % 12))};
-    if (random() % 2 == 0)
-        std::erase_if(scope.lanes, [&](LaneId) { return random() % 3 == 0; });
-    return scope;
-}
 
 plain::Names namesOf(const Breakdown &breakdown, IntervalId id)
 {

@@ -6,6 +6,7 @@
 #include "tests/model/plain_causes.h"
 #include "tests/model/script.h"
 #include "tests/support/random_run.h"
+#include "tests/support/random_scope.h"
 
 #include <QTest>
 
@@ -47,15 +48,6 @@ QString listing(const Table &table, const QStringList &keys)
         rows << cells.join(' ');
     }
     return rows.join(", ");
-}
-
-Scope randomScope(const Trace &trace, std::mt19937 &random)
-{
-    const Time begin = static_cast<Time>(random() % trace.duration);
-    Scope scope{{begin, begin + 1 + static_cast<Time>(random() % (trace.duration - begin))}, trace.wholeScope().lanes};
-    if (random() % 2 == 0)
-        std::erase_if(scope.lanes, [&](LaneId) { return random() % 3 == 0; });
-    return scope;
 }
 
 Time waitingIn(const Trace &trace, const Scope &scope)

@@ -465,6 +465,15 @@ private Q_SLOTS:
         QVERIFY(desk.panel->chart().emptyText().contains("is unknown"));
     }
 
+    void pictureOfUnshownPanelLeavesTheWorkToItsPainting()
+    {
+        Viewport viewport(threeRanks());
+        BreakdownPanel panel(viewport);
+        const Picture picture = panel.pictureMaker()({900, 600}, 1);
+        QVERIFY(finishedWaitsOf(viewport.trace()) == nullptr);
+        QVERIFY(shareOfColour(renderPicture(picture), {0, 0, 900, 200}, amber) > 0.005);
+    }
+
     void pictureHasTreeAndChart()
     {
         Desk<BreakdownPanel> desk;

@@ -183,8 +183,10 @@ void BreakdownPanel::takeSettings(const Panel &other)
 PictureMaker BreakdownPanel::pictureMaker()
 {
     const TableLines *lines = m_tree->view().pager().lines();
-    if (lines == nullptr)
-        return viewPictureMaker(PictureView::Breakdown, viewport().state());
+    const auto &source = m_tree->chosen().source;
+    // Behind another panel, it has not followed the range.
+    if (lines == nullptr || !source || (!isVisible() && source->scope() != viewport().state().scope()))
+        return [state = viewport().state()](QSize size, qreal) { return breakdownTreePicture(state, size); };
     const BreakdownScene scene{.chosen = m_tree->chosen(),
                                .rows = lines->table(0, lines->count()),
                                .bars = m_chart->shownBars(),

@@ -1,5 +1,6 @@
 #include "views/breakdown/breakdown_picture.h"
 
+#include "model/analysis/tree_order.h"
 #include "model/text.h"
 #include "views/breakdown/breakdown_text.h"
 #include "views/breakdown/interval_rows.h"
@@ -152,13 +153,15 @@ std::vector<std::size_t> intervalsNamed(const Trace &trace, const Breakdown &bre
             texts.insert(trace.names[name].text);
     }
     const std::vector<Interval> &intervals = breakdown.intervals();
-    std::set<std::size_t> kept;
-    for (IntervalId id = 0; id < intervals.size(); ++id) {
-        std::optional<IntervalId> next = texts.contains(intervals[id].name) ? std::optional(id) : std::nullopt;
-        while (next && kept.insert(*next).second)
-            next = intervals[*next].parent;
-    }
+    const auto kept = wantedWithAncestors(intervals, [&](const Interval &each) { return texts.contains(each.name); });
     return {kept.begin(), kept.end()};
+}
+
+BreakdownScene sceneOfTree(const ViewState &state, IntervalId chosen)
+{
+    const auto source = std::make_shared<ScopedBreakdown>(state.trace, state.scope());
+    source->findIdealTime({});
+    return {.chosen = {source, chosen}, .rows = std::make_shared<IntervalRows>(source, std::stop_token())};
 }
 
 } // namespace
@@ -199,13 +202,17 @@ Picture breakdownScenePicture(ViewState state, BreakdownScene scene, QSize size)
             }};
 }
 
+Picture breakdownTreePicture(ViewState state, QSize size)
+{
+    return {size, [state = std::move(state), size](QPainter &painter) {
+                breakdownScenePicture(state, sceneOfTree(state, 0), size).paint(painter);
+            }};
+}
+
 Picture breakdownPicture(ViewState state, QSize size, const PictureOptions &options)
 {
-    const auto source = std::make_shared<ScopedBreakdown>(state.trace, state.scope());
-    source->findIdealTime({});
-    BreakdownScene scene{.chosen = {source, options.interval.value_or(0)},
-                         .rows = std::make_shared<IntervalRows>(source, std::stop_token())};
-    const Breakdown &breakdown = *source->breakdown({});
+    BreakdownScene scene = sceneOfTree(state, options.interval.value_or(0));
+    const Breakdown &breakdown = *scene.chosen.source->breakdown({});
     if (options.names)
         scene.rows = pickedRows(scene.rows, intervalsNamed(*state.trace, breakdown, *options.names));
     if (scene.chosen.interval() != nullptr) {

@@ -16,8 +16,11 @@ struct BreakdownScene
     BarSpan span;
 };
 
-// Both are for the GUI thread. The second computes its scene first, so it is for the command line.
+// With a chart, only for the GUI thread.
 [[nodiscard]] Picture breakdownScenePicture(ViewState state, BreakdownScene scene, QSize size);
+// Without a chart, so that all the work can be left to the thread that paints.
+[[nodiscard]] Picture breakdownTreePicture(ViewState state, QSize size);
+// It computes its scene at once, so it is for the command line.
 [[nodiscard]] Picture breakdownPicture(ViewState state, QSize size, const PictureOptions &options);
 
 } // namespace wideshot

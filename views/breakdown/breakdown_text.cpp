@@ -29,21 +29,6 @@ std::string sourceText(const Interval &interval)
 
 } // namespace
 
-QString durationText(std::optional<Time> time)
-{
-    return plainText(time ? formatDuration(*time) : "unknown");
-}
-
-QString shareText(std::optional<double> share)
-{
-    return plainText(share ? formatShare(*share) : "unknown");
-}
-
-QString explanation(const QString &title, const QString &help)
-{
-    return QStringLiteral("<b>%1</b><br>%2").arg(htmlText(title), help.toHtmlEscaped());
-}
-
 QString explanation(const Term &term)
 {
     return explanation(plainText(term.title), plainText(term.help));
@@ -84,9 +69,7 @@ QString partRows(const Figures &figures, bool isDark)
         QString figure = durationText(time > 0 || isPartKnown(figures, part) ? std::optional(time) : std::nullopt);
         if (time > 0)
             figure += QStringLiteral(" (%1)").arg(shareText(static_cast<double>(time) / whole));
-        const QString name = part == TimePart::Communication && isWaitingApart
-                                 ? QStringLiteral("Communication, no wait seen")
-                                 : timePartName(part);
+        const QString name = plainText(Division{.knowsWaiting = isWaitingApart}.titleOf(part));
         rows += swatchRow(timePartColour(part, isDark), name, figure);
     }
     return rows;

@@ -2,16 +2,12 @@
 
 #include "model/analysis/breakdown/terms.h"
 #include "views/breakdown/loss_colours.h"
+#include "views/chart/chart_text.h"
 
 // What the parts of the Breakdown view say alike.
 namespace wideshot {
 
-// "unknown" for nothing.
-[[nodiscard]] QString durationText(std::optional<Time> time);
-[[nodiscard]] QString shareText(std::optional<double> share);
-
-// Tooltips: a bold title over an explanation.
-[[nodiscard]] QString explanation(const QString &title, const QString &help);
+// Tooltips.
 [[nodiscard]] QString explanation(const Term &term);
 [[nodiscard]] QString explanation(TimePart part);
 // Of the term that has this title or key; empty if none has.

@@ -1,5 +1,6 @@
 #include "views/breakdown/interval_rows.h"
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/breakdown/breakdown_tables.h"
 #include "model/analysis/breakdown/efficiencies.h"
 #include "views/breakdown/breakdown_text.h"
@@ -62,9 +63,7 @@ public:
     {
         for (const Characteristic which : parts) {
             const std::optional<Time> time = m_interval.figures[which];
-            add(level, termOf(which), time,
-                time && m_total > 0 ? std::optional(static_cast<double>(*time) / static_cast<double>(*m_total))
-                                    : std::nullopt);
+            add(level, termOf(which), time, knownRatio(time, m_total));
         }
     }
     // What few files have, and what is no share of the total.

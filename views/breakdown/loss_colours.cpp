@@ -1,8 +1,8 @@
 #include "views/breakdown/loss_colours.h"
 
 #include "views/common/palette.h"
+#include "views/common/qt_text.h"
 
-#include <QCoreApplication>
 #include <QPainter>
 
 #include <algorithm>
@@ -29,9 +29,7 @@ QRgb timePartColour(TimePart part, bool isDark)
 
 QString timePartName(TimePart part)
 {
-    constexpr std::array<const char *, timePartCount> names{"Productive", "Communication", "Waiting",
-                                                            "Insufficient parallelism", "Idle"};
-    return QCoreApplication::translate("TimePart", names.at(static_cast<std::size_t>(part)));
+    return plainText(Division{.knowsWaiting = false}.titleOf(part));
 }
 
 void paintStackedBar(QPainter &painter, const QRectF &area, std::span<const BarSegment> segments, double whole)

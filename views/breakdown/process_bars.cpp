@@ -1,5 +1,6 @@
 #include "views/breakdown/process_bars.h"
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/breakdown/terms.h"
 #include "views/common/qt_text.h"
 
@@ -26,11 +27,7 @@ ProcessBars::ProcessBars(const Breakdown &breakdown, IntervalId interval, Proces
             keys.push_back(*key);
     }
     m_unknownCount = m_bars.size() - keys.size();
-    if (!keys.empty()) {
-        const auto middle = keys.begin() + (std::ssize(keys) - 1) / 2;
-        std::ranges::nth_element(keys, middle);
-        m_median = *middle;
-    }
+    m_median = medianOf(std::move(keys));
 }
 
 PartTimes ProcessBars::partsOf(const Figures &figures) const

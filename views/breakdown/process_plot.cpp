@@ -2,6 +2,7 @@
 
 #include "model/text.h"
 #include "views/breakdown/breakdown_text.h"
+#include "views/chart/plot_theme.h"
 #include "views/common/palette.h"
 #include "views/common/qt_text.h"
 #include "views/common/text_line.h"
@@ -65,13 +66,9 @@ void setProcessAxes(QCustomPlot &plot, const ProcessBars &bars, const ProcessLay
     plot.yAxis->setRange(0, layout.top);
     setTextTicks(*plot.xAxis, processLabels(bars, layout, QFontMetrics(theme.smallFont())));
     setTextTicks(*plot.yAxis, layout.ticks);
-    for (QCPAxis *axis : {plot.xAxis, plot.yAxis}) {
-        axis->setTickLabelColor(theme.mutedText);
-        axis->setTickLabelFont(theme.smallFont());
-        axis->setTickPen(QPen(theme.border));
-    }
+    for (QCPAxis *axis : {plot.xAxis, plot.yAxis})
+        themeAxis(*axis, theme);
     plot.xAxis->setBasePen(QPen(theme.border));
-    plot.yAxis->grid()->setPen(QPen(theme.grid));
 }
 
 double middleOfBin(const ProcessBin &bin)

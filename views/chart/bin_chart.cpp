@@ -1,5 +1,6 @@
 #include "views/chart/bin_chart.h"
 
+#include "model/analysis/arithmetic.h"
 #include "model/text.h"
 #include "views/chart/chart_painting.h"
 #include "views/common/fill_rects.h"
@@ -165,15 +166,13 @@ QString BinChart::rangeText(ValueRange values) const
 
 QString BinChart::toolTip(const Bin &bin) const
 {
-    const auto shareOf = [](auto part, auto all) {
-        return all > 0 ? std::optional(static_cast<double>(part) / static_cast<double>(all)) : std::nullopt;
-    };
+
     const bool areAllLowest = bin.count > 0 && static_cast<double>(bin.sum) / static_cast<double>(bin.count) ==
                                                    static_cast<double>(bin.values.low);
     return tipTitle(areAllLowest ? edgeText(bin.values.low, unit) : rangeText(bin.values)) +
            figureTable(figureRow(countName, amountText(static_cast<std::int64_t>(bin.count), ChartUnit::Count),
-                                 shareOf(bin.count, total.count)) +
-                       figureRow(sumName, amountText(bin.sum, unit), shareOf(bin.sum, total.sum)));
+                                 knownRatio(bin.count, total.count)) +
+                       figureRow(sumName, amountText(bin.sum, unit), knownRatio(bin.sum, total.sum)));
 }
 
 BinGeometry::BinGeometry(const BinChart &chart, const Theme &theme, const QRect &area)

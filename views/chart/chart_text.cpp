@@ -21,6 +21,16 @@ QString amountText(std::optional<std::int64_t> amount, ChartUnit unit)
     return plainText(unit == ChartUnit::Bytes ? formatBytes(*amount) : formatDuration(*amount));
 }
 
+QString durationText(std::optional<std::int64_t> time)
+{
+    return amountText(time, ChartUnit::Time);
+}
+
+QString shareText(std::optional<double> share)
+{
+    return share ? plainText(formatShare(*share)) : QObject::tr("unknown");
+}
+
 QString tickText(std::int64_t amount, ChartUnit unit)
 {
     static const QRegularExpression trailingZeros(QStringLiteral(R"(\.0+(?= )|(\.\d*[1-9])0+(?= ))"));
@@ -46,6 +56,11 @@ QString scopeWords(const Trace &trace, const Scope &scope)
     const std::string lanes =
         scope.lanes.size() == 1 ? trace.lanes[scope.lanes.front()].label : formatCountOf(scope.lanes.size(), "lane");
     return QObject::tr("on %1").arg(plainText(trace.hasTimeAxis() ? lanes + ", " + formatRange(scope.range) : lanes));
+}
+
+QString explanation(const QString &title, const QString &help)
+{
+    return QStringLiteral("<b>%1</b><br>%2").arg(htmlText(title), help.toHtmlEscaped());
 }
 
 QString tipTitle(const QString &title)

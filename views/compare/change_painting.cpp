@@ -3,6 +3,7 @@
 #include "model/analysis/compare/comparison_text.h"
 #include "model/text.h"
 #include "views/breakdown/loss_colours.h"
+#include "views/chart/chart_painting.h"
 #include "views/common/qt_text.h"
 #include "views/common/text_line.h"
 #include "views/compare/compared_runs.h"
@@ -107,9 +108,7 @@ QColor differentialColour(double share, const Theme &theme)
     const QColor &full = share > 0 ? slower : faster;
     // Small changes must show, and twice or half the time is as strong as it gets.
     const auto strength = static_cast<float>(std::pow(std::min(std::abs(share) * 2, 1.0), 0.7));
-    return QColor::fromRgbF(std::lerp(same.redF(), full.redF(), strength),
-                            std::lerp(same.greenF(), full.greenF(), strength),
-                            std::lerp(same.blueF(), full.blueF(), strength));
+    return blend(same, full, strength);
 }
 
 Time changeOfFrame(const FlameSums &sums)
@@ -129,13 +128,11 @@ QString frameChange(const FlameSums &sums)
 
 QString frameToolTip(const FlameLayout & /*layout*/, const FlameFrame &frame)
 {
-    const auto row = [](const QString &name, const QString &figure) {
-        return QStringLiteral("<tr><td>%1&nbsp;&nbsp;</td><td align=right>%2</td></tr>").arg(name, htmlText(figure));
+    const auto row = [](const char *name, double time) {
+        return figureRow(changeWords(name), durationText(std::llround(time)));
     };
-    const auto time = [](double amount) { return plainText(formatDuration(std::llround(amount))); };
-    return "<table>" + row(changeWords("A, per processor"), time(frame.sums.baseline)) +
-           row(changeWords("B, per processor"), time(frame.sums.weight)) +
-           row(changeWords("Change"), frameChange(frame.sums)) + "</table>";
+    return figureTable(row("A, per processor", frame.sums.baseline) + row("B, per processor", frame.sums.weight) +
+                       figureRow(changeWords("Change"), frameChange(frame.sums)));
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "model/analysis/compare/comparison_text.h"
 #include "model/source_position.h"
 #include "model/text.h"
+#include "views/chart/plot_theme.h"
 #include "views/common/palette.h"
 #include "views/common/qt_text.h"
 #include "views/common/text_line.h"
@@ -129,13 +130,10 @@ private:
         axis.setLabel(label);
         axis.setLabelFont(m_theme.font);
         axis.setLabelColor(m_theme.text);
-        axis.setTickLabelFont(m_theme.smallFont());
-        axis.setTickLabelColor(m_theme.mutedText);
+        themeAxis(axis, m_theme);
         axis.setBasePen(QPen(m_theme.border));
-        axis.setTickPen(QPen(m_theme.border));
         axis.setTickLength(0, 4);
         axis.setSubTicks(false);
-        axis.grid()->setPen(QPen(m_theme.grid));
         axis.grid()->setZeroLinePen(Qt::NoPen);
     }
 

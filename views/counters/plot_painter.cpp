@@ -1,5 +1,6 @@
 #include "views/counters/plot_painter.h"
 
+#include "views/chart/plot_theme.h"
 #include "views/common/fill_rects.h"
 #include "views/common/qt_text.h"
 
@@ -125,11 +126,8 @@ QMap<double, QString> &ticksOf(const QCPAxis &axis)
 
 void applyTheme(QCustomPlot &plot, const Theme &theme)
 {
-    plot.yAxis->setTickLabelColor(theme.mutedText);
-    plot.yAxis->setTickLabelFont(theme.smallFont());
-    plot.yAxis->setTickPen(QPen(theme.border));
-    for (QCPAxis *axis : {plot.xAxis, plot.yAxis})
-        axis->grid()->setPen(QPen(theme.grid));
+    themeAxis(*plot.yAxis, theme);
+    plot.xAxis->grid()->setPen(QPen(theme.grid));
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "views/details/details.h"
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/causes/critical_path.h"
 #include "model/analysis/profile.h"
 #include "model/analysis/run_time.h"
@@ -220,7 +221,7 @@ private:
         Time time = 0;
         for (const CriticalPiece &piece : path->overlapping({state.begin, state.end})) {
             if (piece.lane == state.lane)
-                time += std::min(piece.range.end, state.end) - std::max(piece.range.begin, state.begin);
+                time += clippedTo(piece.range, {state.begin, state.end}).length();
         }
         add("Critical path",
             time > 0 ? timeAndShare(static_cast<double>(time), static_cast<double>(state.duration())) : "not on it");

@@ -113,13 +113,8 @@ bool HistogramPanel::isBusy() const
 void HistogramPanel::takeSettings(const Panel &other)
 {
     ChartPanel::takeSettings(other);
-    const auto &old = static_cast<const HistogramPanel &>(other);
-    if (!old.m_chooser->name())
-        return;
-    const std::vector<Name> &names = viewport().trace().names;
-    const auto found = std::ranges::find(names, old.viewport().trace().names[*old.m_chooser->name()].text, &Name::text);
-    if (found != names.end())
-        m_chooser->setName(static_cast<NameId>(found - names.begin()));
+    if (const auto name = m_chooser->namesakeOf(*static_cast<const HistogramPanel &>(other).m_chooser))
+        m_chooser->setName(name);
 }
 
 HistogramChoices HistogramPanel::choices() const

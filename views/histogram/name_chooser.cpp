@@ -77,6 +77,15 @@ void NameChooser::setName(std::optional<NameId> name)
     showName();
 }
 
+std::optional<NameId> NameChooser::namesakeOf(const NameChooser &other) const
+{
+    if (!other.m_name)
+        return std::nullopt;
+    const std::vector<Name> &names = m_viewport.trace().names;
+    const auto found = std::ranges::find(names, other.m_viewport.trace().names[*other.m_name].text, &Name::text);
+    return found == names.end() ? std::nullopt : std::optional(static_cast<NameId>(found - names.begin()));
+}
+
 void NameChooser::showName()
 {
     setText(m_name ? m_viewport.state().palette->label(*m_name).left(longestOffer) : QString());

@@ -24,6 +24,8 @@ public:
     [[nodiscard]] std::optional<NameId> name() const { return m_name; }
     // Emits nothing.
     void setName(std::optional<NameId> name);
+    // The name in this run that reads as the other's does in its own.
+    [[nodiscard]] std::optional<NameId> namesakeOf(const NameChooser &other) const;
     [[nodiscard]] bool isBusy() const { return m_job.isRunning(); }
     [[nodiscard]] QCompleter &offers() const { return *m_completer; }
     [[nodiscard]] QSize sizeHint() const override;

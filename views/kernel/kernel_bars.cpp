@@ -1,7 +1,9 @@
 #include "views/kernel/kernel_bars.h"
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/profile_asides.h"
 #include "model/text.h"
+#include "views/chart/chart_text.h"
 #include "views/common/qt_text.h"
 #include "views/common/text_line.h"
 
@@ -29,15 +31,10 @@ QRgb unsplitColour(const Theme &theme)
     return theme.grid.rgb();
 }
 
-QString durationOrUnknown(std::optional<Time> time)
-{
-    return time ? plainText(formatDuration(*time)) : QStringLiteral("unknown");
-}
-
 QString shareOrNothing(std::optional<Time> part, std::optional<Time> whole)
 {
-    return part && whole > 0 ? plainText(formatShare(static_cast<double>(*part) / static_cast<double>(*whole)))
-                             : QString();
+    const std::optional<double> share = knownRatio(part, whole);
+    return share ? shareText(share) : QString();
 }
 
 } // namespace
@@ -110,14 +107,13 @@ std::vector<std::string> KernelBars::notes() const
 QString KernelBars::toolTip(std::size_t index) const
 {
     const Row &row = m_rows[index];
-    QString text = QStringLiteral("<b>%1</b> %2<table>")
-                       .arg(htmlText(m_state.palette->label(row.name)), durationOrUnknown(row.time));
+    QString text =
+        QStringLiteral("<b>%1</b> %2<table>").arg(htmlText(m_state.palette->label(row.name)), durationText(row.time));
     for (std::size_t place = 0; place < row.amounts.size(); ++place) {
         const Part &part = m_parts[place];
         if (row.amounts[place] > 0) {
-            text +=
-                swatchRow(part.colour, part.meaning.isEmpty() ? part.name : part.name + ": " + part.meaning,
-                          durationOrUnknown(row.amounts[place]) + "  " + shareOrNothing(row.amounts[place], row.time));
+            text += swatchRow(part.colour, part.meaning.isEmpty() ? part.name : part.name + ": " + part.meaning,
+                              durationText(row.amounts[place]) + "  " + shareOrNothing(row.amounts[place], row.time));
         }
     }
     return text + "</table>";
@@ -127,7 +123,7 @@ BarRow KernelBars::barOf(const Row &row) const
 {
     BarRow bar{m_state.palette->label(row.name),
                {},
-               {durationOrUnknown(row.time), durationOrUnknown(row.inKernel), shareOrNothing(row.inKernel, row.time)}};
+               {durationText(row.time), durationText(row.inKernel), shareOrNothing(row.inKernel, row.time)}};
     bar.figures.resize(m_headings.size() - 1);
     for (std::size_t part = 0; part < row.amounts.size(); ++part) {
         if (row.amounts[part] > 0)

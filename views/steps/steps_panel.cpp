@@ -1,5 +1,6 @@
 #include "views/steps/steps_panel.h"
 
+#include "model/analysis/charts/histogram.h"
 #include "views/common/qt_text.h"
 #include "views/common/viewport.h"
 #include "views/histogram/name_chooser.h"
@@ -49,14 +50,8 @@ bool StepsPanel::isBusy() const
 
 void StepsPanel::takeSettings(const Panel &other)
 {
-    const auto &old = static_cast<const StepsPanel &>(other);
-    const std::optional<NameId> name = old.m_chooser->name();
-    if (!name)
-        return;
-    const std::vector<Name> &names = viewport().trace().names;
-    const auto same = std::ranges::find(names, old.viewport().trace().names[*name].text, &Name::text);
-    if (same != names.end())
-        chooseName(static_cast<NameId>(same - names.begin()));
+    if (const auto name = m_chooser->namesakeOf(*static_cast<const StepsPanel &>(other).m_chooser))
+        chooseName(name);
 }
 
 void StepsPanel::chooseName(std::optional<NameId> name)
@@ -69,11 +64,7 @@ void StepsPanel::chooseName(std::optional<NameId> name)
 std::optional<NameSet> StepsPanel::chosenNames() const
 {
     const std::optional<NameId> name = m_chooser->name();
-    if (!name)
-        return std::nullopt;
-    NameSet names(viewport().trace().names.size());
-    names[*name] = true;
-    return names;
+    return name ? std::optional(nameSetOf(viewport().trace(), {&*name, 1})) : std::nullopt;
 }
 
 TableMaker StepsPanel::tableMaker()

@@ -2,6 +2,7 @@
 
 #include "model/text.h"
 #include "views/breakdown/loss_colours.h"
+#include "views/chart/chart_text.h"
 #include "views/common/qt_text.h"
 #include "views/common/text_line.h"
 
@@ -30,7 +31,7 @@ QString summaryText(const char *text)
 
 QString explained(std::string_view title, std::string_view help)
 {
-    return QStringLiteral("<b>%1</b><br>%2").arg(htmlText(title), htmlText(help));
+    return explanation(plainText(title), plainText(help));
 }
 
 // A unit stays on the line of its number, and a rank on that of its word.
