@@ -106,14 +106,8 @@ std::optional<IntervalId> chosenInterval(const Request &request, const Breakdown
     const std::vector<Interval> &intervals = breakdown.intervals();
     if (IntervalId row = 0; absl::SimpleAtoi(*request.interval, &row) && row < intervals.size())
         return row;
-    std::optional<IntervalId> longest;
-    const auto executionOf = [&](IntervalId row) { return intervals[row].figures[Characteristic::Execution]; };
-    for (IntervalId row = 0; row < intervals.size(); ++row) {
-        if (intervals[row].name == *request.interval && (!longest || executionOf(row) > executionOf(*longest)))
-            longest = row;
-    }
-    if (longest)
-        return longest;
+    if (const std::optional<IntervalId> named = intervalNamed(breakdown, *request.interval))
+        return named;
     throw UsageError(fmt::format("--interval '{}': expected the name of one of the {} that 'wideshot breakdown' "
                                  "lists, or its row, from 0.",
                                  *request.interval, formatCountOf(intervals.size(), "interval")));

@@ -43,8 +43,9 @@ QStringList firstReleasedPanels()
 
 } // namespace
 
-PanelLayout::PanelLayout(QMainWindow &window, std::vector<PanelDock *> docks)
-    : QObject(&window), m_window(window), m_docks(std::move(docks)), m_enlarge(new QAction(tr("&Enlarge Panel"), this))
+PanelLayout::PanelLayout(QMainWindow &window, std::vector<PanelDock *> docks, Centre centre)
+    : QObject(&window), m_window(window), m_docks(std::move(docks)), m_centre(centre),
+      m_enlarge(new QAction(tr("&Enlarge Panel"), this))
 {
     m_enlarge->setShortcut(Qt::CTRL | Qt::Key_M);
     m_enlarge->setCheckable(true);
@@ -72,7 +73,8 @@ PanelDock &PanelLayout::current() const
 
 QString PanelLayout::settingName(const char *name) const
 {
-    return m_window.centralWidget() ? name : name + QStringLiteral("WithoutTimeline");
+    constexpr std::array suffixes{"", "WithStamps", "WithoutTimeline"};
+    return QLatin1String(name) + QLatin1String(suffixes.at(static_cast<std::size_t>(m_centre)));
 }
 
 QStringList PanelLayout::keys() const
@@ -187,7 +189,7 @@ void PanelLayout::reset()
     const int sideWidth = std::max(290, room.width() * 18 / 100);
     PanelDock *details = dock("Details");
     if (m_window.centralWidget())
-        m_window.resizeDocks({first}, {room.height() * 37 / 100}, Qt::Vertical);
+        m_window.resizeDocks({first}, {room.height() * (m_centre == Centre::Stamps ? 64 : 37) / 100}, Qt::Vertical);
     else
         m_window.resizeDocks({first}, {room.width() - sideWidth}, Qt::Horizontal);
     if (PanelDock *legend = dock("Legend"))
@@ -294,6 +296,7 @@ bool PanelLayout::eventFilter(QObject *watched, QEvent *event)
 void PanelLayout::equip(QTabBar &tabs)
 {
     setRole(tabs, "panels");
+    tabs.setElideMode(Qt::ElideNone); // a narrow window scrolls them
     tabs.setAccessibleName(tr("Panels"));
     QToolButton *corner = enlargeButton([this, &tabs] { return dockOfTab(tabs, tabs.currentIndex()); });
     corner->setObjectName(cornerName);

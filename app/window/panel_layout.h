@@ -24,7 +24,14 @@ class PanelLayout : public QObject
 
 public:
     // The window has a central widget if, and only if, the run has a timeline.
-    PanelLayout(QMainWindow &window, std::vector<PanelDock *> docks);
+    // What the panels surround. Each has a layout of its own.
+    enum class Centre : std::uint8_t {
+        Timeline,
+        Stamps, // a timeline of a few operations, which tells less than the run's sums
+        None
+    };
+
+    PanelLayout(QMainWindow &window, std::vector<PanelDock *> docks, Centre centre);
 
     // Those with tabs at first, then those at the side.
     [[nodiscard]] const std::vector<PanelDock *> &docks() const { return m_docks; }
@@ -65,6 +72,7 @@ private:
 
     QMainWindow &m_window;
     std::vector<PanelDock *> m_docks;
+    Centre m_centre;
     QAction *m_enlarge;
     QByteArray m_beforeEnlarging; // empty unless a panel is enlarged
 };

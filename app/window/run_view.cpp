@@ -6,6 +6,7 @@
 #include "app/window/panel_list.h"
 #include "app/window/settings.h"
 #include "model/text.h"
+#include "views/breakdown/interval_tree.h"
 #include "views/common/qt_text.h"
 #include "views/common/viewport.h"
 #include "views/counters/counter_graphs.h"
@@ -16,6 +17,7 @@
 #include "views/panel/icons.h"
 #include "views/panel/pattern_edit.h"
 #include "views/panel/table_panel.h"
+#include "views/summary/summary_panel.h"
 #include "views/timeline/lane_canvas.h"
 #include "views/timeline/lane_edits.h"
 #include "views/timeline/timeline_actions.h"
@@ -80,13 +82,21 @@ void RunView::addPanels()
         if (kind.applies(m_viewport.trace()))
             docks.push_back(new PanelDock(kind, kind.make(m_viewport), this));
     }
-    m_panels = new PanelLayout(*this, std::move(docks));
+    using enum PanelLayout::Centre;
+    const PanelLayout::Centre ofTimeline = m_viewport.trace().storedBreakdown ? Stamps : Timeline;
+    m_panels = new PanelLayout(*this, std::move(docks), m_timeline ? ofTimeline : None);
     m_exporter.serve(*this, m_viewport.state().title);
+    if (const auto *summary = findChild<SummaryPanel *>()) {
+        connect(summary, &SummaryPanel::intervalRequested, this, [this](IntervalId interval) {
+            m_panels->dock("Breakdown")->bringToFront();
+            findChild<IntervalTree *>()->choose(interval);
+        });
+    }
     if (!m_timeline)
         return;
     connect(m_timeline, &TimelineView::profileRequested, m_panels->dock("Profile"), &PanelDock::bringToFront);
     connect(m_timeline, &TimelineView::eventsRequested, m_panels->dock("Events"), &PanelDock::bringToFront);
-    connect(&m_viewport, &Viewport::laneRevealed, m_panels, &PanelLayout::shrink);
+    connect(&m_viewport, &Viewport::revealed, m_panels, &PanelLayout::shrink);
 }
 
 void RunView::addTimelineTools(QBoxLayout &layout)

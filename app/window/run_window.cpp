@@ -3,6 +3,7 @@
 #include "app/window/main_window.h"
 
 #include <QApplication>
+#include <QScreen>
 
 namespace wideshot {
 
@@ -15,6 +16,9 @@ int runWindow(int &argc, char **argv, WindowRequest request)
     MainWindow window;
     if (request.isDemo || !request.paths.empty())
         window.open(std::move(request));
+    // Or its title bar would push its bottom off a small screen.
+    if (window.height() >= window.screen()->availableSize().height())
+        window.setWindowState(Qt::WindowMaximized);
     window.show();
     window.appearance().followPortal();
     return QApplication::exec();

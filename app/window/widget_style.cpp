@@ -55,6 +55,17 @@ QPushButton[role="recent"]:focus { border-color: @accent; }
 QLineEdit { background: @background; border: 1px solid @border; border-radius: 4px; padding: 2px; }
 QLineEdit:focus { border-color: @accent; }
 QLineEdit[role="error"] { border-color: @error; }
+QComboBox { background: @background; border: 1px solid @border; border-radius: 4px; padding: 3px 6px;
+            combobox-popup: 0; }
+QComboBox:focus { border-color: @accent; }
+QComboBox::drop-down { border: none; width: 24px; }
+QComboBox::down-arrow { image: url(:/icons/choose.svg); width: 16px; height: 16px; }
+QComboBox QAbstractItemView { background: @background; border: 1px solid @border; outline: none; }
+QComboBox QAbstractItemView::item { padding: 2px 4px; }
+QCheckBox::indicator { background: @background; border: 1px solid @muted; border-radius: 3px; width: 12px;
+                       height: 12px; }
+QCheckBox::indicator:hover { border-color: @accent; }
+QCheckBox::indicator:checked { background: #2b6fdc; border-color: @accent; image: url(:/icons/checked.svg); }
 
 QListView::item:selected { background: @chosen; color: @text; }
 QHeaderView { background: @background; }

@@ -1,12 +1,15 @@
 #include "app/window/panel_dock.h"
 #include "app/window/panel_layout.h"
+#include "model/analysis/diagnosis/diagnosis.h"
 #include "tests/app/window_driver.h"
+#include "views/breakdown/interval_tree.h"
 #include "views/facts/facts_panel.h"
 #include "views/legend/legend_panel.h"
 #include "views/profile/profile_panel.h"
 #include "views/summary/summary_panel.h"
 
 #include <QClipboard>
+#include <QFile>
 #include <QMenu>
 #include <QSettings>
 #include <QTabBar>
@@ -234,12 +237,47 @@ private Q_SLOTS:
 
     void hiddenPanelsStayHiddenForAnotherRun()
     {
-        open(dataFile("dvm/mixed-p4.sts.gz+"));
+        QFile instants(m_folder->filePath("instants.json"));
+        QVERIFY(instants.open(QIODevice::WriteOnly));
+        instants.write(
+            R"([{"ph":"i","name":"a","pid":0,"tid":0,"ts":1},{"ph":"i","name":"a","pid":0,"tid":0,"ts":9}])");
+        instants.close();
+        open(instants.fileName());
+        QVERIFY(m_user->view().panels().dock("Summary") == nullptr);
         m_user->press("Ctrl+B");
         open();
         QVERIFY(std::ranges::none_of(m_user->view().panels().docks(), &QWidget::isVisible));
         m_user->press("Ctrl+B");
         QTRY_COMPARE(tabTitles(), traceTabs);
+    }
+
+    void findingsOfSumsLeadToTheirInterval_data()
+    {
+        QTest::addColumn<QString>("path");
+        QTest::newRow("statistics") << dataFile("dvm/mixed-p4.sts.gz+");
+        QTest::newRow("profile") << dataFile("tau/callpath-mpi3");
+    }
+    void findingsOfSumsLeadToTheirInterval()
+    {
+        QFETCH(QString, path);
+        open(path);
+        const std::string name = m_user->visible<SummaryPanel>().diagnosis()->findings.front().name;
+        m_user->press("Ctrl+8");
+        m_user->press("Return");
+        m_user->settle();
+        QCOMPARE(frontTab(), "Breakdown");
+        QCOMPARE(m_user->visible<IntervalTree>().chosen().interval()->name, name);
+    }
+
+    void homeReturnsFromAFinding()
+    {
+        open();
+        const Viewport &viewport = m_user->view().findChild<LaneCanvas *>()->viewport();
+        m_user->press("Ctrl+8");
+        m_user->press("Return");
+        QVERIFY(viewport.state().visible != viewport.trace().range());
+        m_user->press("Home");
+        QVERIFY(viewport.state().visible == viewport.trace().range());
     }
 
     void filtersTheLanesOfSums()

@@ -25,6 +25,7 @@
 #include <QComboBox>
 #include <QHeaderView>
 #include <QScrollBar>
+#include <QSignalSpy>
 #include <QTabBar>
 #include <QTest>
 #include <QTextBrowser>
@@ -344,6 +345,39 @@ private Q_SLOTS:
         QVERIFY(desk.state.visible.length() <= 60 * ms && desk.state.visible.contains(20 * ms));
         desk.clickButton("Critical Path");
         QCOMPARE(desk.firstTexts(desk.panel->view()).value(0), "work");
+    }
+
+    // The stretch in which rank 1 falls behind is mostly another name.
+    void delayCostsLeadToTheirOwnName()
+    {
+        RunWriter run;
+        for (const int rank : {0, 1}) {
+            auto &lane = run.addLane(rank);
+            const Time done = (rank == 0 ? 62 : 80) * ms;
+            run.state(lane, "common", 0, 60 * ms);
+            run.state(lane, "work", 60 * ms, done);
+            run.state(lane, "MPI_Barrier", done, 81 * ms);
+        }
+        Desk<CausesPanel> desk(run.finish());
+        desk.clickButton("Delay Costs");
+        desk.clickRow(desk.panel->view(), "work");
+        QCOMPARE(desk.selected(), TimeRange(60 * ms, 80 * ms));
+        desk.viewport.setSelection({});
+        desk.key(Qt::Key_Return);
+        QCOMPARE(desk.selected(), TimeRange(60 * ms, 80 * ms));
+    }
+
+    void choosingAProcessorDoesNotAskForTheTimeline()
+    {
+        Desk<BreakdownPanel> desk;
+        const QSignalSpy revealed(&desk.viewport, &Viewport::revealed);
+        desk.clickRow(desk.panel->tree().view(), "work");
+        ProcessCanvas &chart = desk.panel->chart().canvas();
+        desk.click(chart, chart.arrangement().columnOf({2, 1}).center().toPoint());
+        QCOMPARE(desk.selected(), TimeRange(0, 50 * ms));
+        QCOMPARE(revealed.count(), 0);
+        desk.key(Qt::Key_Return);
+        QCOMPARE(revealed.count(), 1);
     }
 
     void treeHasBarsAndLeadsBothWays()

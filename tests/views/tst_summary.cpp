@@ -1,6 +1,8 @@
 #include "tests/support/lockstep_run.h"
+#include "views/breakdown/process_canvas.h"
 #include "views/common/viewport.h"
 #include "views/histogram/name_chooser.h"
+#include "views/panel/busy_veil.h"
 #include "views/steps/steps_canvas.h"
 #include "views/steps/steps_panel.h"
 #include "views/summary/summary_canvas.h"
@@ -111,6 +113,30 @@ private Q_SLOTS:
         QCOMPARE(shown.panel.diagnosis()->findings.size(), 2);
     }
 
+    void spareRoomHasABarForEachRank()
+    {
+        ShownSummary shown(slowRun(3, 20, 6));
+        QVERIFY(!shown.canvas->chart().isVisible());
+        shown.panel.resize(1000, 600);
+        QTRY_VERIFY(shown.canvas->chart().isVisible());
+        QCOMPARE(shown.canvas->chart().bars()->keyOf(2).value_or(0) / ms, (19 * 20) + 100);
+        QVERIFY(shown.canvas->chart().y() > shown.canvas->findingRect(1).bottom());
+    }
+
+    void slowWorkFadesWhatIsOutOfDate()
+    {
+        QWidget covered;
+        bool isBusy = true;
+        auto *veil = new BusyVeil(covered, [&] { return isBusy; });
+        covered.show();
+        veil->watch();
+        QVERIFY(!veil->isVisible());
+        QTRY_VERIFY(veil->isVisible());
+        QCOMPARE(veil->size(), covered.size());
+        isBusy = false;
+        QTRY_VERIFY(!veil->isVisible());
+    }
+
     void summaryIsCopiedAndExported()
     {
         ShownSummary shown(slowRun(3, 20, 6));
@@ -140,9 +166,11 @@ private Q_SLOTS:
         shown.settle();
         QCOMPARE(shown.panel.steps()->steps.size(), 100'000);
 
-        QTest::keyClick(shown.canvas, Qt::Key_Up);
+        QTest::keyClick(shown.canvas, Qt::Key_Plus);
         QCOMPARE(shown.canvas->shown().size(), 50'000);
         QVERIFY(shown.canvas->shown().contains(61'234));
+        QTest::keyClick(shown.canvas, Qt::Key_Home);
+        QCOMPARE(shown.canvas->shown().size(), 100'000);
     }
 
     void stepsAreWalkedByKeys()

@@ -49,7 +49,7 @@ BreakdownPanel::BreakdownPanel(Viewport &viewport)
     m_inner->setChildrenCollapsible(false);
     m_outer->addWidget(m_tree);
     m_heading->setContentsMargins(8, 5, 8, 0);
-    setRole(*m_heading, "");
+    setRole(*m_heading, "heading");
     chosen->addWidget(m_heading);
     chosen->addWidget(m_inner, 1);
     m_outer->addWidget(chosen->parentWidget());
@@ -129,6 +129,8 @@ void BreakdownPanel::arrange(bool isHigh)
 {
     m_isHigh = isHigh;
     m_heading->setVisible(isHigh);
+    m_chart->setShowsScope(!isHigh);
+    m_tables->setShowsScope(!isHigh);
     m_outer->setOrientation(isHigh ? Qt::Vertical : Qt::Horizontal);
     shareOutRoom();
     if (isHigh) {

@@ -1,15 +1,14 @@
 #include "views/breakdown/breakdown_picture.h"
 
 #include "model/analysis/tree_order.h"
-#include "model/text.h"
 #include "views/breakdown/breakdown_text.h"
 #include "views/breakdown/interval_rows.h"
 #include "views/breakdown/key_line.h"
 #include "views/breakdown/process_plot.h"
+#include "views/chart/chart_text.h"
 #include "views/common/qt_text.h"
 #include "views/common/text_line.h"
 #include "views/export/picture_frame.h"
-#include "views/output/run_contents.h"
 #include "views/output/table_export.h"
 #include "views/table/table_arrangement.h"
 
@@ -37,7 +36,9 @@ struct BreakdownAreas
         const QRect notesRoom(0, 0, body.width() - (2 * pictureIndent), body.height());
         const int notesHeight =
             QFontMetrics(state.theme.smallFont()).boundingRect(notesRoom, Qt::TextWordWrap, notesText).height() + 4;
-        notes = takeFromBottom(notesText.isEmpty() || lines < 8 ? 0 : std::min(notesHeight, body.height() / 5));
+        const int notesLine = QFontMetrics(state.theme.smallFont()).lineSpacing();
+        const int mostOfNotes = (body.height() / 5 / notesLine * notesLine) + 4;
+        notes = takeFromBottom(notesText.isEmpty() || lines < 8 ? 0 : std::min(notesHeight, mostOfNotes));
         key = takeFromBottom(lines < 4 ? 0 : rowHeight);
         const auto wanted = static_cast<int>(std::min<std::uint64_t>(scene.rows->rowCount(), lines) + 1) * rowHeight;
         if (scene.bars && lines >= 12) {
@@ -182,9 +183,10 @@ Picture breakdownScenePicture(ViewState state, BreakdownScene scene, QSize size)
                    paintChart = replayOf(chart, areas.chart.topLeft())](QPainter &painter) {
                 const Theme &theme = state.theme;
                 const std::uint64_t rows = scene.rows->rowCount();
-                const QString range = plainText(", " + formatRange(scene.chosen.source->scope().range));
+                const QString covered = scopeWords(*state.trace, scene.chosen.source->scope());
                 frame.paintTitle(
-                    painter, state, QStringLiteral("Breakdown") + (hasWholeTrace(*state.trace) ? range : QString()),
+                    painter, state,
+                    QStringLiteral("Breakdown") + (state.trace->storedBreakdown ? QString() : u' ' + covered),
                     rows == 0 ? QStringLiteral("No intervals")
                               : shownNote(std::min<std::size_t>(rows, areas.rowsThatFit()), rows, "interval"));
                 paintIntervalRows(painter, state, scene, areas);
@@ -197,7 +199,7 @@ Picture breakdownScenePicture(ViewState state, BreakdownScene scene, QSize size)
                 if (!areas.key.isEmpty())
                     paintKeyLine(painter, areas.key, scene.chosen, theme);
                 painter.setPen(theme.mutedText);
-                painter.drawText(areas.notes.adjusted(pictureIndent, 0, -pictureIndent, 0), Qt::TextWordWrap,
+                painter.drawText(areas.notes.adjusted(pictureIndent, 0, -pictureIndent, -4), Qt::TextWordWrap,
                                  notes.join(u' '));
             }};
 }

@@ -7,6 +7,7 @@
 #include "views/common/viewport.h"
 #include "views/output/run_contents.h"
 #include "views/panel/discard.h"
+#include "views/panel/pattern_edit.h"
 #include "views/table/table_view.h"
 
 namespace wideshot {
@@ -50,7 +51,7 @@ void IntervalTree::addBars()
         return interval != nullptr ? plainToolTip(intervalText(*interval)) : QString();
     };
     view().setCellPainter("name", {.toolTip = describe});
-    view().setCellPainter("efficiency", {.paint = paint, .toolTip = toolTip, .width = 170});
+    view().setCellPainter("efficiency", {.paint = paint, .toolTip = toolTip, .width = 150});
 }
 
 TablePanel::Query IntervalTree::query(const Scope &scope)
@@ -136,13 +137,17 @@ void IntervalTree::lead(const TableRow &row, Lead how)
         how);
 }
 
+void IntervalTree::choose(IntervalId interval)
+{
+    filter().clear();
+    view().pager().seek([interval](const RowSubject &row) { return row.interval == interval; });
+}
+
 void IntervalTree::leadToLane(LaneId lane, bool reveals)
 {
-    const ViewState &state = viewport().state();
-    if (state.trace->stateCount == 0)
+    if (viewport().trace().stateCount == 0)
         return;
-    viewport().revealTime(state.visible.begin + state.visible.length() / 2, lane);
-    viewport().setHover({});
+    viewport().scrollToLane(lane);
     const TableRow *current = view().pager().currentRow();
     TableRow row{.subject = current != nullptr ? current->subject : RowSubject()};
     row.subject.lane = lane;

@@ -6,28 +6,24 @@
 #include "views/breakdown/process_canvas.h"
 #include "views/common/qt_text.h"
 #include "views/common/viewport.h"
-#include "views/panel/controls.h"
 #include "views/panel/icons.h"
 
 #include <QAction>
+#include <QCheckBox>
 #include <QComboBox>
-#include <QToolButton>
 
 namespace wideshot {
 
 ProcessChart::ProcessChart(Viewport &viewport, std::function<PictureMaker()> picture)
     : ChartPanel(viewport, tr("Chart per Process")), m_picture(std::move(picture)),
-      m_canvas(new ProcessCanvas(viewport)), m_characteristics(new QComboBox), m_sorts(new QToolButton)
+      m_canvas(new ProcessCanvas(viewport)), m_characteristics(new QComboBox), m_sorts(new QCheckBox(tr("Sort")))
 {
     disconnect(&viewport, &Viewport::scopeChanged, this, nullptr); // it follows the tree
     setCanvas(m_canvas);
     addCharacteristics();
-    m_sorts->setText(tr("Sort"));
     m_sorts->setToolTip(tr("Puts the largest first"));
-    m_sorts->setCheckable(true);
-    setRole(*m_sorts, "choice");
     addControl(m_sorts);
-    connect(m_sorts, &QToolButton::toggled, this, &ProcessChart::refreshSoon);
+    connect(m_sorts, &QCheckBox::toggled, this, &ProcessChart::refreshSoon);
 
     auto *showAll = new QAction(icon("whole"), tr("Show &All Processors"), this);
     showAll->setEnabled(false);

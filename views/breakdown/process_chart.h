@@ -4,6 +4,7 @@
 #include "views/breakdown/scoped_breakdown.h"
 #include "views/panel/chart_panel.h"
 
+class QCheckBox;
 class QComboBox;
 
 namespace wideshot {
@@ -38,7 +39,7 @@ private:
     std::function<PictureMaker()> m_picture;
     ProcessCanvas *m_canvas;
     QComboBox *m_characteristics;
-    QToolButton *m_sorts;
+    QCheckBox *m_sorts;
     ChosenInterval m_chosen;
     bool m_showsChosen = false;
 };

@@ -40,7 +40,32 @@ int widestLabelOf(const ProcessBars &bars, BarSpan span, const QFontMetrics &met
     return widest;
 }
 
-// Every bar's if there is room, else every second, fourth and so on.
+// Under the first bar of each rank, as far as there is room. None unless the ranks have several bars, side by side.
+std::vector<std::pair<double, QString>> rankLabels(const ProcessBars &bars, const ProcessLayout &layout,
+                                                   const QFontMetrics &metrics)
+{
+    const auto rankOf = [&](std::size_t bar) { return bars.bars()[bar].processor.rank; };
+    std::vector<std::pair<double, QString>> labels;
+    std::size_t ranks = 0;
+    double free = 0;
+    for (std::size_t first = layout.span.first, last = first; first < layout.span.end(); first = last, ++ranks) {
+        while (last < layout.span.end() && rankOf(last) == rankOf(first))
+            ++last;
+        const double place = static_cast<double>(first) + 0.5;
+        if (layout.x(place) < free)
+            continue;
+        const QString label = QStringLiteral("rank %1").arg(rankOf(first));
+        const int width = metrics.horizontalAdvance(label);
+        free = layout.x(place) + width + 24;
+        if (layout.x(place) + (width / 2.0) <= layout.size.width())
+            labels.emplace_back(place, label);
+    }
+    if (bars.choice().isSorted || ranks == 1 || ranks == layout.span.count)
+        labels.clear();
+    return labels;
+}
+
+// Every bar's if there is room, else every rank's, or every second bar's, fourth and so on.
 std::vector<std::pair<double, QString>> processLabels(const ProcessBars &bars, const ProcessLayout &layout,
                                                       const QFontMetrics &metrics)
 {
@@ -49,6 +74,10 @@ std::vector<std::pair<double, QString>> processLabels(const ProcessBars &bars, c
     const double pitch = layout.x(1) - layout.x(0);
     const std::size_t step = std::bit_ceil(static_cast<std::size_t>(std::ceil((widest + 12) / pitch)));
     std::vector<std::pair<double, QString>> labels;
+    if (step > 1)
+        labels = rankLabels(bars, layout, metrics);
+    if (!labels.empty())
+        return labels;
     for (std::size_t bar = (span.first + step - 1) / step * step; bar < span.end(); bar += step) {
         const double place = static_cast<double>(bar) + 0.5;
         if (layout.x(place) + (widest / 2.0) <= layout.size.width() && layout.x(place) >= widest / 2.0)
@@ -147,7 +176,7 @@ void markExtremes(QCustomPlot &plot, const ProcessBars &bars, const ProcessLayou
 void paintProcessHeading(QPainter &painter, const ProcessBars &bars, const ProcessLayout &layout, const Theme &theme)
 {
     painter.setFont(theme.smallFont());
-    TextLine line(painter, {layout.area.left(), 0, layout.area.width(), layout.area.top() - 3});
+    TextLine line(painter, {8, 1, layout.area.right() - 8, layout.area.top() - 3});
     QString extremes;
     const ProcessBin all = bars.binOf(layout.span);
     const auto named = [&](std::size_t bar) {

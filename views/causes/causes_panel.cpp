@@ -2,7 +2,9 @@
 
 #include "model/analysis/causes/cause_tables.h"
 #include "model/analysis/causes/waits.h"
+#include "model/analysis/profile.h"
 #include "views/common/qt_text.h"
+#include "views/common/text_line.h"
 #include "views/common/viewport.h"
 #include "views/panel/pattern_edit.h"
 #include "views/table/table_view.h"
@@ -17,25 +19,41 @@ namespace {
 // The pages before it are those of WaitsBy.
 constexpr int criticalPathPage = 4;
 
-QString helpOfWaitKind(const std::vector<TableColumn> &columns, const TableRow &row)
+WaitKind waitKindOfRow(const std::vector<TableColumn> &columns, const TableRow &row)
 {
-    for (const Cell &cell : std::span(row.cells).first(columns.size())) {
-        const auto *text = std::get_if<std::string>(&cell);
-        for (std::size_t index = 0; text != nullptr && index < waitKindCount; ++index) {
-            if (const auto kind = static_cast<WaitKind>(index); *text == waitKindKey(kind))
-                return plainToolTip(plainText(waitKindHelp(kind)));
-        }
-    }
-    return {};
+    const Cell &key = row.cells[columnOf(columns, "kind").value_or(0)];
+    std::size_t index = waitKindCount - 1;
+    while (index > 0 && key != Cell(std::string(waitKindKey(static_cast<WaitKind>(index)))))
+        --index;
+    return static_cast<WaitKind>(index);
+}
+
+// The table of the kinds alone has room to say what each one means.
+CellPainter waitKindPainter(const Viewport &viewport)
+{
+    constexpr int nameWidth = 110;
+    const auto paint = [&viewport](QPainter &painter, const QRect &area, const std::vector<TableColumn> &columns,
+                                   const TableRow &row) {
+        const WaitKind kind = waitKindOfRow(columns, row);
+        const Theme &theme = viewport.state().theme;
+        TextLine(painter, area).add(plainText(waitKindName(kind)), theme.text);
+        if (columnOf(columns, "kind") == 0U)
+            TextLine(painter, area.adjusted(nameWidth, 0, 0, 0)).add(plainText(waitKindHelp(kind)), theme.mutedText);
+    };
+    const auto toolTip = [](const std::vector<TableColumn> &columns, const TableRow &row) {
+        return plainToolTip(plainText(waitKindHelp(waitKindOfRow(columns, row))));
+    };
+    return {.paint = paint, .toolTip = toolTip, .width = nameWidth};
 }
 
 } // namespace
 
 CausesPanel::CausesPanel(Viewport &viewport)
     : TablePanel(viewport, tr("Causes")),
-      m_pages(addChoices({tr("Waits"), tr("By Lane"), tr("By Call Path"), tr("Delay Costs"), tr("Critical Path")},
+      m_pages(addChoices({tr("Waits"), tr("By Lane"), tr("By Call"), tr("Delay Costs"), tr("Critical Path")},
                          {tr("How long calls waited for a partner, by the kind of waiting"), tr("Who waited"),
-                          tr("Which calls waited"), tr("Whose excess work made others wait, and for how long in all"),
+                          tr("Which calls waited, by their call paths"),
+                          tr("Whose excess work made others wait, and for how long in all"),
                           tr("The work that the run's end had to wait for: shortening it shortens the run")}))
 {
     addSwitch(tr("Shade waits"), tr("Shades the wait states on the timeline (Shift+W)"), &ViewState::showsWaits,
@@ -43,7 +61,7 @@ CausesPanel::CausesPanel(Viewport &viewport)
     addSwitch(tr("Draw path"), tr("Draws the critical path over the timeline (Shift+P)"), &ViewState::showsCriticalPath,
               &Viewport::setShowsCriticalPath);
     filter().setMaximumWidth(110);
-    view().setCellPainter("description", {.toolTip = helpOfWaitKind});
+    view().setCellPainter("description", waitKindPainter(viewport));
     connect(m_pages, &QButtonGroup::idToggled, this, [this] { view().pager().scrollTo(0); });
 }
 
@@ -92,12 +110,14 @@ void CausesPanel::lead(const TableRow &row, Lead how)
     const LaneId lane = *row.subject.lane;
     const TimeRange range = *row.subject.range;
     if (how == Lead::Reveal) {
-        viewport().revealRange(range, lane);
-        return;
+        viewport().revealRange(range, {});
+        viewport().scrollToLane(lane);
     }
+    // The range of a delay is all since the two lanes were in step, and holds other names too.
     leadTo(
-        [trace = viewport().state().trace, lane, range](const std::stop_token &) {
-            const std::optional<State> state = stateAround(*trace, lane, range.begin + range.length() / 2);
+        [trace = viewport().state().trace, lane, range, name = row.subject.name](const std::stop_token &) {
+            const std::optional<State> state =
+                longestState(*trace, {range, {lane}}, [&](PathId path) { return trace->paths[path].name == name; });
             return state ? Selection(*state) : Selection();
         },
         how);

@@ -205,7 +205,7 @@ void Viewport::bringIntoSight(TimeRange range)
     const TimeRange visible = m_state.visible;
     const bool isInside = visible.contains(range.begin) && range.end <= visible.end;
     const Time inSight = std::min(range.end, visible.end) - std::max(range.begin, visible.begin);
-    if (!range.isEmpty() && range.length() < visible.length() / 300)
+    if (!range.isEmpty() && range.length() < visible.length() / 100)
         setVisible(centredOn(range, range.length() * 20));
     else if (!isInside && inSight <= visible.length() / 10)
         setVisible(centredOn(range, std::max(visible.length(), scaled(range.length(), 1.1))));
@@ -247,6 +247,7 @@ void Viewport::reveal(Selection selection)
     if (const std::optional<TimeRange> range = rangeOf(trace(), selection))
         bringIntoSight(*range);
     setSelection(std::move(selection));
+    Q_EMIT revealed();
     if (lane)
         Q_EMIT laneRevealed(*lane);
 }
@@ -265,18 +266,23 @@ void Viewport::revealTime(Time time, std::optional<LaneId> lane)
 {
     bringIntoSight({time, time});
     setHover(time);
-    if (lane) {
-        showLane(*lane, false);
-        Q_EMIT laneRevealed(*lane);
-    }
+    Q_EMIT revealed();
+    if (lane)
+        scrollToLane(*lane);
+}
+
+void Viewport::scrollToLane(LaneId lane)
+{
+    showLane(lane, false);
+    Q_EMIT laneRevealed(lane);
 }
 
 void Viewport::revealRange(TimeRange range, std::optional<LaneId> lane)
 {
     setVisible(centredOn(range, std::max(scaled(range.length(), 3), shortestVisible)));
+    Q_EMIT revealed();
     if (!lane)
         return;
-    showLane(*lane, false);
     std::optional<State> state = stateAround(trace(), *lane, range.begin + range.length() / 2);
     // Of the states around its middle, the outermost that is no longer than it; or else the innermost.
     while (const auto parent = state ? parentState(trace(), *state) : std::nullopt) {
@@ -286,7 +292,7 @@ void Viewport::revealRange(TimeRange range, std::optional<LaneId> lane)
     }
     if (state)
         setSelection(*state);
-    Q_EMIT laneRevealed(*lane);
+    scrollToLane(*lane);
 }
 
 void Viewport::showGraphOf(CounterId counter)

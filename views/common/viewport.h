@@ -63,6 +63,8 @@ public:
     void revealTime(Time time, std::optional<LaneId> lane);
     // Zooms to a stretch of time with some of what led to it, and selects the lane's state that best covers it.
     void revealRange(TimeRange range, std::optional<LaneId> lane);
+    // Only scrolls the timeline to it, whether or not that is in sight.
+    void scrollToLane(LaneId lane);
 
     void setMarks(std::vector<Mark> marks);
     void setLanes(LaneArrangement lanes);
@@ -112,6 +114,8 @@ Q_SIGNALS:
     void marginsChanged();
     // The timeline should scroll to this lane, and to the selection within it.
     void laneRevealed(wideshot::LaneId lane);
+    // The user has asked to see something on the timeline.
+    void revealed();
 
 private:
     [[nodiscard]] TimeRange withinRun(TimeRange range) const;

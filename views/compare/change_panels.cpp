@@ -167,16 +167,18 @@ PictureMaker ChangeTablePanel::pictureMaker()
 
 DifferentialPanel::DifferentialPanel(Viewport &viewport, const ComparedRuns &runs)
     : ChartPanel(viewport, tr("Flame Graph")), m_runs(runs), m_flame(new FlameView),
-      m_search(new PatternEdit(tr("Find"), "search"))
+      m_search(new PatternEdit(tr("Highlight"), "search"))
 {
     setCanvas(m_flame);
-    m_search->setAccessibleName(tr("Find in the flame graph"));
+    m_search->setAccessibleName(tr("Names to highlight"));
     m_search->setMaximumWidth(220);
-    addControl(m_search);
     m_directions = addChoices({tr("Top-Down"), tr("Bottom-Up")},
                               {tr("Below each frame lies what it calls"), tr("Below each frame lie its callers")});
+    addControl(m_search);
     addControl(new DifferentialLegend(viewport));
-    addButton(m_flame->wholeAction());
+    for (QAction *action : {m_flame->zoomOutAction(), m_flame->zoomInAction(), m_flame->wholeAction()})
+        addButton(action);
+    addActions(m_flame->actions());
     offerPicture();
 
     connect(&viewport, &Viewport::looksChanged, this, &DifferentialPanel::refreshSoon);

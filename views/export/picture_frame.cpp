@@ -30,10 +30,12 @@ bool addCategories(TextLine &line, const ViewState &state, std::span<const NameT
     }
     for (std::size_t index = 0; index < categoryCount; ++index) {
         const auto category = static_cast<Category>(index);
-        if (times.at(index) > 0) {
-            line.addEntry(Palette::categoryColour(category, state.theme.isDark),
-                          plainText(categoryName(category)) + u' ' + plainText(formatShare(times.at(index) / total)),
-                          state.theme.text);
+        if (times.at(index) > 0 &&
+            !line.addEntry(Palette::categoryColour(category, state.theme.isDark),
+                           plainText(categoryName(category)) + u' ' + plainText(formatShare(times.at(index) / total)),
+                           state.theme.text)) {
+            line.add(QStringLiteral("…"), state.theme.mutedText);
+            break;
         }
     }
     return std::reduce(times.begin(), times.end()) > 0;

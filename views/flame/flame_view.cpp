@@ -136,8 +136,12 @@ void FlameView::setEmptyText(const QString &text)
 
 FlameGeometry FlameView::frameGeometry() const
 {
+    // A shallow graph grows into the room that it leaves.
+    const int usual = FlameGeometry::rowHeightFor(m_shown.look.theme);
+    const int rows = m_shown.layout ? std::max(1, static_cast<int>(m_shown.layout->rowCount())) : 1;
     return {viewport()->rect().adjusted(flameMargin, 1, 1 - flameMargin, 0),
-            FlameGeometry::rowHeightFor(m_shown.look.theme), verticalScrollBar()->value()};
+            std::clamp((viewport()->height() - (2 * flameMargin)) / rows, usual, 2 * usual),
+            verticalScrollBar()->value()};
 }
 
 QString FlameView::toolTipOf(std::uint32_t frame) const

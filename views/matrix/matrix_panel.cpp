@@ -95,7 +95,11 @@ ChartPanel::Query MatrixPanel::query(const Scope &scope)
             arrange();
             m_canvas->setMatrix(matrix, static_cast<MatrixAmount>(m_amounts->checkedId()));
         };
-        return ChartContent{show, matrix->pairs.empty() ? noMessagesText(*trace) : QString()};
+        ChartContent content{show, matrix->pairs.empty() ? noMessagesText(*trace) : QString()};
+        if (!matrix->pairs.empty() && matrix->sizes.empty())
+            content.notes.emplace_back(trace->storedProfile ? "A profile does not keep the size of each message."
+                                                            : "The sizes of these messages were not recorded.");
+        return content;
     };
 }
 
@@ -121,7 +125,7 @@ void MatrixPanel::arrange()
     m_canvas->setGeometry(areas.matrix);
     m_sizes->setGeometry(areas.sizes);
     m_sizes->setVisible(!areas.sizes.isEmpty());
-    m_sizes->setChart(sizeChart(viewport().trace(), *m_matrix, theme));
+    m_sizes->setChart(sizeChart(*m_matrix, theme));
 }
 
 void MatrixPanel::leadToPair(Lead how)

@@ -48,22 +48,19 @@ void paintMatrixPicture(QPainter &painter, const ViewState &state, QSize size, c
                             MatrixGeometry::mostCellsIn(state.theme, areas.matrix.size()));
     paintMatrix(painter, trace, cells, state.theme, areas.matrix);
     if (!areas.sizes.isEmpty())
-        paintBinChart(painter, sizeChart(trace, *matrix, state.theme), state.theme, areas.sizes);
+        paintBinChart(painter, sizeChart(*matrix, state.theme), state.theme, areas.sizes);
 }
 
 } // namespace
 
-BinChart sizeChart(const Trace &trace, const MessageMatrix &matrix, const Theme &theme)
+BinChart sizeChart(const MessageMatrix &matrix, const Theme &theme)
 {
     BinChart chart{.bins = withNeighbours(matrix.sizes),
                    .unit = ChartUnit::Bytes,
                    .colour = Palette::categoryColour(Category::Communication, theme.isDark),
                    .countName = QObject::tr("Count"),
                    .sumName = QObject::tr("Size"),
-                   .total = {.count = matrix.count},
-                   .emptyText = trace.messageCount == 0
-                                    ? QObject::tr("A profile does not keep the size of each message.")
-                                    : QObject::tr("The sizes of these messages were not recorded.")};
+                   .total = {.count = matrix.count}};
     for (const Bin &bin : matrix.sizes)
         chart.total.sum = saturatingAdd(chart.total.sum, bin.sum);
     const auto countText = [](std::uint64_t count) {
@@ -83,6 +80,9 @@ QString noMessagesText(const Trace &trace)
 {
     if (trace.storedProfile)
         return QObject::tr("The profile records no such messages.");
+    const auto unmatched = std::ranges::find(trace.problems, std::string_view("unmatched_send"), &Problem::kind);
+    if (trace.messageCount == 0 && unmatched != trace.problems.end())
+        return QObject::tr("No send of this run was recorded with its receive, so there are no messages.");
     return trace.messageCount == 0 ? QObject::tr("This run has no messages.")
                                    : QObject::tr("No messages were sent in this range.");
 }
@@ -92,6 +92,8 @@ MatrixAreas::MatrixAreas(const Trace &trace, const MessageMatrix &shown, const T
 {
     constexpr QSize leastForSizes(220, 170);
     constexpr int leastForMatrix = 280;
+    if (shown.sizes.empty())
+        return;
     const QSize beside(area.width() - leastForSizes.width(), area.height());
     const QSize above(area.width(), area.height() - leastForSizes.height());
     const auto sideOf = [&](QSize room) { return MatrixGeometry::mostCellsIn(theme, room); };

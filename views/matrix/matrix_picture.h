@@ -6,7 +6,7 @@
 
 namespace wideshot {
 
-[[nodiscard]] BinChart sizeChart(const Trace &trace, const MessageMatrix &matrix, const Theme &theme);
+[[nodiscard]] BinChart sizeChart(const MessageMatrix &matrix, const Theme &theme);
 [[nodiscard]] QString noMessagesText(const Trace &trace);
 
 // How the matrix and the sizes share an area. That of the sizes is empty where there is no room for them.

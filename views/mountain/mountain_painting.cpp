@@ -185,7 +185,7 @@ void paintMountain(QPainter &painter, const ViewState &state, const Mountain &mo
 Picture mountainPicture(ViewState state, QSize size, const PictureOptions &options)
 {
     return {size, [state = std::move(state), size, options](QPainter &painter) {
-                constexpr int leftMargin = 120;
+                constexpr int leftMargin = 56;
                 const TimeAxis axis(state.visible, leftMargin, size.width() - leftMargin - PictureFrame::indent,
                                     options.pixelRatio);
                 const Mountain mountain = shownMountain(state, axis.columnEdges());

@@ -19,6 +19,7 @@ ChartPanel::ChartPanel(Viewport &viewport, const QString &title)
     body->setLayout(m_stack);
     m_stack->addWidget(m_empty);
     setBody(body);
+    setFocusProxy(m_empty);
     connect(&job(), &LatestJob::failed, this, &ChartPanel::showEmptyText);
 }
 
@@ -27,7 +28,6 @@ void ChartPanel::setCanvas(QWidget *canvas)
     if (canvas->accessibleName().isEmpty())
         canvas->setAccessibleName(windowTitle());
     m_stack->addWidget(canvas);
-    setFocusProxy(canvas);
 }
 
 QString ChartPanel::emptyText() const
@@ -39,6 +39,7 @@ void ChartPanel::showEmptyText(const QString &text)
 {
     m_empty->setText(text);
     m_stack->setCurrentIndex(text.isEmpty() ? 1 : 0);
+    setFocusProxy(m_stack->currentWidget());
 }
 
 void ChartPanel::refresh()

@@ -89,7 +89,11 @@ ElidedLabel::ElidedLabel()
 void ElidedLabel::setFullText(const QString &text)
 {
     m_fullText = text;
-    setText(fontMetrics().elidedText(text, Qt::ElideRight, contentsRect().width()));
+    QString shown = fontMetrics().elidedText(text, Qt::ElideRight, contentsRect().width());
+    if (const qsizetype cut = std::max(shown.lastIndexOf(u", "), shown.lastIndexOf(u": "));
+        m_dropsClauses && shown != text && cut > 0)
+        shown.truncate(cut);
+    setText(shown);
     setToolTip(this->text() == text ? QString() : plainToolTip(text));
 }
 

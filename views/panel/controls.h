@@ -27,12 +27,15 @@ public:
 
     void setFullText(const QString &text);
     [[nodiscard]] QString fullText() const { return m_fullText; }
+    // Then a text that is too long loses what follows a comma or a colon, and is not cut within a number.
+    void setDropsClauses(bool drops) { m_dropsClauses = drops; }
 
 protected:
     void resizeEvent(QResizeEvent *event) override;
 
 private:
     QString m_fullText;
+    bool m_dropsClauses = false;
 };
 
 } // namespace wideshot

@@ -46,12 +46,15 @@ void PagedPanel::takeSettings(const Panel &other)
 void PagedPanel::turnTo(int index)
 {
     const bool hadFocus = std::ranges::any_of(m_choices->buttons(), &QWidget::hasFocus);
+    const bool pageHadFocus = isAncestorOf(focusWidget()) && focusWidget()->hasFocus();
     m_pages->setCurrentIndex(index);
     page().bar().insertWidget(0, m_buttons);
     m_buttons->setVisible(m_pages->count() > 1);
     setFocusProxy(&page());
     if (hadFocus)
         m_choices->button(index)->setFocus();
+    else if (pageHadFocus)
+        page().setFocus();
 }
 
 } // namespace wideshot

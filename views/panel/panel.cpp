@@ -15,8 +15,10 @@ Panel::Panel(Viewport &viewport, const QString &title) : m_viewport(viewport)
     m_timer.setSingleShot(true);
     connect(&m_timer, &QTimer::timeout, this, [this] {
         m_isStale = !isVisible();
-        if (!m_isStale)
-            refresh();
+        if (m_isStale)
+            return;
+        refresh();
+        Q_EMIT refreshBegun();
     });
 }
 

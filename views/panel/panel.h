@@ -42,6 +42,7 @@ Q_SIGNALS:
     void pictureExportRequested(const wideshot::PictureMaker &picture);
     void pictureCopyRequested(const wideshot::PictureMaker &picture);
     void offersChanged();
+    void refreshBegun();
 
 protected:
     [[nodiscard]] Viewport &viewport() const { return m_viewport; }

@@ -3,6 +3,7 @@
 #include "model/text.h"
 #include "views/common/qt_text.h"
 #include "views/common/viewport.h"
+#include "views/panel/busy_veil.h"
 #include "views/panel/controls.h"
 #include "views/panel/note_line.h"
 
@@ -72,7 +73,10 @@ ScopePanel::ScopePanel(Viewport &viewport, const QString &title)
         if (!m_isLeading)
             m_leading.cancel();
     });
-    connect(&job(), &LatestJob::failed, this, [this](const QString &message) { m_caption->setFullText(message); });
+    connect(&job(), &LatestJob::failed, this, [this](const QString &message) {
+        m_caption->setDropsClauses(false);
+        m_caption->setFullText(message);
+    });
 }
 
 void ScopePanel::showButtons()
@@ -85,6 +89,7 @@ void ScopePanel::setBody(QWidget *body)
 {
     static_cast<QBoxLayout *>(layout())->insertWidget(1, body, 1);
     setFocusProxy(body);
+    connect(this, &Panel::refreshBegun, new BusyVeil(*body, [this] { return Panel::isBusy(); }), &BusyVeil::watch);
 }
 
 void ScopePanel::addControl(QWidget *control)
@@ -168,7 +173,14 @@ void ScopePanel::showFault(const QString &fault)
 {
     m_fault = fault;
     setRole(*m_caption, fault.isEmpty() ? "muted" : "error");
-    m_caption->setFullText(fault.isEmpty() ? m_scopeText : fault);
+    m_caption->setDropsClauses(fault.isEmpty());
+    m_caption->setFullText(fault.isEmpty() && m_showsScope ? m_scopeText : fault);
+}
+
+void ScopePanel::setShowsScope(bool shows)
+{
+    m_showsScope = shows;
+    showFault(m_fault);
 }
 
 void ScopePanel::leadTo(Search search, Lead how)

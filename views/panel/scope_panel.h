@@ -30,6 +30,9 @@ public:
     // Also takes the checked one of each addChoices().
     void takeSettings(const Panel &other) override;
 
+    // For a part of a larger panel, where another part may say the same.
+    void setShowsScope(bool shows);
+
     [[nodiscard]] QBoxLayout &bar() const { return *m_bar; }
     // Puts a control in the bar, after those added before.
     void addControl(QWidget *control);
@@ -86,6 +89,7 @@ private:
     LatestJob m_leading;
     bool m_isLeading = false;
     bool m_showsNotes = true;
+    bool m_showsScope = true;
 };
 
 } // namespace wideshot

@@ -52,8 +52,9 @@ void StepChart::makeBars(StepSpan shown, qreal pixelRatio)
     const std::size_t count = std::min(shown.size(), static_cast<std::size_t>(std::ceil(m_plot.width() * pixelRatio)));
     const double width = std::min(widestStepBar, m_plot.width() / static_cast<double>(count));
     const double gap = width >= 12 ? std::round(width / 6) : width >= 4 ? 1 : 0;
+    const double left = m_plot.left() + std::round((m_plot.width() - (width * static_cast<double>(count))) / 2);
     const auto edge = [&](std::size_t index) {
-        return m_plot.left() + (std::round(static_cast<double>(index) * width * pixelRatio) / pixelRatio);
+        return left + (std::round(static_cast<double>(index) * width * pixelRatio) / pixelRatio);
     };
     for (std::size_t index = 0; index < count; ++index) {
         const StepSpan span{shown.first + (index * shown.size() / count),
@@ -82,7 +83,7 @@ double StepChart::yOf(double duration) const
 
 const StepChart::Bar *StepChart::barAt(QPointF point) const
 {
-    if (point.x() < m_plot.left() - slowMarkSize || point.x() > m_bars.back().right + slowMarkSize ||
+    if (point.x() < m_bars.front().left - slowMarkSize || point.x() > m_bars.back().right + slowMarkSize ||
         point.y() < m_area.top() + m_line + 6)
         return nullptr;
     const Bar *found = &*std::min(std::ranges::upper_bound(m_bars, point.x(), {}, &Bar::right), m_bars.end() - 1);
@@ -133,7 +134,7 @@ void StepChart::paint(QPainter &painter, const Emphasis &emphasis) const
     const double median = yOf(static_cast<double>(m_steps->median));
     if (m_steps->steps.size() > 2 && median >= m_plot.top()) {
         painter.setPen(QPen(withAlpha(m_theme.text, 0.6F), 1, Qt::DashLine));
-        painter.drawLine(QLineF(m_plot.left(), median, m_bars.back().right, median));
+        painter.drawLine(QLineF(m_plot.left(), median, m_plot.right(), median));
     }
 }
 
@@ -173,7 +174,7 @@ void StepChart::paintAxes(QPainter &painter) const
     const StepSpan shown{m_bars.front().span.first, m_bars.back().span.last};
     const int widest = painter.fontMetrics().horizontalAdvance(QString::number(steps[shown.last - 1].number));
     const std::int64_t numbers = steps[shown.last - 1].number - steps[shown.first].number + 1;
-    const std::int64_t every = roundPiece(numbers, m_bars.back().right - m_plot.left(), (1.5 * widest) + 14);
+    const std::int64_t every = roundPiece(numbers, m_bars.back().right - m_bars.front().left, (1.5 * widest) + 14);
     double free = m_area.left();
     for (const Bar &bar : m_bars) {
         // The first multiple from this bar's first step on, if that is before the next bar's.

@@ -1,8 +1,10 @@
 #include "views/steps/steps_canvas.h"
 
+#include "views/chart/chart_keys.h"
 #include "views/common/viewport.h"
 
-#include <QKeyEvent>
+#include <QAction>
+#include <QMouseEvent>
 #include <QPainter>
 #include <QToolTip>
 
@@ -19,9 +21,29 @@ constexpr std::size_t fewestStepsShown = 10;
 StepsCanvas::StepsCanvas(const Viewport &viewport) : m_viewport(viewport)
 {
     setMouseTracking(true);
-    setFocusPolicy(Qt::StrongFocus);
+    addKeys();
     connect(&viewport, &Viewport::looksChanged, this, &StepsCanvas::layOut);
     connect(&viewport, &Viewport::visibleChanged, this, qOverload<>(&QWidget::update));
+}
+
+void StepsCanvas::addKeys()
+{
+    const auto withSteps = [this](auto act) {
+        return [this, act] {
+            if (m_chart)
+                act(m_current.value_or(m_shown.first));
+        };
+    };
+    auto *keys = new ChartKeys(this, [this](QPoint step) {
+        if (!m_chart || step.x() == 0)
+            return;
+        const auto next = static_cast<std::ptrdiff_t>(m_current.value_or(m_shown.first)) + (m_current ? step.x() : 0);
+        activate(std::clamp<std::ptrdiff_t>(next, 0, std::ssize(m_steps->steps) - 1));
+    });
+    m_reveal = keys->addReveal(tr("Show in &Timeline"), withSteps([this](std::size_t step) { activate(step); }));
+    m_zoomOut = keys->addZoomOut(withSteps([this](std::size_t step) { zoom(2, step); }));
+    m_zoomIn = keys->addZoomIn(withSteps([this](std::size_t step) { zoom(0.5, step); }));
+    m_whole = keys->addWhole([this] { showAll(); });
 }
 
 void StepsCanvas::setSteps(std::shared_ptr<const Steps> steps)
@@ -55,6 +77,11 @@ void StepsCanvas::layOut()
     m_chart.reset();
     if (m_shown.size() > 0)
         m_chart.emplace(m_steps, m_shown, rect(), m_viewport.state().theme, devicePixelRatioF());
+    const bool isZoomed = m_chart && m_shown.size() < m_steps->steps.size();
+    m_reveal->setEnabled(m_chart.has_value());
+    m_zoomIn->setEnabled(m_shown.size() > fewestStepsShown);
+    m_zoomOut->setEnabled(isZoomed);
+    m_whole->setEnabled(isZoomed);
     update();
 }
 
@@ -138,31 +165,6 @@ void StepsCanvas::wheelEvent(QWheelEvent *event)
                  m_shown.size());
     else
         zoom(std::pow(0.6, notches.y()), bar->longest);
-}
-
-void StepsCanvas::keyPressEvent(QKeyEvent *event)
-{
-    const std::size_t current = m_current.value_or(m_shown.first);
-    const std::size_t stride = m_current ? 1 : 0;
-    switch (m_chart ? event->key() : 0) {
-    case Qt::Key_Left:
-        return activate(std::max(current, stride) - stride);
-    case Qt::Key_Right:
-        return activate(std::min(current + stride, m_steps->steps.size() - 1));
-    case Qt::Key_Home:
-        return activate(0);
-    case Qt::Key_End:
-        return activate(m_steps->steps.size() - 1);
-    case Qt::Key_Return:
-    case Qt::Key_Enter:
-        return activate(current);
-    case Qt::Key_Up:
-        return zoom(0.5, current);
-    case Qt::Key_Down:
-        return zoom(2, current);
-    default:
-        QWidget::keyPressEvent(event);
-    }
 }
 
 } // namespace wideshot

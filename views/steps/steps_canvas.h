@@ -34,9 +34,9 @@ protected:
     void mouseReleaseEvent(QMouseEvent *event) override;
     void leaveEvent(QEvent *event) override;
     void wheelEvent(QWheelEvent *event) override;
-    void keyPressEvent(QKeyEvent *event) override;
 
 private:
+    void addKeys();
     void layOut();
     [[nodiscard]] const StepChart::Bar *barAt(QPointF point) const;
     // `about` stays where it is; a factor below 1 zooms in.
@@ -49,6 +49,10 @@ private:
     StepSpan m_shown;
     std::optional<StepChart> m_chart;
     std::optional<std::size_t> m_hovered, m_current;
+    QAction *m_reveal = nullptr;
+    QAction *m_zoomOut = nullptr;
+    QAction *m_zoomIn = nullptr;
+    QAction *m_whole = nullptr;
 };
 
 } // namespace wideshot

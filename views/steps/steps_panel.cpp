@@ -37,7 +37,9 @@ void StepsPanel::makeActions()
     m_nextSlow->setShortcut(Qt::Key_PageDown);
     m_nextSlow->setShortcutContext(Qt::WidgetWithChildrenShortcut);
     addButton(m_nextSlow);
-    addButton(addAction(icon("whole"), tr("Show All Steps"), m_canvas, &StepsCanvas::showAll));
+    for (QAction *action : m_canvas->actions())
+        addButton(action);
+    addActions(m_canvas->actions());
     m_automatic = addAction(icon("reset"), tr("Find the Steps Automatically"), this, [this] { chooseName({}); });
     m_automatic->setEnabled(false);
     addControl(toolButton(m_automatic));

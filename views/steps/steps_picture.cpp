@@ -1,6 +1,6 @@
 #include "views/steps/steps_picture.h"
 
-#include "model/text.h"
+#include "views/chart/chart_text.h"
 #include "views/common/qt_text.h"
 #include "views/export/picture_frame.h"
 #include "views/steps/step_chart.h"
@@ -15,7 +15,7 @@ Picture stepsPictureOf(ViewState state, Scope scope, QSize size, const PictureOp
                 const auto steps = std::make_shared<const Steps>(
                     findSteps(*state.trace, scope, options.names ? &*options.names : nullptr));
                 const PictureFrame frame(state, size, PictureFrame::Legend::None);
-                frame.paintTitle(painter, state, plainText("Steps, " + formatRange(scope.range)),
+                frame.paintTitle(painter, state, QObject::tr("Steps %1").arg(scopeWords(*state.trace, scope)),
                                  steps->notes.empty() ? QString() : plainText(steps->notes.front()));
                 if (!steps->steps.empty())
                     StepChart(steps, {0, steps->steps.size()}, frame.body().adjusted(0, 4, 0, 0), state.theme,

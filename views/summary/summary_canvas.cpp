@@ -1,5 +1,6 @@
 #include "views/summary/summary_canvas.h"
 
+#include "views/breakdown/process_canvas.h"
 #include "views/common/viewport.h"
 
 #include <QKeyEvent>
@@ -9,8 +10,11 @@
 
 namespace wideshot {
 
-SummaryCanvas::SummaryCanvas(const Viewport &view) : m_view(view)
+SummaryCanvas::SummaryCanvas(const Viewport &view) : m_view(view), m_chart(new ProcessCanvas(view))
 {
+    m_chart->setParent(viewport());
+    m_chart->setAccessibleName(tr("Time of each processor"));
+    m_chart->hide();
     setFrameShape(QFrame::NoFrame);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setFocusPolicy(Qt::StrongFocus);
@@ -22,9 +26,26 @@ void SummaryCanvas::setDiagnosis(std::shared_ptr<const Diagnosis> diagnosis)
 {
     m_diagnosis = std::move(diagnosis);
     m_emphasis = {};
+    m_hasBars = false;
     setAccessibleDescription(QString::fromStdString(diagnosisText(*m_diagnosis)));
     layOut();
     verticalScrollBar()->setValue(0);
+}
+
+void SummaryCanvas::setBars(std::shared_ptr<const ProcessBars> bars)
+{
+    m_hasBars = bars != nullptr;
+    if (bars)
+        m_chart->setBars(std::move(bars));
+    placeChart();
+}
+
+void SummaryCanvas::placeChart()
+{
+    const int line = fontMetrics().height();
+    const int top = m_sheet->height() + (line / 2);
+    m_chart->setGeometry(6, top, m_sheet->width() - 10, std::min(height() - top - 4, 26 * line));
+    m_chart->setVisible(m_hasBars && height() - top >= 9 * line);
 }
 
 QRect SummaryCanvas::findingRect(std::size_t index) const
@@ -42,13 +63,15 @@ void SummaryCanvas::layOut()
     verticalScrollBar()->setRange(0, std::max(0, m_sheet->height() - height()));
     verticalScrollBar()->setPageStep(height());
     verticalScrollBar()->setSingleStep(fontMetrics().height());
+    placeChart();
     viewport()->update();
 }
 
 std::optional<std::size_t> SummaryCanvas::linkAt(QPoint point) const
 {
     for (std::size_t index = 0; m_sheet && index < m_diagnosis->findings.size(); ++index) {
-        if (findingRect(index).contains(point) && m_diagnosis->findings[index].worst)
+        const Finding &finding = m_diagnosis->findings[index];
+        if (findingRect(index).contains(point) && (finding.worst || finding.interval))
             return index;
     }
     return std::nullopt;

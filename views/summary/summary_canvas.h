@@ -6,9 +6,12 @@
 
 namespace wideshot {
 
+class ProcessBars;
+class ProcessCanvas;
 class Viewport;
 
-// Shows a SummarySheet. A click, or the arrow keys and Enter, choose a finding.
+// Shows a SummarySheet, and in the room that it leaves a bar for each processor. A click, or the arrow keys and Enter,
+// choose a finding.
 class SummaryCanvas : public QAbstractScrollArea
 {
     Q_OBJECT
@@ -17,6 +20,9 @@ public:
     explicit SummaryCanvas(const Viewport &view);
 
     void setDiagnosis(std::shared_ptr<const Diagnosis> diagnosis);
+    // Null for none.
+    void setBars(std::shared_ptr<const ProcessBars> bars);
+    [[nodiscard]] ProcessCanvas &chart() const { return *m_chart; }
     // In viewport().
     [[nodiscard]] QRect findingRect(std::size_t index) const;
 
@@ -33,11 +39,14 @@ protected:
 
 private:
     void layOut();
+    void placeChart();
     [[nodiscard]] std::optional<std::size_t> linkAt(QPoint point) const;
     void setHovered(std::optional<std::size_t> index);
     void moveTo(std::size_t index);
 
     const Viewport &m_view;
+    ProcessCanvas *m_chart;
+    bool m_hasBars = false;
     std::shared_ptr<const Diagnosis> m_diagnosis;
     std::optional<SummarySheet> m_sheet;
     SummarySheet::Emphasis m_emphasis;

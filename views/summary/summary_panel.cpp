@@ -1,6 +1,8 @@
 #include "views/summary/summary_panel.h"
 
+#include "views/breakdown/process_canvas.h"
 #include "views/common/viewport.h"
+#include "views/output/run_contents.h"
 #include "views/summary/summary_canvas.h"
 #include "views/summary/summary_picture.h"
 
@@ -22,7 +24,43 @@ SummaryPanel::SummaryPanel(Viewport &viewport)
     connect(m_canvas, &SummaryCanvas::findingActivated, this, [this](std::size_t index) {
         if (const Finding &finding = m_diagnosis->findings[index]; finding.worst)
             reveal(*finding.worst, finding.lane);
+        else if (finding.interval)
+            Q_EMIT intervalRequested(*finding.interval);
     });
+    connect(&m_canvas->chart(), &ProcessCanvas::processorChosen, this,
+            [this, &viewport](const Processor &processor, bool isActivated) {
+                const TimeRange visible = viewport.state().visible;
+                if (!hasWholeTrace(viewport.trace()) || !processor.lane) {
+                    if (isActivated)
+                        Q_EMIT intervalRequested(m_diagnosis->root);
+                } else if (isActivated) {
+                    viewport.revealTime(visible.begin, processor.lane);
+                } else {
+                    viewport.scrollToLane(*processor.lane);
+                }
+            });
+}
+
+bool SummaryPanel::isBusy() const
+{
+    return AreaPanel::isBusy() || m_charting.isRunning();
+}
+
+// The findings do not wait for the chart.
+void SummaryPanel::showDiagnosis(std::shared_ptr<const Diagnosis> diagnosis)
+{
+    m_diagnosis = std::move(diagnosis);
+    m_canvas->setDiagnosis(m_diagnosis);
+    m_charting.cancel();
+    if (!m_diagnosis->division)
+        return;
+    m_charting.start(
+        [trace = viewport().state().trace, scope = shownScope(),
+         root = m_diagnosis->root](const std::stop_token &stop) {
+            auto bars = std::make_shared<ProcessBars>(*breakdownOf(trace, scope, stop), root, ProcessChoice(), stop);
+            return bars->bars().size() > bars->unknownCount() + 1 ? bars : nullptr;
+        },
+        [this](std::shared_ptr<const ProcessBars> bars) { m_canvas->setBars(std::move(bars)); });
 }
 
 TableMaker SummaryPanel::tableMaker()
@@ -43,8 +81,7 @@ ChartPanel::Query SummaryPanel::query(const Scope &scope)
 {
     return [this, trace = viewport().state().trace, scope](const std::stop_token &stop) {
         const auto diagnosis = std::make_shared<const Diagnosis>(diagnose(trace, scope, stop));
-        return ChartContent{.show = [this, diagnosis] { m_canvas->setDiagnosis(m_diagnosis = diagnosis); },
-                            .notes = diagnosis->notes};
+        return ChartContent{.show = [this, diagnosis] { showDiagnosis(diagnosis); }, .notes = diagnosis->notes};
     };
 }
 

@@ -1,6 +1,6 @@
 #include "views/summary/summary_picture.h"
 
-#include "model/text.h"
+#include "views/chart/chart_text.h"
 #include "views/common/qt_text.h"
 #include "views/export/picture_frame.h"
 #include "views/summary/summary_sheet.h"
@@ -19,8 +19,8 @@ void paintSummaryPicture(QPainter &painter, const ViewState &state, const Scope 
 {
     const auto diagnosis = std::make_shared<const Diagnosis>(diagnose(state.trace, scope));
     const PictureFrame frame(state, size, PictureFrame::Legend::None);
-    const std::string range = state.trace->hasTimeAxis() ? ", " + formatRange(scope.range) : "";
-    frame.paintTitle(painter, state, plainText("Summary" + range), plainText(diagnosis->extent));
+    frame.paintTitle(painter, state, QObject::tr("Summary %1").arg(scopeWords(*state.trace, scope)),
+                     plainText(diagnosis->extent));
     const auto sheetAt = [&](double scale) {
         return SummarySheet(diagnosis, state.theme,
                             {.room = frame.body().size() / scale, .hasLinks = false, .hasNotes = true});

@@ -19,7 +19,7 @@ constexpr int sheetMargin = 14;
 constexpr int findingPadding = 8;
 // In widths of an average character.
 constexpr int keyWidth = 55;
-constexpr int leastFindingsWidth = 60;
+constexpr int leastFindingsWidth = 48;
 constexpr int widestParagraph = 170;
 // In lines: a sheet with more room than this has the findings below the division.
 constexpr int highestSideBySide = 26;
@@ -65,6 +65,7 @@ SummarySheet::SummarySheet(std::shared_ptr<const Diagnosis> diagnosis, Theme the
         if (m_diagnosis->division)
             column.moveTop(layOutDivision(column) + m_line);
     }
+    m_width = column.right() + sheetMargin;
     m_height = std::max(m_height, layOutFindings(column)) + 4;
     if (m_rule.width() > 0)
         m_rule.setBottom(m_height - 6);
@@ -140,7 +141,8 @@ int SummarySheet::addParagraph(const QString &text, const QString &stressed, QRe
 void SummarySheet::paint(QPainter &painter, const Emphasis &emphasis) const
 {
     if (const std::optional<Division> &division = m_diagnosis->division) {
-        paintEfficiency(painter, m_whole, *division, summaryText("efficiency"));
+        paintEfficiency(painter, m_whole, *division,
+                        m_diagnosis->isOfGpus ? summaryText("efficiency of the GPUs") : summaryText("efficiency"));
         if (m_diagnosis->steadyState)
             paintEfficiency(painter, m_steady, *m_diagnosis->steadyState, summaryText("in the steady state"));
         paintBar(painter, *division);
@@ -216,6 +218,8 @@ void SummarySheet::paintHeading(QPainter &painter, std::size_t index, const Emph
         line.addLast(
             (m_options.hasLinks ? summaryText("Show the worst, at %1") : summaryText("worst at %1")).arg(moment),
             m_options.hasLinks ? m_theme.accent : m_theme.mutedText);
+    } else if (finding.interval && m_options.hasLinks) {
+        line.addLast(summaryText("Show in Breakdown"), m_theme.accent);
     }
     painter.setFont(m_theme.font);
     line.addBold(plainText(findingKindTitle(finding.kind)), m_theme.text);

@@ -27,6 +27,7 @@ public:
 
     SummarySheet(std::shared_ptr<const Diagnosis> diagnosis, Theme theme, Options options);
 
+    [[nodiscard]] int width() const { return m_width; }
     [[nodiscard]] int height() const { return m_height; }
     [[nodiscard]] const std::vector<QRect> &findingRects() const { return m_findings; }
     // Rich text; empty where there is nothing to explain.
@@ -57,6 +58,7 @@ private:
     QFont m_largeFont;
     Options m_options;
     int m_line; // the height of a line of text
+    int m_width = 0;
     int m_height = 0;
     QRect m_whole, m_steady, m_bar, m_rule;
     std::array<QRect, timePartCount> m_keys;

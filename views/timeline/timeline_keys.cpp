@@ -49,8 +49,11 @@ bool keepsKey(const QWidget &widget, const QKeyEvent &event)
     const bool isMove = std::ranges::count(moves, event.key()) > 0;
     if (takesText(widget))
         return isMove || event.key() == Qt::Key_Escape;
-    return isMove && (widget.inherits("QAbstractScrollArea") || widget.inherits("QAbstractSlider") ||
-                      widget.inherits("QComboBox") || widget.inherits("QTabBar") || widget.inherits("QMenuBar"));
+    if ((event.key() == Qt::Key_Up || event.key() == Qt::Key_Down) && widget.inherits("QAbstractScrollArea"))
+        return true;
+    return isMove && (widget.inherits("QAbstractItemView") || widget.inherits("QTextEdit") ||
+                      widget.inherits("QAbstractSlider") || widget.inherits("QComboBox") ||
+                      widget.inherits("QTabBar") || widget.inherits("QMenuBar"));
 }
 
 } // namespace

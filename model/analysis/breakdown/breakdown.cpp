@@ -100,4 +100,16 @@ std::shared_ptr<const Breakdown> Breakdown::restrictedTo(std::span<const std::ui
     return nullptr;
 }
 
+std::optional<IntervalId> intervalNamed(const Breakdown &breakdown, std::string_view name)
+{
+    const std::vector<Interval> &intervals = breakdown.intervals();
+    const auto executionOf = [&](IntervalId id) { return intervals[id].figures[Characteristic::Execution]; };
+    std::optional<IntervalId> longest;
+    for (IntervalId id = 0; id < intervals.size(); ++id) {
+        if (intervals[id].name == name && (!longest || executionOf(id) > executionOf(*longest)))
+            longest = id;
+    }
+    return longest;
+}
+
 } // namespace wideshot

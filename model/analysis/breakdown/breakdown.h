@@ -205,5 +205,7 @@ public:
 // On all cores; throws Cancelled.
 [[nodiscard]] std::shared_ptr<const Breakdown> breakdownOf(const std::shared_ptr<const Trace> &trace,
                                                            const Scope &scope, const std::stop_token &stop = {});
+// Of several with that name, the one with the longest execution.
+[[nodiscard]] std::optional<IntervalId> intervalNamed(const Breakdown &breakdown, std::string_view name);
 
 } // namespace wideshot

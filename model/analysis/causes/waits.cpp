@@ -20,9 +20,9 @@ constexpr std::array<WaitKindWords, waitKindCount> waitKindWords{{
     {"late_sender", "late sender", "A receive waited because the send had not yet begun."},
     {"late_receiver", "late receiver", "A send waited because the receive had not yet been posted."},
     {"barrier", "barrier", "A rank waited in a barrier for the last one to arrive."},
-    {"nxn", "N × N", "A rank waited in an operation among all, such as an Allreduce, for the last one to arrive."},
-    {"early_reduce", "early reduce", "The root of a reduction or a gather waited for the last rank to arrive."},
-    {"late_broadcast", "late broadcast", "A rank waited in a broadcast or a scatter for the root to arrive."},
+    {"nxn", "N × N", "A rank waited for the last one to join an Allreduce or the like."},
+    {"early_reduce", "early reduce", "The root of a reduction or a gather waited for the last rank."},
+    {"late_broadcast", "late broadcast", "A rank waited in a broadcast or a scatter for the root."},
 }};
 
 std::vector<WaitTotal> waitTotalsOfLane(const Trace &trace, const Waits &all, LaneId lane, TimeRange range)

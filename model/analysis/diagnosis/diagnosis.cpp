@@ -99,6 +99,8 @@ Diagnosis diagnose(const std::shared_ptr<const Trace> &trace, const Scope &scope
         const Interval &root = run.breakdown->intervals()[*id];
         diagnosis.division = divisionOf(root);
         diagnosis.extent = extentOf(run, root);
+        diagnosis.root = *id;
+        diagnosis.isOfGpus = run.devices.has_value();
         if (run.isTraced && (run.devices || root.memberCount > 1))
             addSteadyState(trace, run, root, diagnosis);
     }
@@ -107,6 +109,10 @@ Diagnosis diagnose(const std::shared_ptr<const Trace> &trace, const Scope &scope
                                 findStragglers, findImbalances, findSerialRegions}) {
             throwIfStopped(stop);
             rule(run);
+        }
+        for (Finding &finding : run.findings) {
+            if (!run.isTraced && !finding.interval)
+                finding.interval = intervalNamed(*run.breakdown, finding.name).value_or(*run.program);
         }
     }
     if (!run.trustsClocks)

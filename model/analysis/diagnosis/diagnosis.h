@@ -36,13 +36,15 @@ struct Finding
     std::optional<TimeRange> worst;     // nothing without a time axis
     std::string text;                   // names in it are printable()
     double share = 0;                   // the cost, of the time of all threads
-    std::optional<IntervalId> interval; // of a stored breakdown
+    std::optional<IntervalId> interval; // of the scope's breakdown, in a run that holds sums
 };
 
 struct Diagnosis
 {
     std::optional<Division> division; // nothing if the scope holds no time to divide
     std::string extent;               // what was divided: "8 ranks × 1.25 s"
+    IntervalId root = 0;              // the same, in the scope's breakdown
+    bool isOfGpus = false;
     std::optional<Division> steadyState;
     std::string steadyExtent; // "10 steps of time_step"
     TimeRange steadyRange;
