@@ -121,6 +121,9 @@ private Q_SLOTS:
         QTRY_VERIFY(shown.canvas->chart().isVisible());
         QCOMPARE(shown.canvas->chart().bars()->keyOf(2).value_or(0) / ms, (19 * 20) + 100);
         QVERIFY(shown.canvas->chart().y() > shown.canvas->findingRect(1).bottom());
+        shown.panel.resize(1900, 250);
+        QTRY_VERIFY(shown.canvas->chart().x() > shown.canvas->findingRect(0).right());
+        QVERIFY(shown.canvas->chart().isVisible());
     }
 
     void slowWorkFadesWhatIsOutOfDate()

@@ -43,9 +43,16 @@ void SummaryCanvas::setBars(std::shared_ptr<const ProcessBars> bars)
 void SummaryCanvas::placeChart()
 {
     const int line = fontMetrics().height();
-    const int top = m_sheet->height() + (line / 2);
-    m_chart->setGeometry(6, top, m_sheet->width() - 10, std::min(height() - top - 4, 26 * line));
-    m_chart->setVisible(m_hasBars && height() - top >= 9 * line);
+    const QPoint corner = isChartBeside() ? QPoint(m_sheet->width() + 8, 8) : QPoint(6, m_sheet->height() + (line / 2));
+    const int right = isChartBeside() ? viewport()->width() : m_sheet->width();
+    m_chart->setGeometry({corner, QSize(right - corner.x() - 4, std::min(height() - corner.y() - 4, 26 * line))});
+    m_chart->setVisible(m_hasBars && m_chart->height() >= 9 * line);
+}
+
+bool SummaryCanvas::isChartBeside() const
+{
+    const QFontMetrics metrics = fontMetrics();
+    return width() >= 200 * metrics.averageCharWidth() && height() < 26 * metrics.height();
 }
 
 QRect SummaryCanvas::findingRect(std::size_t index) const
@@ -58,7 +65,7 @@ void SummaryCanvas::layOut()
     if (!m_diagnosis)
         return;
     // The scroll bar's room is always left, or its coming could rewrap the text so that it goes again.
-    const QSize room(width() - verticalScrollBar()->sizeHint().width(), height());
+    const QSize room(isChartBeside() ? width() * 7 / 10 : width() - verticalScrollBar()->sizeHint().width(), height());
     m_sheet.emplace(m_diagnosis, m_view.state().theme, SummarySheet::Options{room});
     verticalScrollBar()->setRange(0, std::max(0, m_sheet->height() - height()));
     verticalScrollBar()->setPageStep(height());

@@ -40,6 +40,8 @@ protected:
 private:
     void layOut();
     void placeChart();
+    // Or else below.
+    [[nodiscard]] bool isChartBeside() const;
     [[nodiscard]] std::optional<std::size_t> linkAt(QPoint point) const;
     void setHovered(std::optional<std::size_t> index);
     void moveTo(std::size_t index);

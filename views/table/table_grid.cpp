@@ -52,14 +52,18 @@ CellParts partsOf(const QModelIndex &index, const QRect &cell)
     return parts;
 }
 
-// How much wider the first column must be, so that the edge cuts through no number. It may lose `most`.
-int slackToEdge(const std::vector<int> &widths, int edge, int most)
+// How much wider the first column must be, so that the edge cuts through no number. It gives way only to one of the
+// first few.
+int slackToEdge(const std::vector<int> &widths, int edge)
 {
+    constexpr std::size_t few = 4;
     int right = 0;
-    for (const int width : widths) {
-        if (right + width > edge)
-            return right + width - edge <= most ? edge - right - width : right > edge / 2 ? edge - right : 0;
-        right += width;
+    for (std::size_t column = 0; column < widths.size(); right += widths[column++]) {
+        const int beyond = right + widths[column] - edge;
+        if (beyond > 0 && column < few && beyond <= (widths.front() - narrowestName) / 3)
+            return -beyond;
+        if (beyond > 0)
+            return right > edge / 2 ? edge - right : 0;
     }
     return 0;
 }
@@ -285,8 +289,8 @@ void TableGrid::shareOut(std::vector<int> &widths) const
     const int narrowest = spare + mostGain >= 0 ? narrowestName : std::max(narrowestName, share);
     for (; spare < 0 && widestText() > narrowest; ++spare)
         --widestText();
-    if (spare < 0 && texts[0] == 0)
-        widths[0] += slackToEdge(widths, viewport()->width(), (widths[0] - narrowestName) / 3);
+    if (spare < 0 && texts[0] == 0 && leading == 1)
+        widths[0] += slackToEdge(widths, viewport()->width());
     if (spare <= 0)
         return;
     const auto count = static_cast<int>(free.size());
