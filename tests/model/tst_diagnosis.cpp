@@ -210,6 +210,10 @@ private Q_SLOTS:
         QTest::newRow("more turns than others")
             << slowIf([](LaneId rank, int step) { return rank == (step <= 4 ? 0 : LaneId(step)); })
             << QStringList{"imbalance"} << "solve";
+        QTest::newRow("most turns") << slowIf([](LaneId rank, int step) {
+            return step <= 6 && rank == (step <= 4 ? 0 : LaneId(step));
+        }) << QStringList{"imbalance"}
+                                    << "solve";
         QTest::newRow("in turns") << slowIf([](LaneId rank, int step) { return rank % 10 == LaneId(step - 1); })
                                   << QStringList{"imbalance"} << "take turns";
         QTest::newRow("half") << slowIf([](LaneId rank, int) { return rank % 2 == 0; }) << QStringList{"imbalance"}
@@ -338,6 +342,14 @@ private Q_SLOTS:
                                      ? diagnosis.findings.front().cost == 400 * ms
                                      : says(diagnosis.verdict, "unknown") && says(diagnosis.verdict, "MPI_Send"));
         }
+    }
+
+    void findsLongTailOnCoarseClock()
+    {
+        LockstepRun run(1);
+        for (Time call = 0; call < 100; ++call)
+            run.lane(0).state(call * 10 * ms, (call * 10 * ms) + (call < 20 ? 9 * ms : 0), run.name("MPI_Send"));
+        QCOMPARE(kindsOf(diagnosed(run.finish())), {"long_tail"});
     }
 
     void findsSerialRegion()

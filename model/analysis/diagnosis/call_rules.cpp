@@ -14,6 +14,7 @@ namespace {
 
 constexpr Time leastStall = 1'000'000;
 constexpr Time longTailFactor = 50;
+constexpr Time coarseTick = 1000; // stands for a median that the clock could not measure
 constexpr std::size_t leastLongCalls = 20;
 constexpr double leastLongTailShare = 0.1;
 
@@ -163,9 +164,7 @@ void findLongTail(Investigation &run, NameId name)
     });
     const std::size_t count = times.size();
     const Time median = medianOf(std::move(times));
-    if (median == 0)
-        return;
-    const Time limit = scaledTime(median, longTailFactor);
+    const Time limit = scaledTime(median == 0 ? coarseTick : median, longTailFactor);
     const auto calls = gatherFromThreads<LongCall>(run, [&](LaneId lane, std::vector<LongCall> &own) {
         forEachCallOf(run, lane, name, [&](TimeRange range, Time time) {
             if (time > limit)
@@ -186,7 +185,8 @@ void findLongTail(Investigation &run, NameId name)
                             "to {}.{}",
                             formatDuration(cost), formatDuration(all), run.phraseOf(name),
                             formatCount(std::ssize(calls)), formatCountOf(count, "call"), longTailFactor,
-                            formatDuration(median), formatDuration(worst.time), whyCallsMayWait(run, name))});
+                            median == 0 ? formatDuration(coarseTick) + " or less" : formatDuration(median),
+                            formatDuration(worst.time), whyCallsMayWait(run, name))});
 }
 
 } // namespace

@@ -18,6 +18,7 @@ constexpr std::uint64_t leastLateCalls = 3;
 // In standard deviations: what is further out than this is not chance.
 constexpr double beyondChance = 4;
 constexpr double leastSlowerShare = 0.15; // of its own time in the work
+constexpr double nearlyAll = 0.8;
 constexpr std::size_t manyRanks = 12;
 constexpr std::size_t mostRanksNamed = 4;
 
@@ -84,7 +85,7 @@ public:
         const double share = ratioOf(cost, m_run.productiveDelay());
         return canAccountFor(m_run, sumOfExcesses(m_excesses), cost) && isRepeated(cost) &&
                ((share >= 0.25 && worksClearlyLonger()) || (share >= 0.5 && isClearlyLateMoreOften(share))) &&
-               !isSlowInFewCalls(share);
+               !onlyHasMoreTurns();
     }
 
     [[nodiscard]] std::string sentence(Time cost, bool isFirst) const
@@ -150,15 +151,23 @@ private:
         return !isRare && (lateCalls() >= leastLateCalls || bySums > cost / 2);
     }
 
-    // One late call makes many late as it passes round a ring, and when ranks take turns, some have more turns. So it
-    // must be slow without its two longest calls; unless it causes half of the delay, even in its shorter half.
-    [[nodiscard]] bool isSlowInFewCalls(double share) const
+    // When ranks take turns, or are hit at random, some have more turns; and one late call makes many late as it passes
+    // round a ring. So it must cause most of the work's delay and be slow in the shorter half of its calls; or else,
+    // if it alone causes nearly all of that, without its two longest.
+    [[nodiscard]] bool onlyHasMoreTurns() const
     {
+        const WorkId work = excess().own.id;
+        const auto isOfWork = [&](const Delay &delay) { return m_run.workOf(delay.path) == work; };
+        const Time caused = m_run.delayOf([&](const Delay &delay) { return isOfWork(delay) && answersFor(delay); });
+        const Time all = m_run.delayOf(isOfWork);
+        if (caused < all / 2)
+            return true;
         const RankTime &peer = m_times[(m_group.size() + m_times.size() - 1) / 2];
         if (!m_run.isTraced || !excess().isLeaf() || peer.time == 0)
             return false;
-        const Time own = timeOfShorterCalls(m_run, m_lane, excess().own.id, share < 0.5);
-        const Time usual = timeOfShorterCalls(m_run, peer.lane, excess().own.id, share < 0.5);
+        const bool dropsHalf = m_group.size() > 1 || ratioOf(caused, all) < nearlyAll;
+        const Time own = timeOfShorterCalls(m_run, m_lane, work, dropsHalf);
+        const Time usual = timeOfShorterCalls(m_run, peer.lane, work, dropsHalf);
         return usual > 0 && ratioOf(own - usual, usual) < ratioOf(excess().amount(), peer.time) / 4;
     }
 
