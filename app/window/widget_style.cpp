@@ -61,7 +61,6 @@ QComboBox:focus { border-color: @accent; }
 QComboBox::drop-down { border: none; width: 24px; }
 QComboBox::down-arrow { image: url(:/icons/choose.svg); width: 16px; height: 16px; }
 QComboBox QAbstractItemView { background: @background; border: 1px solid @border; outline: none; }
-QComboBox QAbstractItemView::item { padding: 2px 4px; }
 QCheckBox::indicator { background: @background; border: 1px solid @muted; border-radius: 3px; width: 12px;
                        height: 12px; }
 QCheckBox::indicator:hover { border-color: @accent; }

@@ -150,8 +150,8 @@ private Q_SLOTS:
         QStringList entries;
         for (const QAction *entry : m_user->menuEntry({"File", "Copy Picture"}).menu()->actions())
             entries << entry->text();
-        QCOMPARE(entries.join(','),
-                 "Timeline,Counters,Current Panel,,Summary,Profile,Breakdown,Steps,Flame,Histogram,Mountain,Messages");
+        QCOMPARE(entries.join(','), "Timeline,Counters,Current "
+                                    "Panel,,Summary,Profile,Breakdown,Causes,Steps,Flame,Histogram,Mountain,Messages");
     }
 
     void enlargesAndShrinks()

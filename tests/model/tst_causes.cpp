@@ -5,6 +5,7 @@
 #include "model/progress.h"
 #include "tests/model/plain_causes.h"
 #include "tests/model/script.h"
+#include "tests/support/lockstep_run.h"
 #include "tests/support/random_run.h"
 #include "tests/support/random_scope.h"
 
@@ -95,6 +96,7 @@ private Q_SLOTS:
     void waits();
     void agreeWithDefinitions_data();
     void agreeWithDefinitions();
+    void saysThatGpusAreLeftOut();
     void sumsHoldWithWrongClocks();
     void sumsHoldInAnyTrace();
     void aFilterTakesCostsOut();
@@ -236,6 +238,19 @@ void TestCauses::agreeWithDefinitions()
         for (const auto &[where, difference] : expected)
             QVERIFY2(std::abs(difference) < 2, qPrintable(QString::number(difference)));
         verifySums(trace, scope);
+    }
+}
+
+void TestCauses::saysThatGpusAreLeftOut()
+{
+    for (const bool hasCollective : {false, true}) {
+        LockstepRun run(2);
+        run.work("forward", 100);
+        LaneWriter &stream = run.addThread(0);
+        stream.kind = LaneKind::Stream;
+        stream.state(0, 50, run.name(hasCollective ? "ncclKernel_AllReduce" : "gemm"));
+        const std::shared_ptr<const Trace> trace = run.finish();
+        QCOMPARE(waitsTable(trace, trace->wholeScope(), WaitsBy::Kind, nullptr, {})->notes().empty(), !hasCollective);
     }
 }
 

@@ -343,6 +343,8 @@ private Q_SLOTS:
         QCOMPARE(desk.panel->view().pager().currentRow()->subject.lane, 1U);
         desk.key(Qt::Key_Return);
         QVERIFY(desk.state.visible.length() <= 60 * ms && desk.state.visible.contains(20 * ms));
+        const QImage picture = renderPicture(desk.panel->pictureMaker()({800, 400}, 1));
+        QVERIFY(shareOfColour(picture, picture.rect(), amber) > 0.01);
         desk.clickButton("Critical Path");
         QCOMPARE(desk.firstTexts(desk.panel->view()).value(0), "work");
     }

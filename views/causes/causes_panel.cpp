@@ -60,9 +60,17 @@ CausesPanel::CausesPanel(Viewport &viewport)
               &Viewport::setShowsWaits);
     addSwitch(tr("Draw path"), tr("Draws the critical path over the timeline (Shift+P)"), &ViewState::showsCriticalPath,
               &Viewport::setShowsCriticalPath);
+    offerPicture();
     filter().setMaximumWidth(110);
     view().setCellPainter("description", waitKindPainter(viewport));
     connect(m_pages, &QButtonGroup::idToggled, this, [this] { view().pager().scrollTo(0); });
+}
+
+PictureMaker CausesPanel::pictureMaker()
+{
+    ViewState state = viewport().state();
+    state.showsWaits = state.showsCriticalPath = true;
+    return viewPictureMaker(PictureView::Timeline, std::move(state));
 }
 
 void CausesPanel::addSwitch(const QString &text, const QString &toolTip, bool ViewState::*isOn,

@@ -12,6 +12,9 @@ class CausesPanel : public TablePanel
 public:
     explicit CausesPanel(Viewport &viewport);
 
+    // The timeline, with the waits and the critical path.
+    [[nodiscard]] PictureMaker pictureMaker() override;
+
 protected:
     [[nodiscard]] Query query(const Scope &scope) override;
     [[nodiscard]] QString emptyReason() const override;

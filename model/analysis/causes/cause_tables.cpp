@@ -86,6 +86,17 @@ RowSubject subjectOfCause(const Trace &trace, const CauseRow &row)
     return subject;
 }
 
+std::vector<std::string> notesOfCauses(const Trace &trace, const std::stop_token &stop)
+{
+    std::vector<std::string> notes = waitsOf(trace, stop).notes;
+    const auto isCollective = [&](PathId path) { return trace.nameOfPath(path).collective.has_value(); };
+    if (std::ranges::any_of(trace.stacks, [&](const Stack &stack) {
+            return trace.lanes[stack.lane].kind == LaneKind::Stream && std::ranges::any_of(stack.paths, isCollective);
+        }))
+        notes.emplace_back("These are the waits in MPI calls. How long GPUs waited for each other is unknown.");
+    return notes;
+}
+
 // `write` gives a row's cells.
 template <typename Write>
 std::shared_ptr<const Table> causeTable(const std::shared_ptr<const Trace> &trace, std::vector<TableColumn> columns,
@@ -157,7 +168,7 @@ std::shared_ptr<const Table> tableOfWaits(const std::shared_ptr<const Trace> &tr
         writer.integer(isKnown ? std::optional(row.extra) : std::nullopt);
         writer.integer(isKnown && row.extra > 0 ? std::optional(row.worstTime) : std::nullopt);
     };
-    return causeTable(trace, waitColumns(*trace, by), std::move(rows), waits.notes, write);
+    return causeTable(trace, waitColumns(*trace, by), std::move(rows), notesOfCauses(*trace, stop), write);
 }
 
 std::shared_ptr<const Table> tableOfDelays(const std::shared_ptr<const Trace> &trace, const Scope &scope,
@@ -168,7 +179,7 @@ std::shared_ptr<const Table> tableOfDelays(const std::shared_ptr<const Trace> &t
     for (const DelayCost &delay : delays.costs)
         sums.add(sums.keyOfName(delay.path) << 32 | delay.lane,
                  {delay.path, delay.lane, delay.worst, delay.cost, delay.cost});
-    std::vector<std::string> notes = waitsOf(*trace, stop).notes;
+    std::vector<std::string> notes = notesOfCauses(*trace, stop);
     if (delays.unexplained > 0) {
         notes.push_back(
             fmt::format("{} of waiting has no cause here: its clocks disagree, or an OpenMP worker is involved.",
@@ -214,7 +225,7 @@ std::shared_ptr<const Table> criticalPathTable(const std::shared_ptr<const Trace
          {"share", "Share", "Its part of the critical path.", CellType::Share},
          {"imbalance_s", "Imbalance",
           "Its time on the path beyond its mean over the lanes: what balancing it could save.", CellType::Seconds}},
-        sums.longestFirst(), waitsOf(*trace, stop).notes,
+        sums.longestFirst(), notesOfCauses(*trace, stop),
         [total = sums.total](const Trace &run, const CauseRow &row, RowWriter &writer) {
             writer.text(nameOrProgram(run, row.path));
             writer.integer(row.time);
