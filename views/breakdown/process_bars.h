@@ -2,6 +2,7 @@
 
 #include "model/analysis/breakdown/breakdown.h"
 #include "views/breakdown/loss_colours.h"
+#include "views/chart/bar_span.h"
 
 // What the chart per process plots.
 namespace wideshot {
@@ -19,16 +20,6 @@ struct ProcessBar
 };
 
 // Places in ProcessBars::bars().
-struct BarSpan
-{
-    std::size_t first = 0;
-    std::size_t count = 0;
-
-    [[nodiscard]] std::size_t end() const { return first + count; }
-    [[nodiscard]] bool contains(std::size_t bar) const { return first <= bar && bar < end(); }
-    bool operator==(const BarSpan &) const = default;
-};
-
 // Neighbours that share one bar of the chart: it shows their mean, and a whisker from the least key to the greatest.
 struct ProcessBin
 {

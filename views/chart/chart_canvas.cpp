@@ -75,7 +75,7 @@ void ChartCanvas::mousePressEvent(QMouseEvent *event)
     if (event->button() == Qt::LeftButton)
         m_press = event->pos();
     else if (event->button() == Qt::RightButton)
-        chooseAt(event->pos());
+        chooseForMenuAt(event->pos());
 }
 
 void ChartCanvas::mouseMoveEvent(QMouseEvent *event)

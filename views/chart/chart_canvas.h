@@ -29,8 +29,10 @@ protected:
 
     virtual void paintChart(QPainter &painter) const = 0;
     virtual void paintMarks(QPainter &painter) const = 0;
-    // By a click, and by a right click before its menu.
+    // By a click.
     virtual void chooseAt(QPoint point) = 0;
+    // By a right click, before its menu.
+    virtual void chooseForMenuAt(QPoint point) { chooseAt(point); }
     // By a double click, after chooseAt().
     virtual void activate() = 0;
     virtual void finishDrag(const QRect &area) = 0;

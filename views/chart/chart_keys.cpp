@@ -57,7 +57,8 @@ bool ChartKeys::eventFilter(QObject * /*watched*/, QEvent *event)
     if (press.modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier | Qt::MetaModifier))
         return false;
     const auto isKey = [&](Qt::Key key) { return press.key() == key ? 1 : 0; };
-    const QPoint step(isKey(Qt::Key_Right) - isKey(Qt::Key_Left), isKey(Qt::Key_Down) - isKey(Qt::Key_Up));
+    const QPoint step(isKey(Qt::Key_Right) - isKey(Qt::Key_Left),
+                      m_takesVerticalArrows ? isKey(Qt::Key_Down) - isKey(Qt::Key_Up) : 0);
     const QList<QAction *> actions = m_chart->actions();
     const auto action = std::ranges::find_if(
         actions, [&](const QAction *each) { return each->shortcuts().contains(QKeySequence(press.key())); });

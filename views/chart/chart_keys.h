@@ -23,6 +23,8 @@ public:
     QAction *addZoomIn(std::function<void()> run);
     QAction *addZoomOut(std::function<void()> run);
     QAction *addWhole(std::function<void()> run);
+    // Up and Down go to whatever is around the chart.
+    void leaveVerticalArrows() { m_takesVerticalArrows = false; }
 
 protected:
     bool eventFilter(QObject *watched, QEvent *event) override;
@@ -32,6 +34,7 @@ private:
 
     QWidget *m_chart;
     std::function<void(QPoint)> m_step;
+    bool m_takesVerticalArrows = true;
 };
 
 // Shows rich text as a tooltip beside a point of the chart, and gives it to screen readers: the keyboard's hover.

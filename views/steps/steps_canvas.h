@@ -1,15 +1,12 @@
 #pragma once
 
+#include "views/chart/bar_canvas.h"
 #include "views/steps/step_chart.h"
-
-#include <QWidget>
 
 namespace wideshot {
 
-class Viewport;
-
 // Shows a StepChart. A click or Enter activates a step, the arrow keys go from one to the next, and the wheel zooms.
-class StepsCanvas : public QWidget
+class StepsCanvas : public BarCanvas
 {
     Q_OBJECT
 
@@ -19,8 +16,8 @@ public:
     void setSteps(std::shared_ptr<const Steps> steps);
     // Null while there are no steps.
     [[nodiscard]] const StepChart *chart() const { return m_chart ? &*m_chart : nullptr; }
-    [[nodiscard]] StepSpan shown() const { return m_shown; }
-    void showAll();
+    [[nodiscard]] StepSpan shown() const { return {span().first, span().end()}; }
+    [[nodiscard]] QString toolTipAt(QPoint point) const override;
     // The one after the current step, going round.
     void activateNextSlow();
 
@@ -28,31 +25,25 @@ Q_SIGNALS:
     void stepActivated(std::size_t index);
 
 protected:
-    void paintEvent(QPaintEvent *event) override;
-    void resizeEvent(QResizeEvent *event) override;
+    void arrange() override;
+    [[nodiscard]] std::optional<std::size_t> barAt(QPoint point) const override;
+    [[nodiscard]] std::optional<double> placeAt(QPointF point) const override;
+    [[nodiscard]] std::optional<std::size_t> currentBar() const override { return m_current; }
+    [[nodiscard]] std::size_t startingBar() const override { return span().first; }
+    void makeCurrent(std::size_t bar, bool isActivated) override;
+    // The marks lie under the bars, so all is painted with them.
+    void paintChart(QPainter & /*painter*/) const override {}
+    void paintMarks(QPainter &painter) const override;
+    void finishDrag(const QRect &area) override;
     void mouseMoveEvent(QMouseEvent *event) override;
-    void mouseReleaseEvent(QMouseEvent *event) override;
-    void leaveEvent(QEvent *event) override;
-    void wheelEvent(QWheelEvent *event) override;
 
 private:
-    void addKeys();
-    void layOut();
-    [[nodiscard]] const StepChart::Bar *barAt(QPointF point) const;
-    // `about` stays where it is; a factor below 1 zooms in.
-    void zoom(double factor, std::size_t about);
-    void showSpan(double first, std::size_t count);
-    void activate(std::size_t index);
+    [[nodiscard]] const StepChart::Bar *drawnBarAt(QPointF point) const;
 
     const Viewport &m_viewport;
     std::shared_ptr<const Steps> m_steps;
-    StepSpan m_shown;
     std::optional<StepChart> m_chart;
-    std::optional<std::size_t> m_hovered, m_current;
-    QAction *m_reveal = nullptr;
-    QAction *m_zoomOut = nullptr;
-    QAction *m_zoomIn = nullptr;
-    QAction *m_whole = nullptr;
+    std::optional<std::size_t> m_current;
 };
 
 } // namespace wideshot
