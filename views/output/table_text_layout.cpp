@@ -1,13 +1,12 @@
 #include "views/output/table_layout.h"
 
 #include "model/progress.h"
+#include "model/terminal_text.h"
 #include "model/text.h"
 #include "views/output/table_export.h"
 
 #include <fmt/core.h>
 
-#include <clocale>
-#include <cwchar>
 #include <utility>
 
 // The format that people read.
@@ -31,64 +30,17 @@ struct Shown
     std::size_t width = 0;
 };
 
-struct Glyph
-{
-    std::size_t bytes = 1;
-    std::size_t width = 1;
-};
-
-// Of the first character of a valid UTF-8 text, whatever the user's locale.
-Glyph firstGlyph(std::string_view text)
-{
-    if (static_cast<unsigned char>(text.front()) < 0x80)
-        return {};
-    static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    const locale_t previous = uselocale(unicode);
-    std::mbstate_t state{};
-    wchar_t character = 0;
-    const std::size_t bytes = std::mbrtowc(&character, text.data(), text.size(), &state);
-    const int width = wcwidth(character);
-    uselocale(previous);
-    return bytes > text.size() ? Glyph{} : Glyph{bytes, width < 0 ? 1 : static_cast<std::size_t>(width)};
-}
-
-// The longest beginning that is no wider than `limit`.
-Glyph measure(std::string_view text, std::size_t limit = std::numeric_limits<std::size_t>::max())
-{
-    Glyph all{0, 0};
-    while (all.bytes < text.size()) {
-        const Glyph next = firstGlyph(text.substr(all.bytes));
-        if (all.width + next.width > limit)
-            break;
-        all = {all.bytes + next.bytes, all.width + next.width};
-    }
-    return all;
-}
-
 // Long names tend to differ at either end, so the middle goes.
 Shown elided(std::string text, std::size_t limit)
 {
-    const std::size_t width = measure(text).width;
+    const std::size_t width = measureText(text).width;
     if (width <= limit)
         return {std::move(text), width};
     const std::size_t keptAtEnd = limit / 3;
-    const Glyph head = measure(text, limit - keptAtEnd - 2);
-    const Glyph beforeTail = measure(text, width - keptAtEnd);
+    const TextExtent head = measureText(text, limit - keptAtEnd - 2);
+    const TextExtent beforeTail = measureText(text, width - keptAtEnd);
     text.replace(head.bytes, beforeTail.bytes - head.bytes, "…");
     return {std::move(text), head.width + 1 + (width - beforeTail.width)};
-}
-
-// Breaks between words where it can, and starts each further line with `indent` spaces.
-std::string wrapped(std::string_view text, std::size_t width, std::size_t indent)
-{
-    std::string lines;
-    for (std::size_t fits = 0; (fits = measure(text, width).bytes) < text.size();) {
-        const std::size_t space = text.rfind(' ', fits);
-        const bool isAtSpace = space != std::string_view::npos && space > 0;
-        lines.append(text.substr(0, isAtSpace ? space : fits)).append("\n").append(indent, ' ');
-        text.remove_prefix(isAtSpace ? space + 1 : fits);
-    }
-    return lines.append(text);
 }
 
 std::string indentation(std::uint32_t level, std::uint32_t deepest)
@@ -109,7 +61,7 @@ public:
             if (definition.type == CellType::Sentence)
                 m_sentences.push_back(column);
             else
-                m_fields.push_back({column, measure(definition.title).width});
+                m_fields.push_back({column, measureText(definition.title).width});
         }
         for (std::uint64_t first = 0; first < table.rowCount(); first += rowsPerMeasuring) {
             throwIfStopped(stop);
@@ -189,7 +141,7 @@ private:
     void fitLine()
     {
         const auto spare = [this](const Field &field) {
-            const std::size_t least = std::max(narrowestText, measure(m_columns[field.column].title).width);
+            const std::size_t least = std::max(narrowestText, measureText(m_columns[field.column].title).width);
             return typeOf(field) == CellType::Name ? field.width - std::min(field.width, least) : 0;
         };
         const auto excess = [&](auto widthOf) {
@@ -228,7 +180,7 @@ private:
 
 std::string paragraphText(std::string_view label, std::string_view text)
 {
-    return fmt::format("{}{}\n", label, wrapped(printable(text), lineWidth - label.size(), label.size()));
+    return wrappedParagraph(label, printable(text), lineWidth);
 }
 
 std::string notesText(const std::vector<std::string> &notes)

@@ -1,11 +1,10 @@
 #include "model/analysis/diagnosis/diagnosis.h"
 
 #include "model/analysis/lazy_table.h"
+#include "model/terminal_text.h"
 #include "model/text.h"
 
-#include <absl/strings/str_split.h>
 #include <fmt/format.h>
-#include <utf8.h>
 
 namespace wideshot {
 
@@ -13,28 +12,6 @@ namespace {
 
 // For a unit, which stays on the line of its number.
 constexpr std::size_t unitRoom = 4;
-
-// The first line begins with `lead`, and the others with as many spaces.
-std::string wrappedParagraph(std::string_view lead, std::string_view text, std::size_t width)
-{
-    std::string lines(lead);
-    std::size_t column = lead.size();
-    for (const absl::string_view word : absl::StrSplit(absl::string_view(text.data(), text.size()), ' ')) {
-        const auto length = static_cast<std::size_t>(utf8::unchecked::distance(word.begin(), word.end()));
-        const bool isUnit =
-            !lines.empty() && std::isdigit(static_cast<unsigned char>(lines.back())) != 0 && length < unitRoom;
-        if (column > lead.size() && !isUnit && column + 1 + length + unitRoom > width) {
-            lines.append("\n").append(lead.size(), ' ');
-            column = lead.size();
-        } else if (column > lead.size()) {
-            lines += ' ';
-            ++column;
-        }
-        lines.append(word.data(), word.size());
-        column += length;
-    }
-    return lines + '\n';
-}
 
 std::string divisionLines(const Diagnosis &diagnosis, const Division &division)
 {
@@ -58,7 +35,7 @@ std::string findingLines(const Finding &finding, std::size_t number, std::size_t
     const std::string lead = fmt::format("{}. ", number);
     return fmt::format("\n{}{}: {} ({}){}\n{}", lead, findingKindTitle(finding.kind), formatDuration(finding.cost),
                        formatShare(finding.share), moment,
-                       wrappedParagraph(std::string(lead.size(), ' '), finding.text, width));
+                       wrappedParagraph(std::string(lead.size(), ' '), finding.text, width, unitRoom));
 }
 
 } // namespace
@@ -91,13 +68,13 @@ std::shared_ptr<const Table> findingsTable(const Trace &trace, const Diagnosis &
 std::string diagnosisText(const Diagnosis &diagnosis, std::size_t width)
 {
     std::string text = diagnosis.division ? divisionLines(diagnosis, *diagnosis.division) : "";
-    text += wrappedParagraph("", diagnosis.verdict, width);
+    text += wrappedParagraph("", diagnosis.verdict, width, unitRoom);
     for (std::size_t index = 0; index < diagnosis.findings.size(); ++index)
         text += findingLines(diagnosis.findings[index], index + 1, width);
     if (!diagnosis.notes.empty())
         text += "\nNotes\n";
     for (const std::string &note : diagnosis.notes)
-        text += wrappedParagraph("  - ", printable(note), width);
+        text += wrappedParagraph("  - ", printable(note), width, unitRoom);
     return text;
 }
 
