@@ -8,6 +8,7 @@
 #include "tests/support/lockstep_run.h"
 #include "tests/support/random_run.h"
 #include "tests/support/random_scope.h"
+#include "tests/support/table_cells.h"
 
 #include <QTest>
 
@@ -29,26 +30,6 @@ PlainCauses::NamePath namesOf(const Trace &trace, PathId path)
     for (; path != rootPath; path = trace.paths[path].parent)
         names.insert(names.begin(), trace.nameOfPath(path).text);
     return names;
-}
-
-// The rows as "cell cell, cell cell", with "?" for what is unknown.
-QString listing(const Table &table, const QStringList &keys)
-{
-    QStringList rows;
-    for (const TableRow &row : table.rows(0, table.rowCount())) {
-        QStringList cells;
-        for (const QString &key : keys) {
-            const Cell &cell = row.cells.at(std::ranges::find(table.columns(), key.toStdString(), &TableColumn::key) -
-                                            table.columns().begin());
-            if (const auto *text = std::get_if<std::string>(&cell))
-                cells << QString::fromStdString(*text);
-            else
-                cells << (std::holds_alternative<std::monostate>(cell) ? "?"
-                                                                       : QString::number(std::get<std::int64_t>(cell)));
-        }
-        rows << cells.join(' ');
-    }
-    return rows.join(", ");
 }
 
 Time waitingIn(const Trace &trace, const Scope &scope)
@@ -111,15 +92,15 @@ void TestCauses::workedExample()
                              "1 state 4400 8000 work; 1 state 8000 8500 MPI_Allreduce;"
                              "2 state 0 8600 main; 2 state 0 5000 work; 2 state 5000 8600 MPI_Allreduce");
     const Scope all = trace->wholeScope();
-    QCOMPARE(listing(*waitsTable(trace, all, WaitsBy::Kind), {"seconds"}), "2000, 0, 0, 5000, 0, 0");
-    QCOMPARE(listing(*waitsTable(trace, all, WaitsBy::Lane), {"rank", "kind", "seconds"}),
-             "2 nxn 3000, 0 nxn 2000, 1 late_sender 2000");
-    QCOMPARE(listing(*waitsTable(trace, all, WaitsBy::Path), {"path", "seconds", "count"}),
-             "main > MPI_Allreduce 5000 2, main > MPI_Recv 2000 1");
-    QCOMPARE(listing(*waitsTable(trace, all, WaitsBy::Cause), {"name", "rank", "seconds"}),
-             "work 0 4000, work 1 2236, MPI_Recv 1 764");
-    QCOMPARE(listing(*criticalPathTable(trace, all), {"name", "seconds", "imbalance_s"}),
-             "work 7600 2134, write 1600 1067, MPI_Allreduce 400 0, MPI_Recv 400 267");
+    QCOMPARE(listed(Cells(waitsTable(trace, all, WaitsBy::Kind)), {"seconds"}), "2000; 0; 0; 5000; 0; 0");
+    QCOMPARE(listed(Cells(waitsTable(trace, all, WaitsBy::Lane)), {"rank", "kind", "seconds"}),
+             "2 nxn 3000; 0 nxn 2000; 1 late_sender 2000");
+    QCOMPARE(listed(Cells(waitsTable(trace, all, WaitsBy::Path)), {"path", "seconds", "count"}),
+             "main > MPI_Allreduce 5000 2; main > MPI_Recv 2000 1");
+    QCOMPARE(listed(Cells(waitsTable(trace, all, WaitsBy::Cause)), {"name", "rank", "seconds"}),
+             "work 0 4000; work 1 2236; MPI_Recv 1 764");
+    QCOMPARE(listed(Cells(criticalPathTable(trace, all)), {"name", "seconds", "imbalance_s"}),
+             "work 7600 2134; write 1600 1067; MPI_Allreduce 400 0; MPI_Recv 400 267");
     QCOMPARE(idealTime(*trace, all), 9200);
 }
 
@@ -131,48 +112,48 @@ void TestCauses::waits_data()
 
     const QString lateSend = "0 state 30 32 MPI_Send; 0 send 30 1 0;";
     QTest::newRow("a receive before its send")
-        << lateSend + "1 state 10 35 PMPI_Recv(); 1 receive 35 0 0" << "20, 0, 0, 0, 0, 0" << "";
-    QTest::newRow("a test never waits") << lateSend + "1 state 10 35 MPI_Test; 1 receive 35 0 0" << "0, 0, 0, 0, 0, 0"
+        << lateSend + "1 state 10 35 PMPI_Recv(); 1 receive 35 0 0" << "20; 0; 0; 0; 0; 0" << "";
+    QTest::newRow("a test never waits") << lateSend + "1 state 10 35 MPI_Test; 1 receive 35 0 0" << "0; 0; 0; 0; 0; 0"
                                         << "";
     QTest::newRow("the outermost call counts")
-        << lateSend + "1 state 10 35 mpi_recv_; 1 state 12 34 MPI_Recv; 1 receive 34 0 0" << "20, 0, 0, 0, 0, 0" << "";
+        << lateSend + "1 state 10 35 mpi_recv_; 1 state 12 34 MPI_Recv; 1 receive 34 0 0" << "20; 0; 0; 0; 0; 0" << "";
     QTest::newRow("one wait for two messages")
         << lateSend + "2 state 20 22 MPI_Send; 2 send 20 1 0; 1 state 10 35 MPI_Waitall; 1 receive 35 2 0; 1 receive "
                       "35 0 0; 1 state 35 50 MPI_Comm_rank"
-        << "20, 0, 0, 0, 0, 0" << "";
+        << "20; 0; 0; 0; 0; 0" << "";
     QTest::newRow("receives back to back")
         << lateSend + "0 state 32 33 MPI_Send; 0 send 32 1 1; 1 state 10 31 MPI_Recv; 1 receive 31 0 0; 1 state 31 40 "
                       "MPI_Recv; 1 receive 40 0 1"
-        << "21, 0, 0, 0, 0, 0" << "";
+        << "21; 0; 0; 0; 0; 0" << "";
     const QString twoReceives = "1 state 10 33 MPI_Recv; 1 state 33 45 MPI_Recv;";
     const QString twoSends = "0 state 30 40 MPI_Send; 0 state 40 42 MPI_Send;" + twoReceives;
     QTest::newRow("flows at the calls' begins")
-        << twoSends + "0 flow 30 s 1; 0 flow 40 s 2; 1 flow 10 f 1; 1 flow 33 f 2" << "27, 0, 0, 0, 0, 0" << "";
+        << twoSends + "0 flow 30 s 1; 0 flow 40 s 2; 1 flow 10 f 1; 1 flow 33 f 2" << "27; 0; 0; 0; 0; 0" << "";
     QTest::newRow("flows at the calls' ends")
-        << twoSends + "0 flow 40 s 1; 0 flow 42 s 2; 1 flow 33 f 1; 1 flow 45 f 2" << "27, 0, 0, 0, 0, 0" << "";
+        << twoSends + "0 flow 40 s 1; 0 flow 42 s 2; 1 flow 33 f 1; 1 flow 45 f 2" << "27; 0; 0; 0; 0; 0" << "";
     QTest::newRow("a send that outlasts the post")
-        << "0 state 0 30 MPI_Ssend; 0 send 0 1 0; 1 state 25 31 MPI_Recv; 1 receive 31 0 0" << "0, 25, 0, 0, 0, 0"
+        << "0 state 0 30 MPI_Ssend; 0 send 0 1 0; 1 state 25 31 MPI_Recv; 1 receive 31 0 0" << "0; 25; 0; 0; 0; 0"
         << "";
     const QString started =
         "0 state 0 2 MPI_Isend; 0 send 1 1 0 7; 0 state 10 30 MPI_Wait; 1 state 25 31 MPI_Recv; 1 receive 31 0 0;";
-    QTest::newRow("a completion that outlasts it") << started + "0 complete 30 7" << "0, 15, 0, 0, 0, 0" << "";
-    QTest::newRow("no request ids") << started << "0, ?, 0, 0, 0, 0" << "which call completes";
-    QTest::newRow("no messages") << lateSend + "1 state 10 35 MPI_Recv" << "?, ?, 0, 0, 0, 0" << "No message";
+    QTest::newRow("a completion that outlasts it") << started + "0 complete 30 7" << "0; 15; 0; 0; 0; 0" << "";
+    QTest::newRow("no request ids") << started << "0; -; 0; 0; 0; 0" << "which call completes";
+    QTest::newRow("no messages") << lateSend + "1 state 10 35 MPI_Recv" << "-; -; 0; 0; 0; 0" << "No message";
     QTest::newRow("an unmatched message")
         << lateSend + "1 state 10 35 MPI_Recv; 1 receive 35 0 0; 0 state 40 41 MPI_Send; 0 send 40 1 0"
-        << "20, 0, 0, 0, 0, 0" << "lower bounds";
+        << "20; 0; 0; 0; 0; 0" << "lower bounds";
     QTest::newRow("a receive that ends before its send")
-        << lateSend + "1 state 10 25 MPI_Recv; 1 receive 25 0 0" << "15, 0, 0, 0, 0, 0" << "clocks disagree";
+        << lateSend + "1 state 10 25 MPI_Recv; 1 receive 25 0 0" << "15; 0; 0; 0; 0; 0" << "clocks disagree";
     const QString barrier = "0 state 0 12 MPI_Barrier; 1 state 10 12 MPI_Barrier;";
-    QTest::newRow("a barrier by name") << barrier << "0, 0, 10, 0, 0, 0" << "sub-communicators";
-    QTest::newRow("uneven barriers") << barrier + "1 state 20 22 MPI_Barrier" << "0, 0, 10, 0, 0, 0"
+    QTest::newRow("a barrier by name") << barrier << "0; 0; 10; 0; 0; 0" << "sub-communicators";
+    QTest::newRow("uneven barriers") << barrier + "1 state 20 22 MPI_Barrier" << "0; 0; 10; 0; 0; 0"
                                      << "1 collective call could not";
-    QTest::newRow("a missing rank") << barrier + "3 state 5 12 MPI_Barrier" << "0, 0, 15, 0, 0, 0"
+    QTest::newRow("a missing rank") << barrier + "3 state 5 12 MPI_Barrier" << "0; 0; 15; 0; 0; 0"
                                     << "rank are missing";
-    QTest::newRow("no root") << "0 state 0 12 MPI_Bcast; 1 state 10 12 MPI_Bcast" << "0, 0, 0, 0, 0, ?" << "root";
+    QTest::newRow("no root") << "0 state 0 12 MPI_Bcast; 1 state 10 12 MPI_Bcast" << "0; 0; 0; 0; 0; -" << "root";
     QTest::newRow("another library") << "0 state 0 12 gloo:all_reduce; 1 state 10 12 gloo:all_reduce"
-                                     << "0, 0, ?, ?, ?, ?" << "other libraries";
-    QTest::newRow("no states") << "0 instant 0 mark" << "?, ?, ?, ?, ?, ?" << "unknown";
+                                     << "0; 0; -; -; -; -" << "other libraries";
+    QTest::newRow("no states") << "0 instant 0 mark" << "-; -; -; -; -; -" << "unknown";
 }
 
 void TestCauses::waits()
@@ -181,7 +162,7 @@ void TestCauses::waits()
     QFETCH(const QString, note);
     const auto trace = runOf(script);
     const auto table = waitsTable(trace, trace->wholeScope(), WaitsBy::Kind);
-    QTEST(listing(*table, {"seconds"}), "seconds");
+    QTEST(QString::fromStdString(listed(Cells(table), {"seconds"})), "seconds");
     const std::vector<std::string> notes = table->notes();
     const QString all = QString::fromStdString(std::accumulate(notes.begin(), notes.end(), std::string()));
     QVERIFY2(note.isEmpty() ? all.isEmpty() : all.contains(note), qPrintable(all));

@@ -7,6 +7,7 @@
 #include "model/pattern.h"
 #include "tests/support/mpi_run.h"
 #include "tests/support/random_run.h"
+#include "tests/support/table_cells.h"
 
 #include <QTest>
 
@@ -54,25 +55,9 @@ std::shared_ptr<const RunTimes> after()
                 "main 0 130; work 0 95; MPI_Allreduce 95 110; post 110 130"});
 }
 
-// Times in microseconds, and "?" for what is unknown.
-QString listed(const Table &table, const std::vector<std::string> &keys)
+std::string inMicroseconds(const std::shared_ptr<const Table> &table, const std::vector<std::string_view> &keys)
 {
-    QStringList lines;
-    for (const TableRow &row : table.rows(0, table.rowCount())) {
-        QStringList cells;
-        for (const std::string &key : keys) {
-            const Cell &cell =
-                row.cells.at(std::ranges::find(table.columns(), key, &TableColumn::key) - table.columns().begin());
-            if (const auto *text = std::get_if<std::string>(&cell))
-                cells << QString::fromStdString(*text);
-            else if (const auto *time = std::get_if<Time>(&cell))
-                cells << QString::number(static_cast<double>(*time) / us);
-            else
-                cells << (std::holds_alternative<double>(cell) ? QString::number(std::get<double>(cell)) : "?");
-        }
-        lines << QString(row.level, '>') + cells.join(' ');
-    }
-    return lines.join("; ");
+    return listed(Cells(table), keys, {.unit = us, .showsLevels = true});
 }
 
 std::vector<std::string> namesIn(const QString &list)
@@ -93,11 +78,11 @@ private Q_SLOTS:
     void splitsTheChangeByName()
     {
         const auto comparison = compareRuns(before(), after());
-        QCOMPARE(listed(*comparisonTable(comparison, CompareBy::Name),
-                        {"name", "a_s", "b_s", "change_s", "computation_change_s", "waiting_change_s",
-                         "transfer_change_s", "b_inclusive_s"}),
+        QCOMPARE(inMicroseconds(comparisonTable(comparison, CompareBy::Name),
+                                {"name", "a_s", "b_s", "change_s", "computation_change_s", "waiting_change_s",
+                                 "transfer_change_s", "b_inclusive_s"}),
                  "MPI_Allreduce 20 42.5 22.5 0 17.5 5 42.5; work 50 67.5 17.5 17.5 0 0 67.5; post 25 25 0 0 0 0 25; "
-                 "(idle) 5 5 0 0 0 0 ?; main 0 0 0 0 0 0 135");
+                 "(idle) 5 5 0 0 0 0 -; main 0 0 0 0 0 0 135");
         QCOMPARE(changeText(*comparison), "B is 40.0 µs slower than A (+40.0%)");
         QCOMPARE(splitText(comparison->whole()->change()), "computation +17.5 µs, waiting +17.5 µs, transfer +5.00 µs");
     }
@@ -105,21 +90,21 @@ private Q_SLOTS:
     void givesExecutionTimesByInterval()
     {
         const auto comparison = compareRuns(before(), after());
-        const std::vector<std::string> keys{"name", "a_s", "b_s", "computation_change_s", "waiting_change_s"};
-        QCOMPARE(listed(*comparisonTable(comparison, CompareBy::Interval), keys),
+        const std::vector<std::string_view> keys{"name", "a_s", "b_s", "computation_change_s", "waiting_change_s"};
+        QCOMPARE(inMicroseconds(comparisonTable(comparison, CompareBy::Interval), keys),
                  "(program) 100 140 17.5 17.5; >main 100 140 17.5 17.5; >>MPI_Allreduce 30 70 0 35; "
                  ">>work 60 95 17.5 17.5; >>post 30 30 0 0");
         const Pattern post("post");
-        QCOMPARE(listed(*comparisonTable(comparison, CompareBy::Interval, &post), {"path"}),
+        QCOMPARE(inMicroseconds(comparisonTable(comparison, CompareBy::Interval, &post), {"path"}),
                  "(program); >(program) > main; >>(program) > main > post");
     }
 
     void marksWhatOnlyOneRunHas()
     {
         const auto comparison = compareRuns(run({"work 0 10; old 10 14"}), run({"work 0 10; new 10 17"}));
-        QCOMPARE(listed(*comparisonTable(comparison, CompareBy::Name),
-                        {"name", "a_s", "b_s", "change_s", "change_share", "only_in"}),
-                 "new ? 7 7 ? B; old 4 ? -4 ? A; work 10 10 0 0 ?");
+        QCOMPARE(inMicroseconds(comparisonTable(comparison, CompareBy::Name),
+                                {"name", "a_s", "b_s", "change_s", "change_share", "only_in"}),
+                 "new - 7 7 - B; old 4 - -4 - A; work 10 10 0 0 -");
         QVERIFY(comparison->notes().empty());
     }
 
@@ -127,9 +112,9 @@ private Q_SLOTS:
     {
         const auto comparison = compareRuns(run({"work 0 10; MPI_Send 10 12", "MPI_Recv 0 12"}),
                                             run({"work 0 20; MPI_Send 20 22", "MPI_Recv 0 22"}));
-        QCOMPARE(listed(*comparisonTable(comparison, CompareBy::Name),
-                        {"name", "waiting_change_s", "transfer_change_s", "waiting_and_transfer_change_s"}),
-                 "MPI_Recv ? ? 5; work 0 0 0; MPI_Send ? ? 0");
+        QCOMPARE(inMicroseconds(comparisonTable(comparison, CompareBy::Name),
+                                {"name", "waiting_change_s", "transfer_change_s", "waiting_and_transfer_change_s"}),
+                 "MPI_Recv - - 5; work 0 0 0; MPI_Send - - 0");
         QCOMPARE(splitText(comparison->whole()->change()), "computation +5.00 µs, waiting and transfer +5.00 µs");
         QVERIFY(comparison->notes().at(0).starts_with("In both runs, the waits"));
     }
@@ -149,8 +134,9 @@ private Q_SLOTS:
         QVERIFY(unrelated->notes().at(0).starts_with("The runs have no name or interval in common"));
         const auto withEmpty = compareRuns(run({"a 0 10"}), run({""}));
         QCOMPARE(changeText(*withEmpty), "The change of time is unknown");
-        QCOMPARE(listed(*comparisonTable(withEmpty, CompareBy::Name), {"name", "a_s", "b_s", "change_s", "only_in"}),
-                 "a 10 ? ? ?");
+        QCOMPARE(
+            inMicroseconds(comparisonTable(withEmpty, CompareBy::Name), {"name", "a_s", "b_s", "change_s", "only_in"}),
+            "a 10 - - -");
     }
 
     void matchesSpellings_data()
@@ -195,8 +181,8 @@ private Q_SLOTS:
     {
         const auto comparison = compareRuns(run({".TAU application 0 30; io 0 2; solve() 2 30; io 2 5"}),
                                             run({"main 0 50; io 0 4; solve 4 50; loop 4 50; io 4 10"}));
-        QCOMPARE(listed(*comparisonTable(comparison, CompareBy::Interval), {"name", "a_s", "b_s"}),
-                 "(program) 30 50; >main ? 50; >>solve 28 46; >>>loop ? 46; >>>>io 3 6; >>io 2 4");
+        QCOMPARE(inMicroseconds(comparisonTable(comparison, CompareBy::Interval), {"name", "a_s", "b_s"}),
+                 "(program) 30 50; >main - 50; >>solve 28 46; >>>loop - 46; >>>>io 3 6; >>io 2 4");
         QCOMPARE(comparison->spellingsOf(comparison->intervals.at(2).name, runA), R"(^(?-i:solve\(\))$)");
     }
 
@@ -262,8 +248,8 @@ private Q_SLOTS:
                                         {"none", run({""})},
                                         {"one", run({"main 0 140; work 0 100; io 100 120; check 120 140"})},
                                         {"two", run({ofTwo, ofTwo})}});
-        QCOMPARE(listed(*scalingTable(scaling), {"name", "speedup_2", "speedup_3", "efficiency_3", "speedup_4"}),
-                 "(program) 2 2.8 0.7 ?; >main 2 2.8 0.7 ?; >>work 2 4 1 ?; >>io 1 0.8 0.2 ?; >>check ? ? ? ?");
+        QCOMPARE(inMicroseconds(scalingTable(scaling), {"name", "speedup_2", "speedup_3", "efficiency_3", "speedup_4"}),
+                 "(program) 2 2.8 0.7 -; >main 2 2.8 0.7 -; >>work 2 4 1 -; >>io 1 0.8 0.2 -; >>check - - - -");
         QCOMPARE(scaling->mostTelling(3), (std::vector<IntervalId>{0, 3, 2}));
         QCOMPARE(scaling->headline(),
                  "From 1 processor to 4 processors, the speed-up is 2.80 and the efficiency 70.0%");
@@ -331,7 +317,7 @@ private Q_SLOTS:
         };
         const auto comparison = compareRuns(nested(10'000), nested(10'001));
         QCOMPARE(comparison->intervals.size(), 10'002U);
-        QCOMPARE(listed(*comparisonTable(comparison, CompareBy::Name), {"name", "change_s", "a_inclusive_s"}),
+        QCOMPARE(inMicroseconds(comparisonTable(comparison, CompareBy::Name), {"name", "change_s", "a_inclusive_s"}),
                  "f 2 20000");
     }
 };

@@ -39,20 +39,31 @@ private:
     std::vector<TableColumn> m_columns;
 };
 
-// "a 1; b -": the cells of those keys, row by row.
-inline std::string listed(const Cells &cells, const std::vector<std::string_view> &keys)
+struct ListingStyle
 {
-    std::vector<std::string> rows(cells.rows.size());
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-        for (const std::string_view key : keys) {
-            const auto textOf = [](const auto &cell) -> std::string {
-                if constexpr (std::is_same_v<decltype(cell), const std::monostate &>)
-                    return "-";
-                else
-                    return fmt::to_string(cell);
-            };
-            rows[row] += (rows[row].empty() ? "" : " ") + std::visit(textOf, cells.at(row, key));
+    std::int64_t unit = 1;    // of integers; with another than 1, all numbers are rounded to six digits
+    bool showsLevels = false; // as that many ">"
+};
+
+// "a 1; b -": the cells of those keys, row by row, with "-" for what is unknown.
+inline std::string listed(const Cells &cells, const std::vector<std::string_view> &keys, ListingStyle style = {})
+{
+    const auto textOf = [&]<typename Value>(const Value &cell) -> std::string {
+        if constexpr (std::is_same_v<Value, std::monostate>) {
+            return "-";
+        } else if constexpr (std::is_arithmetic_v<Value>) {
+            const auto unit = static_cast<double>(std::is_integral_v<Value> ? style.unit : 1);
+            return style.unit == 1 ? fmt::to_string(cell) : fmt::format("{:g}", static_cast<double>(cell) / unit);
+        } else {
+            return cell;
         }
+    };
+    std::vector<std::string> rows;
+    for (std::size_t row = 0; row < cells.rows.size(); ++row) {
+        std::string line;
+        for (const std::string_view key : keys)
+            line += (line.empty() ? "" : " ") + std::visit(textOf, cells.at(row, key));
+        rows.push_back(std::string(style.showsLevels ? cells.rows[row].level : 0, '>') + line);
     }
     return fmt::to_string(fmt::join(rows, "; "));
 }

@@ -1,6 +1,7 @@
 #include "model/analysis/causes/critical_path.h"
 #include "model/analysis/causes/waits.h"
 #include "tests/support/mpi_run.h"
+#include "tests/views/shown_panel.h"
 #include "tests/views/timeline_runs.h"
 #include "views/breakdown/breakdown_panel.h"
 #include "views/breakdown/interval_tables.h"
@@ -20,7 +21,6 @@
 #include "views/timeline/timeline_view.h"
 #include "views/timeline/tool_tips.h"
 
-#include <QAbstractButton>
 #include <QApplication>
 #include <QComboBox>
 #include <QHeaderView>
@@ -30,7 +30,6 @@
 #include <QTest>
 #include <QTextBrowser>
 #include <QToolTip>
-#include <QVBoxLayout>
 
 #include <random>
 
@@ -67,70 +66,33 @@ ViewState threeRanks()
     return run.finish();
 }
 
-// The timeline over one panel, in a window.
-template <typename Kind>
-struct Desk
+QStringList firstTexts(const TableView &view)
 {
-    Viewport viewport;
-    QWidget window;
-    TimelineView *timeline = new TimelineView(viewport);
-    Kind *panel = new Kind(viewport);
-    const ViewState &state = viewport.state();
+    QStringList texts;
+    for (int row = 0; row < view.grid().model()->rowCount(); ++row)
+        texts << view.grid().model()->index(row, 0).data().toString();
+    return texts;
+}
 
-    explicit Desk(ViewState run = threeRanks(), int panelHeight = 250) : viewport(std::move(run))
+// The timeline over one panel.
+template <typename Kind>
+struct Desk : Shown<Kind>
+{
+    explicit Desk(ViewState run = threeRanks(), int panelHeight = 250)
+        : Shown<Kind>(std::move(run), {1300, panelHeight}, ShownIn::WindowWithTimeline)
     {
-        auto *layout = new QVBoxLayout(&window);
-        layout->addWidget(timeline);
-        layout->addWidget(panel);
-        panel->setFixedHeight(panelHeight);
-        window.resize(1300, 300 + panelHeight);
-        window.show();
-        QVERIFY(QTest::qWaitForWindowActive(&window));
-        settle();
     }
 
-    void settle()
-    {
-        QVERIFY(QTest::qWaitFor([this] {
-            return std::ranges::none_of(panelsIn(*panel), &Panel::isBusy) && timeline->canvas().exactLayer() != nullptr;
-        }));
-    }
-    void click(QWidget &widget, QPoint point)
-    {
-        QTest::mouseClick(window.windowHandle(), Qt::LeftButton, {}, widget.mapTo(&window, point));
-        settle();
-    }
-    void clickButton(const QString &text)
-    {
-        for (QAbstractButton *button : panel->template findChildren<QAbstractButton *>()) {
-            if (button->text() == text)
-                return click(*button, {8, button->height() / 2});
-        }
-        QFAIL("no such button");
-    }
     void clickRow(const TableView &view, const QString &text)
     {
         const auto row = static_cast<int>(firstTexts(view).indexOf(text));
         QVERIFY(row >= 0);
-        click(*view.grid().viewport(), view.grid().visualRect(view.grid().model()->index(row, 1)).center());
+        this->click(*view.grid().viewport(), view.grid().visualRect(view.grid().model()->index(row, 1)).center());
     }
-    void key(Qt::Key key, Qt::KeyboardModifiers modifiers = {})
-    {
-        QTest::keyClick(window.windowHandle(), key, modifiers);
-        settle();
-    }
-    [[nodiscard]] TimeRange selected() const { return viewport.selectedRange().value_or(TimeRange()); }
     [[nodiscard]] State stateOf(LaneId lane, Time time) const
     {
-        return stateAt(*state.trace, state.trace->lanes[lane].firstStack, time).value();
-    }
-
-    static QStringList firstTexts(const TableView &view)
-    {
-        QStringList texts;
-        for (int row = 0; row < view.grid().model()->rowCount(); ++row)
-            texts << view.grid().model()->index(row, 0).data().toString();
-        return texts;
+        const Trace &trace = *this->state.trace;
+        return stateAt(trace, trace.lanes[lane].firstStack, time).value();
     }
 };
 
@@ -302,15 +264,15 @@ private Q_SLOTS:
     {
         Desk<CausesPanel> desk;
         desk.timeline->setFocus();
-        desk.key(Qt::Key_P, Qt::ShiftModifier);
+        desk.press(Qt::Key_P, Qt::ShiftModifier);
         QVERIFY(desk.state.showsCriticalPath);
-        desk.clickButton("Shade waits");
+        desk.choose("Shade waits");
         QVERIFY(desk.state.showsWaits);
         const LaneCanvas &canvas = desk.timeline->canvas();
         QTRY_VERIFY(canvas.exactLayer() &&
                     canvas.exactLayer()->causesNote == "amber: waiting · black line: critical path");
-        desk.clickButton("Draw path");
-        desk.key(Qt::Key_W, Qt::ShiftModifier);
+        desk.choose("Draw path");
+        desk.press(Qt::Key_W, Qt::ShiftModifier);
         QVERIFY(!desk.state.showsWaits && !desk.state.showsCriticalPath);
         QCOMPARE(canvas.exactLayer()->causesNote, QString());
     }
@@ -320,7 +282,7 @@ private Q_SLOTS:
         Desk<DetailsPanel> desk(threeRanks(), 500);
         desk.viewport.setSelection(desk.stateOf(1, 30 * ms));
         desk.settle();
-        QTextBrowser &browser = *desk.panel->findChild<QTextBrowser *>();
+        QTextBrowser &browser = *desk.panel.findChild<QTextBrowser *>();
         const QString text = browser.toPlainText();
         QVERIFY2(text.contains("late sender") && text.contains("MPI_Send on rank 0"), qPrintable(text));
         QVERIFY(text.contains("20.0 ms (83.3%)"));
@@ -334,19 +296,19 @@ private Q_SLOTS:
     void causesLeadToTheirWorstInstance()
     {
         Desk<CausesPanel> desk;
-        QCOMPARE(desk.panel->view().pager().lineCount(), 6U);
-        desk.clickButton("By Lane");
-        desk.clickRow(desk.panel->view(), "rank 2");
-        QCOMPARE(desk.selected(), TimeRange(50 * ms, 86 * ms));
+        QCOMPARE(desk.panel.view().pager().lineCount(), 6U);
+        desk.choose("By Lane");
+        desk.clickRow(desk.panel.view(), "rank 2");
+        QCOMPARE(desk.selectedRange(), TimeRange(50 * ms, 86 * ms));
         desk.viewport.setSelection(desk.stateOf(1, 30 * ms));
         desk.settle();
-        QCOMPARE(desk.panel->view().pager().currentRow()->subject.lane, 1U);
-        desk.key(Qt::Key_Return);
+        QCOMPARE(desk.panel.view().pager().currentRow()->subject.lane, 1U);
+        desk.press(Qt::Key_Return);
         QVERIFY(desk.state.visible.length() <= 60 * ms && desk.state.visible.contains(20 * ms));
-        const QImage picture = renderPicture(desk.panel->pictureMaker()({800, 400}, 1));
+        const QImage picture = renderPicture(desk.panel.pictureMaker()({800, 400}, 1));
         QVERIFY(shareOfColour(picture, picture.rect(), amber) > 0.01);
-        desk.clickButton("Critical Path");
-        QCOMPARE(desk.firstTexts(desk.panel->view()).value(0), "work");
+        desk.choose("Critical Path");
+        QCOMPARE(firstTexts(desk.panel.view()).value(0), "work");
     }
 
     // The stretch in which rank 1 falls behind is mostly another name.
@@ -361,33 +323,33 @@ private Q_SLOTS:
             run.state(lane, "MPI_Barrier", done, 81 * ms);
         }
         Desk<CausesPanel> desk(run.finish());
-        desk.clickButton("Delay Costs");
-        desk.clickRow(desk.panel->view(), "work");
-        QCOMPARE(desk.selected(), TimeRange(60 * ms, 80 * ms));
+        desk.choose("Delay Costs");
+        desk.clickRow(desk.panel.view(), "work");
+        QCOMPARE(desk.selectedRange(), TimeRange(60 * ms, 80 * ms));
         desk.viewport.setSelection({});
-        desk.key(Qt::Key_Return);
-        QCOMPARE(desk.selected(), TimeRange(60 * ms, 80 * ms));
+        desk.press(Qt::Key_Return);
+        QCOMPARE(desk.selectedRange(), TimeRange(60 * ms, 80 * ms));
     }
 
     void choosingAProcessorDoesNotAskForTheTimeline()
     {
         Desk<BreakdownPanel> desk;
         const QSignalSpy revealed(&desk.viewport, &Viewport::revealed);
-        desk.clickRow(desk.panel->tree().view(), "work");
-        ProcessCanvas &chart = desk.panel->chart().canvas();
+        desk.clickRow(desk.panel.tree().view(), "work");
+        ProcessCanvas &chart = desk.panel.chart().canvas();
         desk.click(chart, chart.arrangement().columnOf({2, 1}).center().toPoint());
-        QCOMPARE(desk.selected(), TimeRange(0, 50 * ms));
+        QCOMPARE(desk.selectedRange(), TimeRange(0, 50 * ms));
         QCOMPARE(revealed.count(), 0);
-        desk.key(Qt::Key_Return);
+        desk.press(Qt::Key_Return);
         QCOMPARE(revealed.count(), 1);
     }
 
     void treeHasBarsAndLeadsBothWays()
     {
         Desk<BreakdownPanel> desk;
-        const TableView &tree = desk.panel->tree().view();
-        QCOMPARE(desk.firstTexts(tree).mid(0, 3), QStringList({"(program)", "main", "work"}));
-        QCOMPARE(desk.panel->findChild<KeyLine *>()->accessibleDescription(),
+        const TableView &tree = desk.panel.tree().view();
+        QCOMPARE(firstTexts(tree).mid(0, 3), QStringList({"(program)", "main", "work"}));
+        QCOMPARE(desk.panel.findChild<KeyLine *>()->accessibleDescription(),
                  "Load balance 83.3%, Communication efficiency 74.0%, Serialisation 80.4%, Transfer 92.0%");
 
         // Of 300 ms, 185 are productive and 70 waiting.
@@ -400,67 +362,67 @@ private Q_SLOTS:
 
         // Rank 0 is the slowest in it, though rank 2 has the longest visit.
         desk.clickRow(tree, "work");
-        QCOMPARE(desk.selected(), TimeRange(0, 40 * ms));
-        QVERIFY(desk.panel->chart().caption() == "work");
+        QCOMPARE(desk.selectedRange(), TimeRange(0, 40 * ms));
+        QVERIFY(desk.panel.chart().caption() == "work");
         desk.viewport.setSelection(desk.stateOf(1, 30 * ms));
         desk.settle();
-        QCOMPARE(desk.panel->tree().chosen().interval()->name, "MPI_Recv");
-        desk.key(Qt::Key_Home);
-        desk.key(Qt::Key_Return);
+        QCOMPARE(desk.panel.tree().chosen().interval()->name, "MPI_Recv");
+        desk.press(Qt::Key_Home);
+        desk.press(Qt::Key_Return);
         QVERIFY(desk.state.selection == Selection(desk.stateOf(2, 60 * ms)));
     }
 
     void choiceAndSortOutlastTheRange()
     {
         Desk<BreakdownPanel> desk(threeRanks(), 600);
-        const TableView &tree = desk.panel->tree().view();
+        const TableView &tree = desk.panel.tree().view();
         QHeaderView &header = *tree.grid().horizontalHeader();
-        desk.click(*header.viewport(), {header.sectionViewportPosition(3) + 20, 8}); // lost time
-        QCOMPARE(desk.firstTexts(tree).mid(2, 2), QStringList({"MPI_Allreduce", "MPI_Recv"}));
+        desk.click(*header.viewport(), QPoint(header.sectionViewportPosition(3) + 20, 8)); // lost time
+        QCOMPARE(firstTexts(tree).mid(2, 2), QStringList({"MPI_Allreduce", "MPI_Recv"}));
         desk.clickRow(tree, "MPI_Allreduce");
         const auto chosenIn = [&](TimeRange range) {
             desk.viewport.setVisible(range);
             desk.settle();
-            return desk.panel->tree().chosen().interval()->name;
+            return desk.panel.tree().chosen().interval()->name;
         };
         QCOMPARE(chosenIn({0, 30 * ms}), "(program)");
         QCOMPARE(chosenIn({55 * ms, 90 * ms}), "MPI_Allreduce");
-        QCOMPARE(desk.firstTexts(tree).value(2), "MPI_Allreduce");
-        QCOMPARE(desk.panel->chart().canvas().bars()->keyName(), "Communication");
+        QCOMPARE(firstTexts(tree).value(2), "MPI_Allreduce");
+        QCOMPARE(desk.panel.chart().canvas().bars()->keyName(), "Communication");
     }
 
     void namesStayInSightOfTheLastColumns()
     {
         Desk<BreakdownPanel> desk;
-        TableGrid &grid = desk.panel->tree().view().grid();
+        TableGrid &grid = desk.panel.tree().view().grid();
         const QRect names(0, 0, grid.columnWidth(0) - 1, grid.horizontalHeader()->height() + 80);
         const QImage before = grid.grab(names).toImage();
         grid.horizontalScrollBar()->triggerAction(QScrollBar::SliderToMaximum);
         QVERIFY(grid.columnViewportPosition(1) < 0);
         QCOMPARE(grid.grab(names).toImage(), before);
         desk.click(*grid.horizontalHeader()->viewport(), {30, 8});
-        QCOMPARE(desk.panel->tree().view().pager().options().sorting.value_or(Sorting()).key, "name");
+        QCOMPARE(desk.panel.tree().view().pager().options().sorting.value_or(Sorting()).key, "name");
         desk.click(*grid.viewport(), {12, 10}); // the first row's arrow
-        QCOMPARE(desk.firstTexts(desk.panel->tree().view()), QStringList({"(program)"}));
+        QCOMPARE(firstTexts(desk.panel.tree().view()), QStringList({"(program)"}));
     }
 
     void tabsShowTheTablesOfTheChosenInterval()
     {
         Desk<BreakdownPanel> desk;
-        QTabBar &tabs = desk.panel->tabs();
-        const TableView &view = desk.panel->tables().view();
-        QVERIFY(desk.panel->chart().isVisible() && !view.isVisible());
+        QTabBar &tabs = desk.panel.tabs();
+        const TableView &view = desk.panel.tables().view();
+        QVERIFY(desk.panel.chart().isVisible() && !view.isVisible());
         desk.click(tabs, tabs.tabRect(1).center());
-        QVERIFY(!desk.panel->chart().isVisible());
+        QVERIFY(!desk.panel.chart().isVisible());
         QVERIFY(view.grid().model()->index(0, 0).data(Qt::ToolTipRole).toString().contains("slowest"));
         desk.click(tabs, tabs.tabRect(3).center());
-        QCOMPARE(desk.firstTexts(view), QStringList({"I/O", "reduction", "shadow"}));
-        desk.clickRow(desk.panel->tree().view(), "MPI_Send");
-        QCOMPARE(desk.firstTexts(view), QStringList({"shadow"}));
-        QCOMPARE(desk.panel->tables().tableMaker()({})->rowCount(), 1U);
+        QCOMPARE(firstTexts(view), QStringList({"I/O", "reduction", "shadow"}));
+        desk.clickRow(desk.panel.tree().view(), "MPI_Send");
+        QCOMPARE(firstTexts(view), QStringList({"shadow"}));
+        QCOMPARE(desk.panel.tables().tableMaker()({})->rowCount(), 1U);
 
-        desk.panel->setFixedHeight(600);
-        QTRY_VERIFY(desk.panel->chart().isVisible() && view.isVisible() && !tabs.isTabVisible(0));
+        desk.panel.setFixedHeight(600);
+        QTRY_VERIFY(desk.panel.chart().isVisible() && view.isVisible() && !tabs.isTabVisible(0));
     }
 
     void oneOf4096ProcessorsStandsOut()
@@ -468,7 +430,7 @@ private Q_SLOTS:
         const MpiRun run(
             {.ranks = 4096, .steps = 2, .pattern = MpiRunShape::Pattern::Allreduce, .noise = 0.02, .slowRank = 2731});
         Desk<BreakdownPanel> desk({run.trace, Theme::light()});
-        ProcessCanvas &chart = desk.panel->chart().canvas();
+        ProcessCanvas &chart = desk.panel.chart().canvas();
         const QRect area = chart.arrangement().area;
         const QPoint slow(static_cast<int>(chart.arrangement().x(2720 + 8)), area.center().y());
         QVERIFY(chart.arrangement().bins.size() < 400);
@@ -482,12 +444,12 @@ private Q_SLOTS:
         QCOMPARE(std::get<State>(desk.state.selection).lane, 2731U);
 
         for (int step = 0; step < 8; ++step)
-            desk.key(Qt::Key_Plus);
+            desk.press(Qt::Key_Plus);
         QVERIFY(chart.span().count == 16 && chart.span().contains(2731));
         QCOMPARE(desk.state.visible, run.trace->range());
-        desk.key(Qt::Key_Right);
+        desk.press(Qt::Key_Right);
         QCOMPARE(desk.timeline->canvas().currentLane(), 2732U);
-        desk.clickButton("Sort");
+        desk.choose("Sort");
         QCOMPARE(chart.bars()->bars().front().processor.label, "rank 2731");
         QVERIFY(!chart.isZoomed());
     }
@@ -495,10 +457,10 @@ private Q_SLOTS:
     void unknownCharacteristicIsSaidToBe()
     {
         Desk<BreakdownPanel> desk;
-        auto *choice = desk.panel->chart().findChild<QComboBox *>();
+        auto *choice = desk.panel.chart().findChild<QComboBox *>();
         QTest::keyClicks(choice, "Ins");
         desk.settle();
-        QVERIFY(desk.panel->chart().emptyText().contains("is unknown"));
+        QVERIFY(desk.panel.chart().emptyText().contains("is unknown"));
     }
 
     void pictureOfUnshownPanelLeavesTheWorkToItsPainting()
@@ -515,7 +477,7 @@ private Q_SLOTS:
         Desk<BreakdownPanel> desk;
         const QSize size(900, 600);
         for (const Picture &picture :
-             {desk.panel->pictureMaker()(size, 1), viewPicture(PictureView::Breakdown, desk.state, size)}) {
+             {desk.panel.pictureMaker()(size, 1), viewPicture(PictureView::Breakdown, desk.state, size)}) {
             const QImage image = renderPicture(picture);
             QVERIFY(shareOfColour(image, {0, 0, 900, 200}, amber) > 0.005);
             QVERIFY(shareOfColour(image, {0, 300, 900, 200}, amber) > 0.02);

@@ -1,4 +1,5 @@
 #include "tests/support/lockstep_run.h"
+#include "tests/views/shown_panel.h"
 #include "views/breakdown/process_canvas.h"
 #include "views/common/viewport.h"
 #include "views/histogram/name_chooser.h"
@@ -35,28 +36,14 @@ ViewState slowRun(LaneId ranks, int steps, int slowStep)
 }
 
 template <typename Kind, typename Canvas>
-struct Shown
+struct ShownCanvas : Shown<Kind>
 {
-    Viewport viewport;
-    const ViewState &state = viewport.state();
-    Kind panel{viewport};
-    Canvas *canvas = panel.template findChild<Canvas *>();
+    Canvas *canvas = this->panel.template findChild<Canvas *>();
 
-    explicit Shown(ViewState run) : viewport(std::move(run))
-    {
-        panel.resize(1000, 250);
-        panel.show();
-        QVERIFY(QTest::qWaitForWindowActive(&panel));
-        settle();
-    }
-    void settle() const { QTRY_VERIFY_WITH_TIMEOUT(!panel.isBusy(), 60'000); }
-    [[nodiscard]] std::string selectedName() const
-    {
-        return state.trace->names[std::get<State>(state.selection).name].text;
-    }
+    explicit ShownCanvas(ViewState run) : Shown<Kind>(std::move(run), {1000, 250}) {}
 };
-using ShownSummary = Shown<SummaryPanel, SummaryCanvas>;
-using ShownSteps = Shown<StepsPanel, StepsCanvas>;
+using ShownSummary = ShownCanvas<SummaryPanel, SummaryCanvas>;
+using ShownSteps = ShownCanvas<StepsPanel, StepsCanvas>;
 
 bool hasColour(const QImage &image, const QRect &area, const QColor &colour)
 {
