@@ -5,7 +5,37 @@
 
 #include <QPainter>
 
+#include <numeric>
+
 namespace wideshot {
+
+namespace {
+
+constexpr int barListPadding = 8;
+
+// No figure is cut: where they would take more than half the width, the last ones are left out.
+std::vector<int> figureWidthsOf(const QStringList &headings, std::span<const BarRow> rows, const QFontMetrics &metrics,
+                                int width)
+{
+    const int count = static_cast<int>(headings.size()) - 1;
+    const int usual =
+        std::min(metrics.horizontalAdvance(QStringLiteral("000,000,000")) + barListPadding, width / (2 * count + 1));
+    std::vector<int> widths;
+    int sum = 0;
+    for (int index = 0; index < count; ++index) {
+        int widest = TextLine::widthOf(metrics, headings[index + 1], false);
+        for (const BarRow &row : rows)
+            widest = std::max(widest, TextLine::widthOf(metrics, row.figures.value(index), false));
+        widest = std::max(widest, usual);
+        sum += widest;
+        if (index > 0 && sum > width / 2)
+            break;
+        widths.push_back(widest);
+    }
+    return widths;
+}
+
+} // namespace
 
 int BarList::lineHeight(const QFontMetrics &metrics)
 {
@@ -27,23 +57,24 @@ void BarList::fitLabels(std::span<const BarRow> rows, const QFontMetrics &metric
 void BarList::paint(QPainter &painter, const Theme &theme, const QRect &area, std::span<const BarRow> rows,
                     bool isStretched) const
 {
-    constexpr int padding = 8;
     const int line = lineHeight(painter.fontMetrics());
     const int spread = (area.height() - line) / std::max(1, static_cast<int>(rows.size()));
     const int rowHeight = isStretched ? std::min(2 * line, spread) : line;
-    const int figureCount = static_cast<int>(headings.size()) - 1;
-    const int figureWidth = std::min(painter.fontMetrics().horizontalAdvance(QStringLiteral("000,000,000")) + padding,
-                                     area.width() / (2 * figureCount + 1));
+    const std::vector<int> figureWidths = figureWidthsOf(headings, rows, painter.fontMetrics(), area.width());
     const int splitWidth = splitHeading.isEmpty() ? 0 : area.width() / 5;
-    const int splitLeft = area.right() + 1 - splitWidth + (2 * padding);
-    const int barLeft = area.left() + std::min(labelWidth + padding, area.width() / (splitWidth == 0 ? 3 : 4));
-    const int figuresLeft = area.right() + 1 - splitWidth - (figureCount * figureWidth);
+    const int splitLeft = area.right() + 1 - splitWidth + (2 * barListPadding);
+    const int barLeft = area.left() + std::min(labelWidth + barListPadding, area.width() / (splitWidth == 0 ? 3 : 4));
+    const int figuresLeft = area.right() + 1 - splitWidth - std::reduce(figureWidths.begin(), figureWidths.end());
 
     const auto paintTexts = [&](int top, int height, const QString &label, const QStringList &figures, QColor colour) {
-        TextLine(painter, QRect(area.left(), top + 1, barLeft - area.left() - padding, height)).add(label, colour);
-        for (int index = 0; index < figures.size(); ++index)
-            TextLine(painter, QRect(figuresLeft + (index * figureWidth), top + 1, figureWidth, height))
-                .addLast(figures[index], colour);
+        TextLine(painter, QRect(area.left(), top + 1, barLeft - area.left() - barListPadding, height))
+            .add(label, colour);
+        int left = figuresLeft;
+        qsizetype index = 0;
+        for (const int width : figureWidths) {
+            TextLine(painter, QRect(left, top + 1, width, height)).addLast(figures.value(index++), colour);
+            left += width;
+        }
     };
     paintTexts(area.top(), line, headings.front(), headings.sliced(1), theme.mutedText);
     if (splitWidth > 0)
