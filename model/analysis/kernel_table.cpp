@@ -263,14 +263,17 @@ std::shared_ptr<const Table> kernelTable(std::shared_ptr<const Trace> trace, con
                                          const NameSet *names, const std::stop_token &stop)
 {
     std::vector<std::string> notes = notesOnAbsence(*trace, by);
+    const bool hasRows = notes.empty();
+    if (hasRows)
+        notes = trace->storedProfile->notes;
     if (by == KernelBy::Process) {
-        if (notes.empty())
+        if (hasRows)
             notes.emplace_back("Lanes on one host each saw the same processes, so their rows must not be added.");
         return hostProcessTable(std::move(trace), scope, names, std::move(notes));
     }
     const std::string childrenNote = "Figures with children are unknown where the run lacks the call paths for them.";
     if (by == KernelBy::Function) {
-        const KernelProfile profile = notes.empty() ? wantedFunctions(*trace, scope, names, stop) : KernelProfile();
+        const KernelProfile profile = hasRows ? wantedFunctions(*trace, scope, names, stop) : KernelProfile();
         if (std::ranges::any_of(profile.functions, [](const auto &each) { return !each.withChildren.all.exclusive; }))
             notes.push_back(childrenNote);
         return kernelFunctionTable(*trace, profile, std::move(notes));

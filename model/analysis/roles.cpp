@@ -94,7 +94,9 @@ std::string_view operationKindName(OperationKind kind)
 
 Role roleOf(const Name &name)
 {
-    Role role{.timeClass = timeClassOf(name.category)};
+    // PyTorch's mark around the host code that queues a collective; the communication is the GPU's.
+    const bool onlyQueues = name.text.starts_with("nccl:");
+    Role role{.timeClass = onlyQueues ? TimeClass::Computation : timeClassOf(name.category)};
     if (const std::optional<MpiCall> call = mpiCallOf(name))
         describeMpiCall(*call, role);
     else if (role.timeClass == TimeClass::Io)

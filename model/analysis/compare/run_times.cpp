@@ -7,6 +7,7 @@
 #include "model/progress.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/strings/ascii.h>
 
 namespace wideshot {
 namespace {
@@ -251,6 +252,13 @@ std::shared_ptr<const RunTimes> runTimesOf(std::shared_ptr<const Trace> trace, c
     if (times->trace->storedProfile)
         takeRecordedInclusiveTimes(*times, stop);
     times->notes = notesOnSplit(*times, stop);
+    if (times->trace->storedProfile) {
+        // Each follows the name of its run.
+        for (std::string note : times->trace->storedProfile->notes) {
+            note.front() = absl::ascii_tolower(note.front());
+            times->notes.push_back(std::move(note));
+        }
+    }
     if (!times->hasWholePaths())
         times->notes.emplace_back(
             "the profile lacks whole call paths, so intervals are names, with mean inclusive times.");
