@@ -16,7 +16,7 @@ namespace wideshot {
 
 struct ProfileTotals
 {
-    CallTotals whole;   // of the states that begin in the range, at their full length; see hasExtremes() for min and max
+    CallTotals whole; // of the states that begin in the range, at their full length; see hasExtremes() for min and max
     Time inclusive = 0; // clipped to the range
     Time exclusive = 0;
     // What a path of a stored profile adds to its name's inclusive time. With callees unplaced, that exceeds its own.

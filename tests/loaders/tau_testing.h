@@ -16,9 +16,10 @@ inline const std::filesystem::path tauSamples = WIDESHOT_TEST_DATA "/tau";
 inline std::string tauProfile(std::string_view rows, std::string_view metric = "TIME", std::string_view events = "",
                               std::string_view metadata = "")
 {
-    std::string text = fmt::format("{} templated_functions_MULTI_{}\n"
-                                   "# Name Calls Subrs Excl Incl ProfileCalls # <metadata>{}</metadata>\n{}0 aggregates\n",
-                                   std::ranges::count(rows, '\n'), metric, metadata, rows);
+    std::string text =
+        fmt::format("{} templated_functions_MULTI_{}\n"
+                    "# Name Calls Subrs Excl Incl ProfileCalls # <metadata>{}</metadata>\n{}0 aggregates\n",
+                    std::ranges::count(rows, '\n'), metric, metadata, rows);
     if (!events.empty()) {
         text += fmt::format("{} userevents\n# eventname numevents max min mean sumsqr\n{}",
                             std::ranges::count(events, '\n'), events);

@@ -1,11 +1,11 @@
 #include "views/timeline/timeline_actions.h"
 
 #include "views/common/viewport.h"
+#include "views/output/run_contents.h"
 #include "views/timeline/lane_canvas.h"
 #include "views/timeline/lane_edits.h"
 #include "views/timeline/lane_finder.h"
 #include "views/timeline/selection_steps.h"
-#include "views/output/run_contents.h"
 
 #include <QAction>
 #include <QLineEdit>
