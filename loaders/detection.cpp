@@ -199,6 +199,7 @@ void search(const std::string &folder, int depth, std::vector<Candidate> &found,
         found.insert(found.end(), std::move_iterator(run.begin()), std::move_iterator(run.end()));
     }
     std::vector<Candidate> files;
+    files.reserve(entries.files.size());
     for (std::string &path : entries.files)
         files.push_back({std::move(path)});
     examineAll(files, stop);

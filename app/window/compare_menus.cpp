@@ -47,6 +47,7 @@ void fillCompareWith(QMenu &menu, MainWindow &window, RunTab &tab)
     menu.addSeparator();
     const std::vector<RunTab *> tabs = window.runTabs();
     std::vector<RunToCompare> runs;
+    runs.reserve(tabs.size());
     for (const RunTab *each : tabs)
         runs.push_back({each->request()});
     const QStringList titles = comparedTitles(runs);

@@ -76,6 +76,7 @@ struct CompareTab::Compared
     void findScaling(const QStringList &titles, const Theme &theme, const std::stop_token &stop)
     {
         std::vector<ScaledRun> scaled;
+        scaled.reserve(runs.size());
         for (const RunToCompare &run : runs)
             scaled.push_back(
                 {titles[std::ssize(scaled)].toStdString(), runTimesOf(run.trace, run.trace->wholeScope(), stop)});
@@ -145,6 +146,7 @@ bool CompareTab::canReload() const
 void CompareTab::reload()
 {
     std::vector<RunToCompare> runs;
+    runs.reserve(m_runs.size());
     for (const RunToCompare &run : m_runs)
         runs.push_back({run.request});
     compare(std::move(runs), false);

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-struct inflate_state;
+struct inflate_state; // NOLINT(readability-identifier-naming): ISA-L's name
 
 namespace wideshot::dvm {
 

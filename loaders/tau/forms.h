@@ -13,7 +13,7 @@ void decodeText(std::span<const InputFile *const> files, DecodedRun &run, LoadCo
 
 // One merged file, or a file of snapshots per lane.
 [[nodiscard]] bool isXmlProfile(std::string_view head);
-void decodeXml(std::span<const InputFile *const> files, DecodedRun &run, LoadContext &context);
+void decodeXml(std::span<const InputFile *const> inputs, DecodedRun &run, LoadContext &context);
 
 // ParaProf's .ppk. Throws LoadError too.
 [[nodiscard]] bool isPackedProfile(std::string_view head);

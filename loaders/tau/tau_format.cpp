@@ -76,6 +76,7 @@ void loadProfile(std::span<const InputFile> files, LoadContext &context)
     else
         decodePacked(*chosen.front(), run, context);
     std::vector<SourceWriter *> sources;
+    sources.reserve(chosen.size());
     for (const InputFile *file : chosen)
         sources.push_back(&context.builder.addSource({file->name(), std::string(tauProfileFormat.id)}, {}));
     deliver(run, *sources.front(), context.builder);

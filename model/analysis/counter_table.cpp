@@ -113,6 +113,7 @@ std::shared_ptr<const Table> storedCounterTable(std::shared_ptr<const Trace> tra
 {
     const StoredProfile &stored = *trace->storedProfile;
     std::vector<bool> isWanted;
+    isWanted.reserve(stored.counterNames.size());
     for (const CounterName &name : stored.counterNames)
         isWanted.push_back(pattern == nullptr || pattern->matches(name.text));
     std::vector<std::pair<LaneId, const StoredCounter *>> series;

@@ -60,7 +60,7 @@ std::vector<AsideSum> sumAsides(const Trace &trace, std::span<const LaneId> lane
     return {rows.begin(), rows.end()};
 }
 
-std::shared_ptr<const Table> asideTable(std::shared_ptr<const Trace> trace, std::span<const LaneId> lanes,
+std::shared_ptr<const Table> asideTable(const std::shared_ptr<const Trace> &trace, std::span<const LaneId> lanes,
                                         AsideKind kind, const NameSet *names, MetricId id)
 {
     std::vector<AsideSum> sums = sumAsides(*trace, lanes, kind, id);

@@ -27,7 +27,8 @@ struct AsideSum
                                               MetricId metric = 0);
 
 // The same as a tree. Keys: name, calls, inclusive_s, exclusive_s, level; samples have share for inclusive_s.
-[[nodiscard]] std::shared_ptr<const Table> asideTable(std::shared_ptr<const Trace> trace, std::span<const LaneId> lanes,
-                                                      AsideKind kind, const NameSet *names, MetricId metric);
+[[nodiscard]] std::shared_ptr<const Table> asideTable(const std::shared_ptr<const Trace> &trace,
+                                                      std::span<const LaneId> lanes, AsideKind kind,
+                                                      const NameSet *names, MetricId id);
 
 } // namespace wideshot

@@ -271,7 +271,7 @@ std::shared_ptr<const Table> profileTable(std::shared_ptr<const Trace> trace, co
 {
     if (by == ProfileBy::Sample || by == ProfileBy::Part) {
         const AsideKind kind = by == ProfileBy::Sample ? AsideKind::Sample : AsideKind::Part;
-        return asideTable(std::move(trace), scope.lanes, kind, names, metric);
+        return asideTable(trace, scope.lanes, kind, names, metric);
     }
     std::vector<Entry> entries = profileEntries(*trace, scope, by, names, stop, metric);
     const ProfileLayout layout(*trace, by, metric);

@@ -58,6 +58,7 @@ public:
     [[nodiscard]] std::map<std::pair<LaneId, NamePath>, double> delayCosts(const Scope &scope) const
     {
         std::vector<std::pair<PlainWait, double>> open;
+        open.reserve(waits.size());
         for (const PlainWait &wait : waits)
             open.emplace_back(wait, std::ranges::count(scope.lanes, wait.lane) * overlap(wait.range, scope.range));
         std::ranges::sort(open, {}, [](const auto &each) { return -each.first.range.end; });

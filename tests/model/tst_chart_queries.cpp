@@ -46,7 +46,7 @@ std::map<Chain, Time> exclusiveTimes(const RandomRun &run, const Scope &scope)
 std::map<Chain, Time> plainFrames(const std::map<Chain, Time> &exclusive, FlameDirection direction)
 {
     std::map<Chain, Time> frames;
-    for (auto [path, time] : exclusive) {
+    for (const auto &[path, time] : exclusive) {
         Chain chain = path;
         if (direction == FlameDirection::BottomUp)
             std::ranges::reverse(chain);

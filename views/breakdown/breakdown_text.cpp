@@ -49,6 +49,7 @@ QString explanation(TimePart part)
 QString explanationOfTerm(std::string_view text)
 {
     std::vector<Term> terms;
+    terms.reserve(characteristicCount);
     for (std::size_t which = 0; which < characteristicCount; ++which)
         terms.push_back(termOf(static_cast<Characteristic>(which)));
     for (int which = 0; which <= static_cast<int>(Measure::Transfer); ++which)

@@ -138,7 +138,7 @@ bool ChangeTablePanel::canLead(const TableRow &row) const
 void ChangeTablePanel::lead(const TableRow &row, Lead how)
 {
     // Until the new rows arrive, those on screen are of another comparison.
-    if (!Panel::isBusy() && !view().pager().isBusy())
+    if (!isRefreshing() && !view().pager().isBusy())
         Q_EMIT led({row.subject.name, m_by == CompareBy::Interval ? row.subject.interval : std::nullopt},
                    how == Lead::Reveal);
 }

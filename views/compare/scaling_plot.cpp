@@ -34,7 +34,7 @@ QString curveName(const ScalingCurves &curves, IntervalId id)
     const RunTimes &run = curves.scaling->smallest();
     const TimedInterval &interval = run.intervals[id];
     const auto isNamesake = [&](IntervalId other) { return other != id && run.intervals[other].name == interval.name; };
-    const QString name = plainText(shortName(run.names[interval.name]));
+    QString name = plainText(shortName(run.names[interval.name]));
     if (!interval.parent || std::ranges::none_of(curves.intervals, isNamesake))
         return name;
     return plainText(shortName(run.names[run.intervals[*interval.parent].name])) + " > " + name;

@@ -23,7 +23,7 @@ public:
     [[nodiscard]] const Theme &theme() const { return m_state.theme; }
     [[nodiscard]] std::vector<std::string> notes() const;
     // Rich text.
-    [[nodiscard]] QString toolTip(std::size_t row) const;
+    [[nodiscard]] QString toolTip(std::size_t index) const;
 
     // The legend and the headings.
     [[nodiscard]] int headHeight(const QFontMetrics &metrics, int width) const;

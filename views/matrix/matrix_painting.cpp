@@ -249,7 +249,7 @@ private:
         const int line = m_painter.fontMetrics().height();
         const int left = m_grid.right() + 14;
         const std::array titles{QObject::tr("Messages"), QObject::tr("Size"), QObject::tr("Time")};
-        const QString title = titles.at(static_cast<std::size_t>(m_cells.amount));
+        const QString &title = titles.at(static_cast<std::size_t>(m_cells.amount));
         const bool isBinned = m_cells.lanesPerCell > 1;
         m_painter.setPen(m_theme.text);
         drawLabel(m_painter, QPointF(left, m_grid.top() - 4 - (isBinned ? line : 0)), Qt::AlignLeft | Qt::AlignBottom,

@@ -24,7 +24,7 @@ Panel::Panel(Viewport &viewport, const QString &title) : m_viewport(viewport)
 
 bool Panel::isBusy() const
 {
-    return m_timer.isActive() || m_job.isRunning();
+    return isRefreshing();
 }
 
 void Panel::offerTable()

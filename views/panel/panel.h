@@ -47,6 +47,8 @@ Q_SIGNALS:
 protected:
     [[nodiscard]] Viewport &viewport() const { return m_viewport; }
     [[nodiscard]] LatestJob &job() { return m_job; }
+    // Whether a refresh() is due, or its job is running.
+    [[nodiscard]] bool isRefreshing() const { return m_timer.isActive() || m_job.isRunning(); }
 
     // Call them in the constructor. They make the actions, which the File menu and a ScopePanel's bar then show.
     void offerTable();

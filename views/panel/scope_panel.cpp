@@ -89,7 +89,7 @@ void ScopePanel::setBody(QWidget *body)
 {
     static_cast<QBoxLayout *>(layout())->insertWidget(1, body, 1);
     setFocusProxy(body);
-    connect(this, &Panel::refreshBegun, new BusyVeil(*body, [this] { return Panel::isBusy(); }), &BusyVeil::watch);
+    connect(this, &Panel::refreshBegun, new BusyVeil(*body, [this] { return isRefreshing(); }), &BusyVeil::watch);
 }
 
 void ScopePanel::addControl(QWidget *control)

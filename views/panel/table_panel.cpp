@@ -151,7 +151,7 @@ void TablePanel::noteSelection()
 {
     if (isLeading() || !eventOf(viewport().trace(), viewport().state().selection))
         return;
-    if (isVisible() && !Panel::isBusy())
+    if (isVisible() && !isRefreshing())
         followSelection();
     else
         refreshAndFollow();

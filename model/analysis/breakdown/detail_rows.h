@@ -25,7 +25,7 @@ public:
     [[nodiscard]] IntervalId interval() const { return m_interval; }
     [[nodiscard]] std::size_t size() const { return m_rows.size(); }
     // Writes the cells of detailColumns(). Gives the lane that the row is about, if any.
-    std::optional<LaneId> write(std::size_t row, RowWriter &writer) const;
+    std::optional<LaneId> write(std::size_t index, RowWriter &writer) const;
 
 private:
     // A member and a thread or metric of it; a kind of operation and one of its times; or a single position.

@@ -99,6 +99,7 @@ StoredInterval describeNode(const MergedNode &node, std::uint64_t missing)
 SumsOfMembers takeSums(const MergedNode &node, bool &hasUnevenStamps)
 {
     std::vector<const Record *> records;
+    records.reserve(node.records.size());
     for (const RecordOfProcessor &each : node.records)
         records.push_back(each.record);
     const StampComparison stamps = compareStamps(records);

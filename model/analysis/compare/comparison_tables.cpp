@@ -181,7 +181,7 @@ FlameSums meansOf(const Comparison &comparison, absl::FunctionRef<double(std::si
 
 } // namespace
 
-std::shared_ptr<const Table> comparisonTable(std::shared_ptr<const Comparison> comparison, CompareBy by,
+std::shared_ptr<const Table> comparisonTable(const std::shared_ptr<const Comparison> &comparison, CompareBy by,
                                              const Pattern *pattern)
 {
     const std::vector<std::uint32_t> places = comparedRows(*comparison, by, pattern);
@@ -192,7 +192,7 @@ std::shared_ptr<const Table> comparisonTable(std::shared_ptr<const Comparison> c
     return lazyTable(comparisonColumns(*comparison, by), places.size(), maker, comparison->notes());
 }
 
-std::shared_ptr<const Table> scalingTable(std::shared_ptr<const Scaling> scaling, const Pattern *pattern)
+std::shared_ptr<const Table> scalingTable(const std::shared_ptr<const Scaling> &scaling, const Pattern *pattern)
 {
     const RunTimes &smallest = scaling->smallest();
     const std::vector<IntervalId> ids = wantedWithAncestors(smallest.intervals, [&](const TimedInterval &interval) {

@@ -19,7 +19,7 @@ std::string formatRelativeChange(double share)
 
 std::string sizeText(const RunTimes &run)
 {
-    const std::string processors = formatCountOf(run.processors, "processor");
+    std::string processors = formatCountOf(run.processors, "processor");
     const std::string gpus = formatCountOf(run.gpus, "GPU");
     if (run.gpus == 0)
         return processors;

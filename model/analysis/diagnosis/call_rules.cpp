@@ -122,6 +122,7 @@ void forEachCallOf(const Investigation &run, LaneId lane, NameId name, Visit &&v
 {
     const Stack &stack = run.trace.stacks[run.trace.lanes[lane].firstStack];
     std::vector<std::uint8_t> isCall;
+    isCall.reserve(stack.paths.size());
     for (const PathId path : stack.paths)
         isCall.push_back(run.roles.paths[path].call == path && run.trace.paths[path].name == name ? 1 : 0);
     const LaneWaits &waits = run.waits.lanes[lane].waits;

@@ -156,6 +156,7 @@ private:
     Time takeIdleAtEnd(Time lateness)
     {
         std::vector<Time> ends;
+        ends.reserve(m_run.ranks.size());
         for (const LaneId lane : m_run.ranks)
             ends.push_back(std::min(endOfRank(m_run, lane), m_run.scope.range.end));
         Time idle = 0;

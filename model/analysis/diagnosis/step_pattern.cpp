@@ -42,6 +42,7 @@ std::vector<bool> burstsAmong(std::span<const StepWindow> periods)
         lengths.push_back(period.range.length());
     const Time mean = (periods.back().range.end - periods.front().range.begin) / std::ssize(periods);
     std::vector<bool> isShort;
+    isShort.reserve(lengths.size());
     for (const Time length : lengths)
         isShort.push_back(length < mean);
     const bool hasBursts = medianOf(std::move(lengths)) < mean / burstFactor &&
