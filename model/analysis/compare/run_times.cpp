@@ -5,6 +5,7 @@
 #include "model/analysis/causes/waits.h"
 #include "model/analysis/profile.h"
 #include "model/progress.h"
+#include "model/stored_profile.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/ascii.h>
