@@ -72,9 +72,10 @@ void reportScatteredDelays(Investigation &run, std::span<const DelaySum> byWork)
     Finding finding = imbalanceIn(run, byWork.front().key);
     finding.cost = run.takeDelays([&](const Delay &delay) { return run.isProductive(delay.path); });
     finding.text = fmt::format(
-        "The ranks hold each other up for {} in all through uneven work in {}, of which the costliest is {}, with {}.",
-        formatDuration(finding.cost), formatCountOf(byWork.size(), isRest ? "other place" : "place"),
-        run.phraseOf(byWork.front().key), formatDuration(byWork.front().cost));
+        "The ranks hold each other up for {} in all through uneven work in {}{}. The costliest is {}, with {}.",
+        formatDuration(finding.cost), formatCountOf(byWork.size(), "place"),
+        isRest ? " that no other finding names" : "", run.phraseOf(byWork.front().key),
+        formatDuration(byWork.front().cost));
     const double share = ratioOf(worstLane.cost, finding.cost);
     if (share > std::max(0.15, ratioOf(4, std::ssize(run.ranks))))
         finding.text += fmt::format(" Of all ranks, {} causes most: {}.", run.labelOf(worstLane.key),
