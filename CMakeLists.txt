@@ -10,6 +10,7 @@ option(WIDESHOT_WERROR "Treat the compiler's warnings as errors" OFF)
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 
+add_subdirectory(collectors)
 add_subdirectory(model)
 add_subdirectory(loaders)
 if(WIDESHOT_WINDOW)

@@ -1,5 +1,5 @@
 # The target `tidy` runs clang-tidy on each unit that has not passed since a file of it or the rules changed.
-set(folders app loaders model resources tests views)
+set(folders app collectors loaders model resources tests views)
 list(TRANSFORM folders APPEND /*.cpp)
 file(GLOB_RECURSE units CONFIGURE_DEPENDS ${folders})
 

@@ -53,9 +53,11 @@ struct Counter
     bool holdsBackwards = false; // a value describes the time since the sample before, not until the next
     std::optional<ProcessId> process;
     std::optional<LaneId> lane;
+    bool isMetric = false; // a total that was read at each enter and leave of its lane
 
     Column times;  // ascending
     Column values; // integers, or else the bits of doubles
+    Column breaks; // the samples that do not continue from the one before: nothing is known between the two
     bool isIntegral = false;
     SummaryTree<Summary> summaries;
 

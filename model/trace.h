@@ -63,9 +63,12 @@ struct Process
 
 enum class LaneKind : std::uint8_t {
     Thread,
-    Stream,  // of a GPU
-    Async,   // made by the builder, for states that belong to no thread
-    Overview // marks and sums that are not work, such as the extent of a recording
+    Stream,   // of a GPU
+    Async,    // made by the builder, for states that belong to no thread
+    Overview, // marks and sums that are not work, such as the extent of a recording
+    // These two tell more about the time of a thread, and follow its lane.
+    Sampled, // the call stacks that a sampler saw
+    Kernel   // the kernel's work, each name with its kernelGroupName() as its group, and probes
 };
 
 // Columns of equal length, by time.
@@ -106,6 +109,7 @@ struct Lane
     std::string label; // unique in the run, such as "rank 3" or "rank 3 / thread 2"
     LaneKind kind = LaneKind::Thread;
     ProcessId process = 0;
+    std::optional<LaneId> thread; // of a Sampled or Kernel lane
     // The first stack holds the lane's states; a state that overlaps others without nesting is whole on a later one.
     StackId firstStack = 0;
     std::uint32_t stackCount = 0;
@@ -150,6 +154,13 @@ struct Fact
     std::optional<LaneId> lane;
 };
 
+// What the run's Kernel lanes hold all of. The rest of the kernel's work is unknown.
+struct KernelCoverage
+{
+    std::vector<std::string> groups; // as kernelGroupName() has them
+    std::vector<NameId> probes;      // the routines that were asked for by name
+};
+
 // A loaded run. Immutable once built, so any thread may query it.
 struct Trace
 {
@@ -166,6 +177,8 @@ struct Trace
     ArgumentStore arguments;
     std::vector<Problem> problems;
     std::vector<Fact> facts;
+    KernelCoverage kernelCoverage;
+    bool isGrowing = false; // it is what a recording held so far, and the states that were open end with it
 
     // What files hold as sums, with no time axis. Null where it is derived from the states.
     std::shared_ptr<const StoredProfile> storedProfile;

@@ -18,7 +18,8 @@ endfunction()
 
 add_subdirectory(support)
 wideshot_tests(model wideshot_model)
-wideshot_tests(loaders wideshot_loaders PkgConfig::isal PkgConfig::otf2 PkgConfig::zstd ZLIB::ZLIB)
+wideshot_tests(loaders wideshot_loaders PkgConfig::isal PkgConfig::otf2 PkgConfig::zstd ZLIB::ZLIB
+               wideshot_recording)
 if(WIDESHOT_WINDOW)
     wideshot_tests(views wideshot_views wideshot_loaders)
     wideshot_tests(app wideshot_app)

@@ -62,6 +62,12 @@ public:
         for (SourceWriter &source : m_run.sources) {
             m_trace.sources.push_back(source.source);
             for (LaneWriter &lane : source.m_lanes) {
+                if (lane.thread != nullptr && lane.holdsAnything())
+                    m_run.lanes[lane.thread->number()]->isKeptEmpty = true;
+            }
+        }
+        for (SourceWriter &source : m_run.sources) {
+            for (LaneWriter &lane : source.m_lanes) {
                 if (lane.isKeptEmpty || lane.holdsAnything())
                     m_result.lanes.push_back(&lane);
             }
@@ -128,6 +134,40 @@ private:
         }
     }
 
+    // The lanes that tell more about a thread follow it.
+    void placeAfterThreads()
+    {
+        absl::flat_hash_map<const LaneWriter *, std::vector<LaneWriter *>> followers;
+        for (LaneWriter *lane : m_result.lanes) {
+            if (lane->thread != nullptr)
+                followers[lane->thread].push_back(lane);
+        }
+        for (LaneWriter *lane : std::exchange(m_result.lanes, {})) {
+            if (lane->thread == nullptr)
+                m_result.lanes.push_back(lane);
+            if (const auto found = followers.find(lane); found != followers.end())
+                m_result.lanes.insert(m_result.lanes.end(), found->second.begin(), found->second.end());
+        }
+    }
+
+    void labelLanes(const Process &process, UniqueLabels &labels)
+    {
+        const std::span lanes = std::span(m_trace.lanes).subspan(process.firstLane, process.laneCount);
+        const bool isAlone = std::ranges::count(lanes, std::optional<LaneId>(), &Lane::thread) == 1;
+        std::size_t position = 0;
+        for (Lane &lane : lanes) {
+            if (lane.thread) {
+                lane.name = lane.kind == LaneKind::Kernel ? "kernel" : "sampled";
+                lane.label = labels.take(m_trace.lanes[*lane.thread].label + " / " + lane.name);
+                continue;
+            }
+            if (lane.name.empty() && !isAlone)
+                lane.name = fmt::format("thread {}", position);
+            ++position;
+            lane.label = labels.take(isAlone ? process.name : process.name + " / " + lane.name);
+        }
+    }
+
     void arrangeLanes()
     {
         sortByKeyAndName(
@@ -136,24 +176,22 @@ private:
                 return std::tuple(m_result.processOf(lane->process), lane->kind, lane->order);
             },
             [](const LaneWriter *lane) { return std::string_view(lane->name); });
+        placeAfterThreads();
         m_result.lanesByNumber.resize(m_run.lanes.size());
         m_trace.lanes.reserve(m_result.lanes.size());
         for (const LaneWriter *lane : m_result.lanes) {
             const ProcessId process = m_result.processOf(lane->process).value_or(0);
             m_result.lanesByNumber[lane->number()] = m_trace.lanes.size();
             m_trace.lanes.push_back({.name = validUtf8(lane->name), .kind = lane->kind, .process = process});
+            if (lane->thread != nullptr)
+                m_trace.lanes.back().thread = m_result.laneOf(*lane->thread);
             ++m_trace.processes[process].laneCount;
         }
         LaneId next = 0;
         UniqueLabels labels;
         for (Process &process : m_trace.processes) {
             process.firstLane = std::exchange(next, next + process.laneCount);
-            for (const LaneId id : process.lanes()) {
-                Lane &lane = m_trace.lanes[id];
-                if (lane.name.empty() && process.laneCount > 1)
-                    lane.name = fmt::format("thread {}", id - process.firstLane);
-                lane.label = labels.take(process.laneCount == 1 ? process.name : process.name + " / " + lane.name);
-            }
+            labelLanes(process, labels);
         }
     }
 
@@ -166,6 +204,7 @@ private:
                         writer.kind,
                         writer.holdsBackwards,
                         m_result.processOf(processOf(writer))};
+        counter.isMetric = writer.isMetric;
         if (writer.lane != nullptr)
             counter.lane = m_result.laneOf(*writer.lane);
         if (counter.owner.empty() && counter.lane)

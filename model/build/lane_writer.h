@@ -137,6 +137,7 @@ public:
     LaneKind kind = LaneKind::Thread;
     std::int64_t order = 0; // a process's lanes are sorted by kind, this, and name
     bool isKeptEmpty = false;
+    const LaneWriter *thread = nullptr; // of a Sampled or Kernel lane; it is kept even if empty
     const RawProcess *process;
 
     // Codes must lie within ±maxCode.

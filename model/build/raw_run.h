@@ -23,6 +23,7 @@ struct RawRun
     {
         CommunicatorId id = 0;
         std::string label;
+        std::uint32_t members = 0;
     };
 
     std::shared_ptr<Storage> storage = std::make_shared<Storage>();

@@ -29,6 +29,12 @@ void CounterWriter::sample(Time time, double value)
     }
 }
 
+void CounterWriter::interrupt()
+{
+    if (!isEmpty() && (m_interruptions.empty() || m_interruptions.back() != m_time))
+        m_interruptions.push_back(m_time);
+}
+
 void CounterWriter::sealInto(Counter &counter, ColumnWriter &writer)
 {
     struct Sample

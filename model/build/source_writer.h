@@ -68,12 +68,15 @@ public:
 
     // In any order. The value must be finite.
     void sample(Time time, double value);
+    // Nothing is known from the latest sample until the next, and a total starts anew there.
+    void interrupt();
 
     std::string name;
     std::string unit;
     std::string description;
     CounterKind kind = CounterKind::Level;
     bool holdsBackwards = false;
+    bool isMetric = false;
     // Whose it is: the first of these that is given. A lane that holds nothing stands for its process.
     std::string owner;
     const LaneWriter *lane = nullptr;
@@ -93,6 +96,7 @@ private:
     Time m_time = 0;
     std::int64_t m_integer = 0;
     bool m_isIntegral = true;
+    std::vector<Time> m_interruptions; // the times of the samples before them
 };
 
 enum class FlowPhase : std::uint8_t {

@@ -21,7 +21,7 @@ NameId TraceBuilder::name(std::string_view text, const NameHint &hint)
     return m_run->names.add(text, hint);
 }
 
-CommunicatorId TraceBuilder::communicator(std::string_view key, std::string_view label)
+CommunicatorId TraceBuilder::communicator(std::string_view key, std::string_view label, std::uint32_t members)
 {
     const std::scoped_lock lock(m_run->mutex);
     auto &communicators = m_run->communicators;
@@ -30,6 +30,7 @@ CommunicatorId TraceBuilder::communicator(std::string_view key, std::string_view
         const auto id = static_cast<CommunicatorId>(communicators.size());
         found = communicators.emplace(key, RawRun::Communicator{id, validUtf8(label)}).first;
     }
+    found->second.members = std::max(found->second.members, members);
     return found->second.id;
 }
 

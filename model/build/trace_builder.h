@@ -65,8 +65,8 @@ public:
 
     // These take a lock, so remember what they return. Invalid UTF-8 is replaced.
     NameId name(std::string_view text, const NameHint &hint = {});
-    // Equal keys give one communicator; `label` is what users see.
-    CommunicatorId communicator(std::string_view key, std::string_view label);
+    // Equal keys give one communicator; `label` is what users see. Snapshots need its number of members.
+    CommunicatorId communicator(std::string_view key, std::string_view label, std::uint32_t members = 0);
 
     // Gives the id of the block's first entry.
     ArgumentsId addArguments(ArgumentBlock block);
@@ -84,6 +84,12 @@ public:
     // Call once, when all writing has ended. Runs on all cores; throws Cancelled.
     [[nodiscard]] std::shared_ptr<const Trace> finish(Clocks clocks, Progress &progress, const std::stop_token &stop);
     [[nodiscard]] std::shared_ptr<const Trace> finish(Clocks clocks = Clocks::Aligned);
+
+    // In place of finish(), any number of times while nobody writes: all that has been written so far, as a growing
+    // trace, at a cost that depends on what is new. Clocks are not aligned, and what may yet be completed is no
+    // problem. Each lane's enters and leaves, and each counter's samples, must come in the order of their times, under
+    // the default PairingRules, with no whole states, flows or async events. Additions run each time.
+    [[nodiscard]] std::shared_ptr<const Trace> snapshot();
 
 private:
     std::unique_ptr<RawRun> m_run;
