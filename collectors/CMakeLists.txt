@@ -1,1 +1,3 @@
 add_subdirectory(recording)
+add_subdirectory(symbols)
+add_subdirectory(tracefs)

@@ -1,0 +1,2 @@
+add_library(wideshot_tracefs STATIC)
+wideshot_sources(wideshot_tracefs)
