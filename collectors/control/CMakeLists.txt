@@ -1,0 +1,2 @@
+add_library(wideshot_control STATIC)
+wideshot_sources(wideshot_control)
