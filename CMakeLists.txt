@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Wideshot VERSION 0.1.0 DESCRIPTION "Shows where a parallel program's time went" LANGUAGES CXX)
+project(Wideshot VERSION 0.1.0 DESCRIPTION "Shows where a parallel program's time went" LANGUAGES C CXX)
 
 option(WIDESHOT_WINDOW "Build the program and its views; without it, only the model and the loaders" ON)
 option(WIDESHOT_TESTS "Build the tests and benchmarks" ON)

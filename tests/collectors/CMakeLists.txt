@@ -1,0 +1,22 @@
+add_library(wideshot_recording_test STATIC recording_test.cpp)
+target_compile_definitions(wideshot_recording_test PRIVATE QT_NO_EMIT WIDESHOT_BUILD="${PROJECT_BINARY_DIR}")
+target_compile_options(wideshot_recording_test PRIVATE -O0)
+target_link_libraries(wideshot_recording_test PUBLIC wideshot_loaders wideshot_control wideshot_recording Qt6::Core
+    $<TARGET_NAME_IF_EXISTS:wideshot_counters> $<TARGET_NAME_IF_EXISTS:wideshot_kernel>
+    $<TARGET_NAME_IF_EXISTS:wideshot_symbols>)
+add_dependencies(wideshot_recording_test collectors)
+wideshot_tests(collectors wideshot_recording_test)
+
+find_package(Threads REQUIRED)
+
+# A program that `test` records, from a source in programs/. Its target is program_NAME, and further arguments are
+# options for the compiler.
+function(wideshot_test_program test name source)
+    add_executable(program_${name} programs/${source})
+    set_target_properties(program_${name} PROPERTIES
+        OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/programs)
+    target_include_directories(program_${name} PRIVATE ${PROJECT_BINARY_DIR}/include)
+    target_compile_options(program_${name} PRIVATE ${ARGN})
+    target_link_libraries(program_${name} PRIVATE Threads::Threads)
+    add_dependencies(${test} program_${name})
+endfunction()
