@@ -20,6 +20,7 @@ find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(control)
+add_subdirectory(perf)
 add_subdirectory(symbols)
 add_subdirectory(tracefs)
 

@@ -1,0 +1,2 @@
+add_library(wideshot_perf STATIC)
+wideshot_sources(wideshot_perf)
