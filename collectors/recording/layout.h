@@ -50,15 +50,22 @@ enum class Form : std::uint8_t {
     Other    // then a Record and its fields
 };
 constexpr unsigned formBits = 2;
+// A longer time between two records takes a Sync, so that a changed byte cannot move time far.
+constexpr std::uint64_t maxStep = (std::uint64_t{1} << 28) - 1;
 
 // A reader that has lost its way in a damaged file goes on at the next of these, which is a whole Sync record but
-// for its last field.
+// for its last two fields.
 constexpr std::array<std::uint8_t, 10> syncStart{0x03, 0x00, 0xD7, 0xD3, 0xD3, 0xF9, 0xEE, 0xE3, 0x8A, 0x1A};
+
+[[nodiscard]] constexpr std::uint64_t checkOfTime(std::uint64_t time)
+{
+    return (time * 0x9E3779B97F4A7C15U) >> 43;
+}
 
 // A field marked + holds its value plus one, or 0 where that is unknown or there is none. Ranks are those of
 // MPI_COMM_WORLD. Ids count up from 0, and are defined before they are used.
 enum class Record : std::uint8_t {
-    Sync, // the rest of syncStart, and the time. Records after it name their Lane again
+    Sync, // the rest of syncStart; the time; its checkOfTime(). Records after it name their Lane again
 
     Host,   // CLOCK_REALTIME at this record's time; the host's name; its boot id
     Fact,   // name; value
@@ -112,12 +119,12 @@ struct Shape
     case Record::NoValue:
     case Record::Reading:
         return {1, 0};
-    case Record::Sync:
     case Record::Exit:
     case Record::Throttled:
     case Record::Value:
     case Record::Sample:
         return {2, 0};
+    case Record::Sync:
     case Record::Lane:
         return {3, 0};
     case Record::Send:

@@ -16,7 +16,7 @@ namespace wideshot::wsrec {
 namespace {
 
 constexpr std::size_t bytesBetweenSyncs = 16384;
-constexpr std::size_t syncSize = syncStart.size() + maxNumberSize;
+constexpr std::size_t syncSize = syncStart.size() + 2 * maxNumberSize;
 constexpr std::size_t largestGrowth = std::size_t{1} << 20;
 
 // The recorded program must find errno as it left it, and must not be cancelled in a call that it did not make.
@@ -144,7 +144,7 @@ bool RecordWriter::makeRoom(std::uint64_t time, std::size_t size) noexcept
     m_limit = m_cursor + std::min<std::uint64_t>(m_fileSize - m_header->length, std::max(size, bytesBetweenSyncs));
     m_time = time;
     ++m_syncCount;
-    commit(put(std::ranges::copy(syncStart, m_cursor).out, time));
+    commit(put(put(std::ranges::copy(syncStart, m_cursor).out, time), checkOfTime(time)));
     return true;
 }
 

@@ -44,10 +44,12 @@ public:
     [[nodiscard]] std::uint64_t time() const { return m_time; }
     // Changes with each Sync record, after which a Kernel file must name its lane again.
     [[nodiscard]] std::uint32_t syncCount() const { return m_syncCount; }
-    // Afterwards, records of `size` bytes in all whose times ascend from `time` follow without a Sync between them.
+    // Afterwards, records of `size` bytes in all whose times ascend from `time`, by at most maxStep each, follow
+    // without a Sync between them.
     bool reserve(std::uint64_t time, std::size_t size) noexcept
     {
-        return (time >= m_time && m_limit - m_cursor >= static_cast<std::ptrdiff_t>(size)) || makeRoom(time, size);
+        return (time - m_time <= maxStep && m_limit - m_cursor >= static_cast<std::ptrdiff_t>(size)) ||
+               makeRoom(time, size);
     }
 
     // A time may lie before the last, at the cost of a Sync record.
