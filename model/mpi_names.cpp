@@ -86,7 +86,7 @@ std::optional<MpiCall> mpiCallOf(std::string_view name)
 std::optional<MpiCall> mpiCallOf(const Name &name)
 {
     if (auto call = mpiCallOf(name.text))
-        return call;
+        return call->nameClass.category == name.category ? call : std::nullopt;
     const auto bare = name.group == "MPI" ? mpiCallOf("MPI_" + name.text) : std::nullopt;
     return bare && bare->nameClass.category == name.category ? bare : std::nullopt;
 }

@@ -120,12 +120,15 @@ private:
         UniqueLabels labels;
         std::int64_t nextRank = 0;
         for (const auto &[process, source] : order) {
-            const std::int64_t rank = process->rank.value_or(nextRank);
+            const std::int64_t rank = process->rank.value_or(std::max(nextRank, m_run.sources[source].rankCount));
             nextRank = std::max(nextRank, saturatingAdd(rank, 1));
             const std::string name = process->name.empty()
                                          ? fmt::format("{} {}", process->rank ? "rank" : "process", rank)
                                          : validUtf8(process->name);
-            m_result.processesByNumber[process->id + 1] = m_trace.processes.size();
+            const auto id = static_cast<ProcessId>(m_trace.processes.size());
+            m_result.processesByNumber[process->id + 1] = id;
+            m_result.clocks.push_back(
+                process->clock.empty() ? id : m_result.namedClocks.try_emplace(process->clock, id).first->second);
             m_trace.processes.push_back({labels.take(name), validUtf8(process->host), rank});
         }
         for (const SourceWriter &source : m_run.sources) {

@@ -156,7 +156,7 @@ private:
     void reportSurplus(const std::vector<std::span<const Call>> &members, std::size_t matched)
     {
         for (const std::span<const Call> calls : members) {
-            if (calls.size() == matched)
+            if (calls.size() == matched || m_arrangement.lanes[calls[matched].part.lane]->source().endsInFlight)
                 continue;
             const LaneWriter *lane = m_arrangement.lanes[calls[matched].part.lane];
             m_run.problems.report(unevenCollectives,

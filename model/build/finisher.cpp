@@ -127,6 +127,15 @@ private:
             m_trace.sampleCount += counter.size();
     }
 
+    [[nodiscard]] Time clockOffsetOfCounter(CounterId id) const
+    {
+        std::optional<ProcessId> process = m_trace.counters[id].process;
+        if (const auto named = m_arrangement.namedClocks.find(m_arrangement.counters[id]->clock);
+            !process && named != m_arrangement.namedClocks.end())
+            process = named->second;
+        return process ? m_trace.processes[*process].clockOffset : 0;
+    }
+
     [[nodiscard]] TimeExtent extentOfCounter(CounterId id) const
     {
         const Time base = m_arrangement.counterSources[id]->base;
@@ -164,8 +173,9 @@ private:
                 whole.merge({extents[id].first + offset, extents[id].last + offset});
         }
         for (CounterId id = 0; id < m_trace.counters.size(); ++id) {
-            if (!m_trace.counters[id].process)
-                whole.merge(extentOfCounter(id));
+            const TimeExtent extent = extentOfCounter(id);
+            const Time offset = clockOffsetOfCounter(id);
+            whole.merge({extent.first + offset, extent.last + offset});
         }
         if (!whole.isEmpty()) {
             m_trace.origin = whole.first;
@@ -184,9 +194,8 @@ private:
                 m_trace.stacks[stack].times.shift(shift);
         }
         for (CounterId id = 0; id < m_trace.counters.size(); ++id) {
-            Counter &counter = m_trace.counters[id];
-            counter.times.shift(m_arrangement.counterSources[id]->base +
-                                (counter.process ? shifts[*counter.process] : -m_trace.origin));
+            m_trace.counters[id].times.shift(m_arrangement.counterSources[id]->base +
+                                             (clockOffsetOfCounter(id) - m_trace.origin));
         }
         return shifts;
     }

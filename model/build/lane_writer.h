@@ -115,6 +115,9 @@ public:
     // Of that, or of a send.
     void completeRequest(Time time, std::uint64_t request);
     void cancelRequest(std::uint64_t request);
+    [[nodiscard]] bool hasRequest(std::uint64_t request) const { return m_requests.contains(request); }
+    // For a request of this lane that another of its process completes.
+    void handOverRequest(std::uint64_t request, LaneWriter &to) { to.m_requests.insert(m_requests.extract(request)); }
     // A message that only this lane recorded, such as a put or a get. `here` and `there` are the times of its end on
     // this lane and on `other`.
     void transfer(const LaneWriter &other, bool isOutgoing, Time here, Time there, std::optional<std::int64_t> bytes);

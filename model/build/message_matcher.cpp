@@ -140,8 +140,10 @@ private:
             if (message.bytes == unknownInColumn)
                 message.bytes = receive.bytes;
         }
-        for (auto &[lane, problem] : leftovers)
-            problem.flush(m_run.problems, *m_arrangement.lanes[lane], m_trace);
+        for (auto &[lane, problem] : leftovers) {
+            if (!m_arrangement.lanes[lane]->source().endsInFlight)
+                problem.flush(m_run.problems, *m_arrangement.lanes[lane], m_trace);
+        }
     }
 
     void finishLane(LaneId id)
@@ -154,7 +156,8 @@ private:
                 leftovers.add(message.sendTime - lane.source().base);
             return message.to == RawMessage::unmatched;
         });
-        leftovers.flush(m_run.problems, lane, m_trace);
+        if (!lane.source().endsInFlight)
+            leftovers.flush(m_run.problems, lane, m_trace);
 
         const auto matched = std::ssize(messages);
         Time time = 0;

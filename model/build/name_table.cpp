@@ -32,13 +32,14 @@ void applyHint(Name &name, bool isKnown, const NameHint &hint)
 NameId NameTable::add(std::string_view text, const NameHint &hint)
 {
     std::string valid = validUtf8(text);
+    const std::optional<Category> exact = hint.isExact ? hint.category : std::nullopt;
     const std::scoped_lock lock(m_mutex);
-    auto found = m_ids.find(valid);
+    auto found = m_ids.find(Key(valid, exact));
     if (found == m_ids.end()) {
-        const std::optional<NameClass> known = classifyName(valid);
+        const std::optional<NameClass> known = exact ? NameClass{*exact} : classifyName(valid);
         const NameClass kind = known.value_or(NameClass());
         m_entries.push_back({{std::move(valid), kind.category, kind.collective}, known.has_value()});
-        found = m_ids.emplace(m_entries.back().name.text, m_entries.size() - 1).first;
+        found = m_ids.emplace(Key(m_entries.back().name.text, exact), m_entries.size() - 1).first;
     }
     Entry &entry = m_entries[found->second];
     applyHint(entry.name, entry.isKnown, hint);
@@ -53,12 +54,12 @@ std::string NameTable::text(NameId id) const
 
 std::vector<NameId> NameTable::seal(std::vector<Name> &names)
 {
-    std::vector<std::pair<std::string_view, NameId>> order(m_ids.begin(), m_ids.end());
+    std::vector<std::pair<Key, NameId>> order(m_ids.begin(), m_ids.end());
     tbb::parallel_sort(order);
     m_ids = {};
     std::vector<NameId> places(order.size());
     names.reserve(order.size());
-    for (const auto &[text, id] : order) {
+    for (const auto &[key, id] : order) {
         places[id] = static_cast<NameId>(names.size());
         names.push_back(std::move(m_entries[id].name));
     }

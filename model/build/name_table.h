@@ -23,6 +23,8 @@ public:
     [[nodiscard]] std::vector<NameId> seal(std::vector<Name> &names);
 
 private:
+    using Key = std::pair<std::string_view, std::optional<Category>>; // the category of an exact name
+
     struct Entry
     {
         Name name;
@@ -31,7 +33,7 @@ private:
 
     mutable std::mutex m_mutex;
     std::deque<Entry> m_entries;
-    absl::flat_hash_map<std::string_view, NameId> m_ids;
+    absl::flat_hash_map<Key, NameId> m_ids;
 };
 
 } // namespace wideshot

@@ -61,10 +61,7 @@ void ProblemLog::report(const ProblemKind &kind, Place place, std::uint64_t coun
     if (place.source == nullptr && place.lane != nullptr)
         place.source = &place.lane->source();
     const std::scoped_lock lock(m_mutex);
-    auto found = m_entries.find(kind.id);
-    if (found == m_entries.end())
-        found = m_entries.emplace(kind.id, Entry()).first;
-    Entry &entry = found->second;
+    Entry &entry = m_entries[{std::string(kind.id), place.subject}];
     entry.count += count;
     if (entry.firsts.empty() || orderOf(place) < orderOf(entry.firsts[0])) {
         entry.message = kind.message;
@@ -77,11 +74,11 @@ void ProblemLog::report(const ProblemKind &kind, Place place, std::uint64_t coun
 std::vector<Problem> ProblemLog::seal(const Trace &trace, const Arrangement &arrangement) const
 {
     std::vector<Problem> problems;
-    for (const auto &[kind, entry] : m_entries) {
+    for (const auto &[key, entry] : m_entries) {
         const auto first = std::ranges::min_element(entry.firsts, {}, [&](const Place &place) {
             return place.lane == nullptr ? std::nullopt : arrangement.laneOf(*place.lane);
         });
-        describe(*first, trace, arrangement, problems.emplace_back(Problem{kind, entry.message, entry.count}));
+        describe(*first, trace, arrangement, problems.emplace_back(Problem{key.first, entry.message, entry.count}));
     }
     return problems;
 }

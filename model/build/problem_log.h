@@ -30,7 +30,7 @@ private:
     };
 
     std::mutex m_mutex;
-    std::map<std::string, Entry, std::less<>> m_entries;
+    std::map<std::pair<std::string, std::string>, Entry> m_entries; // by kind and subject
 };
 
 // Gathers one kind of problem on one lane, where there may be millions, to report them at once.

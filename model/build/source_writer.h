@@ -53,6 +53,7 @@ struct RawProcess
 {
     std::string name; // if empty, "rank N" or "process N"
     std::string host;
+    std::string clock; // processes that name the same one are never shifted against one another
     std::optional<std::int64_t> rank;
     std::int64_t order = 0; // processes are sorted by rank, source, this, and name
     // For formats that learn late that two are one, such as the pids of a rank's file. One step only.
@@ -81,6 +82,7 @@ public:
     std::string owner;
     const LaneWriter *lane = nullptr;
     const RawProcess *process = nullptr;
+    std::string clock; // without a process, it is shifted with those that name this clock
     // Among counters of one name and owner, for a source that cannot add them in a fixed order.
     std::int64_t order = 0;
 
@@ -130,6 +132,8 @@ public:
     Time base = 0;                          // added to all its times
     std::shared_ptr<const CodeTable> codes; // for LaneWriter::coded(); must define every code used
     bool recordsCollectives = false;        // if not, they are matched by the states' names
+    bool endsInFlight = false;              // so a message or a collective that lacks its other part is no problem
+    std::int64_t rankCount = 0;             // processes without a rank are numbered from here on
 
     [[nodiscard]] SourceId id() const { return m_id; }
     [[nodiscard]] const PairingRules &rules() const { return m_rules; }

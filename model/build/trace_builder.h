@@ -26,6 +26,8 @@ struct NameHint
     std::string_view group;
     std::string_view file;
     std::uint32_t line = 0;
+    // The category holds whatever the text says, and the name is apart from others of its text.
+    bool isExact = false;
 };
 
 // Where a problem is. Say as much as is known.
@@ -38,6 +40,7 @@ struct Place
     const LaneWriter *lane = nullptr;
     std::optional<Time> time; // as given to that lane
     std::string note;         // what was found there, in a few words
+    std::string subject;      // problems of one kind but of different subjects are listed apart
 };
 
 enum class Clocks : std::uint8_t { Aligned, Raw };
