@@ -18,9 +18,13 @@ public:
 
     // For the builder: fills Stack::totals, where that is far smaller than the stack.
     void summarise(Stack &stack);
+    // The same for a snapshot, with what still holds of the stack in the one before, where the states entered at
+    // `running` had not ended.
+    void summariseGrown(Trace &trace, StackId id, const Stack &earlier, std::span<const std::size_t> running);
 
 private:
     void reset(const Stack &stack);
+    void addLeaves(const Stack &stack, std::size_t first, std::size_t last);
     void scanEdge(const Trace &trace, StackId id, std::size_t first, std::size_t last);
     void scanBackwards(const Stack &stack, std::size_t first, std::size_t last);
 

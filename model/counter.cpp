@@ -36,6 +36,20 @@ Counter::Summary summaryOf(const Counter &counter, Quantity quantity, std::size_
     return summary;
 }
 
+// Of a total from one sample to another, without its jumps at breaks.
+double growthOver(const Counter &counter, std::size_t from, std::size_t to)
+{
+    const auto firstAfter = [&](std::size_t sample) {
+        return counter.breaks.lowerBound(static_cast<std::int64_t>(sample) + 1);
+    };
+    double growth = 0;
+    counter.breaks.forEach(firstAfter(from), firstAfter(to), [&](std::size_t, std::size_t sample) {
+        growth += counter.value(sample - 1) - counter.value(from);
+        from = sample;
+    });
+    return growth + (counter.value(to) - counter.value(from));
+}
+
 bool holdsBackwards(const Counter &counter, Quantity quantity)
 {
     return quantity == Quantity::Rate || counter.holdsBackwards || counter.kind == CounterKind::Change;
@@ -43,9 +57,17 @@ bool holdsBackwards(const Counter &counter, Quantity quantity)
 
 } // namespace
 
+bool Counter::isBreak(std::size_t sample) const
+{
+    if (breaks.isEmpty())
+        return false;
+    const std::size_t found = breaks.lowerBound(static_cast<std::int64_t>(sample));
+    return found < breaks.size() && static_cast<std::size_t>(breaks[found]) == sample;
+}
+
 std::optional<double> Counter::rate(std::size_t sample) const
 {
-    if (sample == 0)
+    if (sample == 0 || isBreak(sample))
         return std::nullopt;
     const Time time = times[sample];
     const Time elapsed = time - times[sample - 1];
@@ -59,16 +81,19 @@ std::optional<double> Counter::rate(std::size_t sample) const
     return amount * 1e9 / static_cast<double>(elapsed);
 }
 
+// The samples of the last time are left out, as a later snapshot may add to them.
 void Counter::summarise()
 {
-    std::vector<Summary> leaves(size() >> summaryShift);
-    if (leaves.size() < 2)
+    const std::size_t count = size() == 0 ? 0 : times.lowerBound(times.back()) >> summaryShift;
+    if (count < 2)
         return;
-    for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
+    const std::size_t kept = summaries.leafCount();
+    std::vector<Summary> leaves(count - kept);
+    for (std::size_t leaf = kept; leaf < count; ++leaf) {
         for (const Quantity quantity : {Quantity::Value, Quantity::Rate})
-            scan(*this, quantity, leaf << summaryShift, (leaf + 1) << summaryShift, leaves[leaf]);
+            scan(*this, quantity, leaf << summaryShift, (leaf + 1) << summaryShift, leaves[leaf - kept]);
     }
-    summaries = {std::move(leaves), 1, mergeSummaries};
+    summaries.extend(kept, std::move(leaves), mergeSummaries);
 }
 
 CounterStatistics counterStatistics(const Counter &counter, TimeRange range)
@@ -81,7 +106,7 @@ CounterStatistics counterStatistics(const Counter &counter, TimeRange range)
     CounterStatistics statistics{last - first, summary.values.min, summary.sum / static_cast<double>(last - first),
                                  summary.values.max};
     if (counter.kind == CounterKind::Total)
-        statistics.sum = counter.value(last - 1) - counter.value(first == 0 ? 0 : first - 1);
+        statistics.sum = growthOver(counter, first == 0 ? 0 : first - 1, last - 1);
     else if (counter.kind == CounterKind::Change)
         statistics.sum = summary.sum;
     return statistics;
@@ -91,8 +116,10 @@ std::optional<double> counterAt(const Counter &counter, Quantity quantity, Time 
 {
     if (counter.size() == 0 || time < counter.times.front() || time > counter.times.back())
         return std::nullopt;
-    const std::size_t sample =
-        holdsBackwards(counter, quantity) ? counter.times.lowerBound(time) : counter.times.lowerBound(time + 1) - 1;
+    const std::size_t next = counter.times.lowerBound(time);
+    if (counter.times[next] > time && counter.isBreak(next))
+        return std::nullopt;
+    const std::size_t sample = holdsBackwards(counter, quantity) ? next : counter.times.lowerBound(time + 1) - 1;
     return quantity == Quantity::Rate ? counter.rate(sample) : counter.value(sample);
 }
 
@@ -113,9 +140,9 @@ void counterBands(const Counter &counter, Quantity quantity, std::span<const Tim
         if (endOf(column) == edges[column + 1])
             next = last;
         if (isBackwards && last > 0 && last < counter.size() && counter.times[last - 1] + 1 < endOf(column))
-            ++last;
+            last += counter.isBreak(last) ? 0 : 1;
         else if (!isBackwards && first > 0 && nextTime > edges[column])
-            --first;
+            first -= counter.isBreak(first) ? 0 : 1;
         const Counter::Summary summary = summaryOf(counter, quantity, first, last);
         const ValueBand band = quantity == Quantity::Rate ? summary.rates : summary.values;
         out[column++] = band;

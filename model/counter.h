@@ -67,9 +67,10 @@ struct Counter
         return isIntegral ? static_cast<double>(values[sample]) : std::bit_cast<double>(values[sample]);
     }
     // Per second, over the time from the sample before. Samples of one time count as one, whose rate the first of
-    // them has; the rest, and those at the very start, have none.
+    // them has; the rest, and those at the very start or after a break, have none.
     [[nodiscard]] std::optional<double> rate(std::size_t sample) const;
-    // For the builder, once the columns are there.
+    [[nodiscard]] bool isBreak(std::size_t sample) const;
+    // For the builder, once the columns are there or have grown.
     void summarise();
 };
 
@@ -89,7 +90,7 @@ struct CounterStatistics
 // O(log n).
 [[nodiscard]] CounterStatistics counterStatistics(const Counter &counter, TimeRange range);
 
-// The step curve at a time; nothing before the first sample or after the last. O(log n).
+// The step curve at a time; nothing before the first sample, after the last or in a break. O(log n).
 [[nodiscard]] std::optional<double> counterAt(const Counter &counter, Quantity quantity, Time time);
 
 // The lowest and highest point of the step curve in each column, so that a spike survives any zoom; empty where

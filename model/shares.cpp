@@ -87,6 +87,11 @@ Grouping groupNames(const Trace &trace, absl::FunctionRef<std::optional<Rgb>(Nam
     return grouping;
 }
 
+Grouping defaultGrouping(const Trace &trace)
+{
+    return groupNames(trace, [&](NameId name) { return trace.names[name].colour; });
+}
+
 // Moves forwards through a stack, adding up the time by slot.
 class ShareIndex::Walker
 {
@@ -175,12 +180,6 @@ public:
         m_position = position;
     }
 
-private:
-    [[nodiscard]] std::uint8_t slotAfter(std::size_t event) const
-    {
-        return m_index.m_slotAfter[static_cast<std::size_t>(m_stack.codes[event])];
-    }
-
     void jumpTo(std::size_t checkpoint)
     {
         const Time *totals = &m_index.m_checkpointTotals[checkpoint * m_slots];
@@ -189,6 +188,12 @@ private:
         m_now = m_index.m_checkpointTimes[checkpoint];
         m_position = (checkpoint << m_index.m_shift) + 1;
         m_slot = slotAfter(m_position - 1);
+    }
+
+private:
+    [[nodiscard]] std::uint8_t slotAfter(std::size_t event) const
+    {
+        return m_index.m_slotAfter[static_cast<std::size_t>(m_stack.codes[event])];
     }
 
     const ShareIndex &m_index;
@@ -200,7 +205,9 @@ private:
     std::array<Time, 256> m_totals;
 };
 
-ShareIndex::ShareIndex(const Trace &trace, StackId stack, absl::FunctionRef<GroupId(PathId)> groupOf) : m_stack(stack)
+ShareIndex::ShareIndex(const Trace &trace, StackId stack, absl::FunctionRef<GroupId(PathId)> groupOf,
+                       const ShareIndex *earlier)
+    : m_stack(stack), m_origin(trace.origin)
 {
     const Stack &events = trace.stacks[stack];
     std::array<bool, 256> occurs{true};
@@ -225,15 +232,32 @@ ShareIndex::ShareIndex(const Trace &trace, StackId stack, absl::FunctionRef<Grou
         return;
     // At most two bytes an event.
     m_shift = std::max<std::uint32_t>(5, std::bit_width(m_groups.size()) + 2);
-    const std::size_t count = ((events.eventCount() - 1) >> m_shift) + 1;
-    m_checkpointTimes.reserve(count);
-    m_checkpointTotals.reserve(count * m_groups.size());
-    Walker walker(*this, events);
-    for (std::size_t checkpoint = 0; checkpoint < count; ++checkpoint) {
-        walker.walk((checkpoint << m_shift) + 1, std::numeric_limits<Time>::max());
-        m_checkpointTimes.push_back(events.times[checkpoint << m_shift]);
-        m_checkpointTotals.insert(m_checkpointTotals.end(), walker.totals().begin(), walker.totals().end());
+    if (earlier != nullptr && earlier->m_origin == m_origin && earlier->m_groups.size() == m_groups.size() &&
+        std::ranges::mismatch(earlier->m_slotAfter, m_slotAfter).in1 == earlier->m_slotAfter.end()) {
+        m_checkpointTimes = earlier->m_checkpointTimes;
+        m_checkpointTotals = earlier->m_checkpointTotals;
     }
+    addCheckpoints(events);
+}
+
+void ShareIndex::addCheckpoints(const Stack &events)
+{
+    const std::size_t first = m_checkpointTimes.size();
+    const std::size_t count = ((events.settledCount() - 1) >> m_shift) + 1;
+    std::vector<Time> times;
+    std::vector<Time> totals;
+    times.reserve(count - first);
+    totals.reserve((count - first) * m_groups.size());
+    Walker walker(*this, events);
+    if (first > 0)
+        walker.jumpTo(first - 1);
+    for (std::size_t checkpoint = first; checkpoint < count; ++checkpoint) {
+        walker.walk((checkpoint << m_shift) + 1, std::numeric_limits<Time>::max());
+        times.push_back(events.times[checkpoint << m_shift]);
+        totals.insert(totals.end(), walker.totals().begin(), walker.totals().end());
+    }
+    m_checkpointTimes.append(std::move(times));
+    m_checkpointTotals.append(std::move(totals));
 }
 
 void ShareIndex::measure(const Trace &trace, std::span<const Time> edges, ColumnShares &out) const

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/category.h"
+#include "model/shared_list.h"
 #include "model/types.h"
 
 #include <absl/functional/function_ref.h>
@@ -13,6 +14,7 @@
 namespace wideshot {
 
 struct Name;
+struct Stack;
 struct Trace;
 
 // Names that a summarised column shows in one colour.
@@ -40,6 +42,9 @@ struct Grouping
 
 // Groups the trace's names by `colourOf`, where that gives one, and else by category or hue.
 [[nodiscard]] Grouping groupNames(const Trace &trace, absl::FunctionRef<std::optional<Rgb>(NameId)> colourOf);
+
+// By the colours that the file gave.
+[[nodiscard]] Grouping defaultGrouping(const Trace &trace);
 
 // What the columns of one stack hold. Reuse one object, to keep its memory.
 struct ColumnShares
@@ -77,7 +82,9 @@ class ShareIndex
 public:
     ShareIndex() = default;
     // groupOf is not asked about rootPath, which is noGroup.
-    ShareIndex(const Trace &trace, StackId stack, absl::FunctionRef<GroupId(PathId)> groupOf);
+    // With the index of the same lane in an `earlier` snapshot, only what is new is read, unless groups have changed.
+    ShareIndex(const Trace &trace, StackId stack, absl::FunctionRef<GroupId(PathId)> groupOf,
+               const ShareIndex *earlier = nullptr);
 
     // `edges` ascend, strictly or not; n + 1 of them make n columns. They should be about evenly spaced.
     // O(min(events, columns log n)).
@@ -88,12 +95,15 @@ public:
 private:
     class Walker;
 
+    void addCheckpoints(const Stack &events);
+
     StackId m_stack = 0;
+    Time m_origin = 0;                     // the trace's
     std::uint32_t m_shift = 0;             // a checkpoint stands at every 2^m_shift-th event
     std::vector<GroupId> m_groups;         // by slot
     std::vector<std::uint8_t> m_slotAfter; // by event code
-    std::vector<Time> m_checkpointTimes;
-    std::vector<Time> m_checkpointTotals; // by checkpoint and slot: the time from 0 up to that event
+    SharedList<Time> m_checkpointTimes;
+    SharedList<Time> m_checkpointTotals; // by checkpoint and slot: the time from 0 up to that event
 };
 
 } // namespace wideshot

@@ -43,6 +43,8 @@ struct Stack
 
     LaneId lane = 0;
     std::uint32_t height = 0; // the most states that are open at once
+    // In a growing trace, the states that are still open. The last events are ends that were made up for them.
+    std::uint32_t runningCount = 0;
 
     Column times;              // of each event, ascending
     Column codes;              // of each event: twice its state's place in `paths`, plus 1 for a leave
@@ -58,6 +60,9 @@ struct Stack
     std::size_t totalsShift = 0;
 
     [[nodiscard]] std::size_t eventCount() const { return times.size(); }
+    // Of those that no later snapshot will change.
+    [[nodiscard]] std::size_t settledCount() const { return eventCount() - runningCount; }
+    static void keepLower(std::uint32_t &depth, std::uint32_t other) { depth = std::min(depth, other); }
     [[nodiscard]] static bool isLeave(std::int64_t code) { return (code & 1) != 0; }
     [[nodiscard]] static std::size_t placeOf(std::int64_t code) { return static_cast<std::size_t>(code >> 1); }
     [[nodiscard]] PathId pathOf(std::size_t position) const { return paths[placeOf(codes[position])]; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/shared_list.h"
+
 #include <algorithm>
 #include <cstddef>
 #include <optional>
@@ -21,20 +23,31 @@ public:
     template <typename Merge>
     SummaryTree(std::vector<Value> leaves, std::size_t width, Merge merge) : m_width(width)
     {
-        m_levels.push_back(std::move(leaves));
-        while (const std::size_t nodes = m_levels.back().size() / width / fanOut) {
-            const std::vector<Value> &below = m_levels.back();
-            std::vector<Value> level;
-            level.reserve(nodes * width);
-            for (std::size_t node = 0; node < nodes; ++node) {
-                const Value *children = below.data() + node * fanOut * width;
-                level.insert(level.end(), children, children + width);
+        extend(0, std::move(leaves), merge);
+    }
+
+    // Keeps the first `kept` leaves and adds these, sharing what stays the same with the tree's copies.
+    template <typename Merge>
+    void extend(std::size_t kept, std::vector<Value> leaves, Merge merge)
+    {
+        std::vector<Value> added = std::move(leaves);
+        for (std::size_t level = 0; level < m_levels.size() || !added.empty(); ++level, kept /= fanOut) {
+            if (level == m_levels.size())
+                m_levels.emplace_back();
+            SharedList<Value> &nodes = m_levels[level];
+            nodes.shorten(kept * m_width);
+            nodes.append(std::exchange(added, {}));
+            const std::size_t parents = nodes.size() / m_width / fanOut;
+            added.reserve((parents - kept / fanOut) * m_width);
+            for (std::size_t parent = kept / fanOut; parent < parents; ++parent) {
+                const Value *children = nodes.data() + parent * fanOut * m_width;
+                added.insert(added.end(), children, children + m_width);
+                Value *sums = &added[added.size() - m_width];
                 for (std::size_t child = 1; child < fanOut; ++child) {
-                    for (std::size_t index = 0; index < width; ++index)
-                        merge(level[node * width + index], children[child * width + index]);
+                    for (std::size_t index = 0; index < m_width; ++index)
+                        merge(sums[index], children[child * m_width + index]);
                 }
             }
-            m_levels.push_back(std::move(level));
         }
     }
 
@@ -111,7 +124,7 @@ private:
         return {m_levels[level].data() + index * m_width, m_width};
     }
 
-    std::vector<std::vector<Value>> m_levels;
+    std::vector<SharedList<Value>> m_levels;
     std::size_t m_width = 1;
 };
 

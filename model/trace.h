@@ -5,6 +5,7 @@
 #include "model/column.h"
 #include "model/counter.h"
 #include "model/problem.h"
+#include "model/shared_list.h"
 #include "model/shares.h"
 #include "model/stack.h"
 #include "model/types.h"
@@ -173,7 +174,7 @@ struct Trace
     std::vector<Counter> counters; // by name, then owner
     std::vector<std::string> communicators;
     std::vector<MessageDetail> messageDetails;
-    std::vector<Collective> collectives;
+    SharedList<Collective> collectives;
     ArgumentStore arguments;
     std::vector<Problem> problems;
     std::vector<Fact> facts;

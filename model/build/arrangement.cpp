@@ -53,7 +53,8 @@ public:
 
     Arrangement arrange()
     {
-        m_result.names = m_run.names.seal(m_trace.names);
+        m_result.names = m_run.isGrowing ? m_run.names.copy(m_trace.names) : m_run.names.seal(m_trace.names);
+        m_result.details = m_run.details;
         m_result.communicators.resize(m_run.communicators.size());
         for (const auto &[key, communicator] : m_run.communicators) {
             m_result.communicators[communicator.id] = static_cast<CommunicatorId>(m_trace.communicators.size());

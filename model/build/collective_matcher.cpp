@@ -22,8 +22,11 @@ class CollectiveMatcher
 {
 public:
     CollectiveMatcher(RawRun &run, const Arrangement &arrangement, const Trace &trace)
-        : m_run(run), m_arrangement(arrangement), m_trace(trace), m_isCall(trace.paths.size())
+        : m_run(run), m_arrangement(arrangement), m_trace(trace), m_isCall(trace.paths.size()),
+          m_memberCounts(run.communicators.size())
     {
+        for (const auto &[key, communicator] : run.communicators)
+            m_memberCounts[communicator.id] = communicator.members;
         // The outermost counts: a wrapper and the call inside it are one.
         std::vector<bool> isInCall(trace.paths.size());
         for (PathId path = rootPath + 1; path < trace.paths.size(); ++path) {
@@ -70,15 +73,16 @@ private:
     {
         RawCollectives::Part part;
         GroupKey group;
-        std::optional<NameId> name;
-        std::optional<ProcessId> root;
+        CommunicatorId communicator = 0; // these three as logged, where the call was
+        std::uint32_t name = 0;
+        std::uint32_t root = 0;
         CollectiveKind kind = CollectiveKind::Other;
     };
 
     void readCalls(LaneId id, std::vector<Call> &calls) const
     {
         LaneWriter &lane = *m_arrangement.lanes[id];
-        if (m_trace.processes.size() > 1) {
+        if (m_trace.processes.size() > 1 && !m_run.isGrowing) {
             const bool recordsAny = lane.m_collectives.size() > 0 || lane.source().recordsCollectives;
             for (const StackId stack : m_trace.lanes[id].stacks())
                 inferCalls(stack, lane.source().base, recordsAny, calls);
@@ -87,11 +91,11 @@ private:
         lane.m_collectives.drain([&](RecordLog::Reader &reader) {
             begin = unzigzag(reader.next(), begin);
             Call call{{begin, begin + static_cast<Time>(reader.next()), 0, 0, id, m_trace.lanes[id].process}};
-            call.group.id = m_arrangement.communicators[reader.next()];
+            call.communicator = reader.nextId();
+            call.group.id = m_arrangement.communicators[call.communicator];
             call.kind = static_cast<CollectiveKind>(reader.next());
-            if (const std::uint64_t name = reader.next(); name != 0)
-                call.name = m_arrangement.names[name - 1];
-            call.root = m_arrangement.processesByNumber[reader.next()];
+            call.name = reader.nextId();
+            call.root = reader.nextId();
             call.part.bytesSent = reader.nextAmount();
             call.part.bytesReceived = reader.nextAmount();
             calls.push_back(call);
@@ -120,11 +124,9 @@ private:
             }
             const NameId name = m_trace.paths[stack.pathOf(position)].name;
             const ProcessId process = m_trace.lanes[stack.lane].process;
-            calls.push_back({{time, time, unknownInColumn, unknownInColumn, stack.lane, process},
-                             {true, name},
-                             name,
-                             std::nullopt,
-                             m_trace.names[name].collective.value_or(CollectiveKind::Other)});
+            calls.push_back({.part = {time, time, unknownInColumn, unknownInColumn, stack.lane, process},
+                             .group = {true, name},
+                             .kind = m_trace.names[name].collective.value_or(CollectiveKind::Other)});
         });
     }
 
@@ -136,20 +138,45 @@ private:
         const bool isEven = shortest.size() == longest.size();
         const bool areAllRecorded =
             !key.isByName && m_arrangement.lanes[shortest[0].part.lane]->source().recordsCollectives;
-        if (!isEven && areAllRecorded)
-            reportSurplus(members, shortest.size());
-        else if (!isEven && !(key.isByName && mpiCallOf(m_trace.names[key.id])))
+        std::size_t count = shortest.size();
+        if (m_run.isGrowing) {
+            count = members.size() < m_memberCounts[shortest[0].communicator] ? 0 : count;
+            putBackSurplus(members, count);
+        } else if (!isEven && areAllRecorded) {
+            reportSurplus(members, count);
+        } else if (!isEven && !(key.isByName && mpiCallOf(m_trace.names[key.id]))) {
             return;
-        for (std::size_t index = 0; index < shortest.size(); ++index) {
+        }
+        for (std::size_t index = 0; index < count; ++index) {
             const Call &first = members[0][index];
-            Collective collective{first.name, first.kind, key.isByName ? std::nullopt : std::optional(key.id)};
+            Collective collective{nameOf(first), first.kind, key.isByName ? std::nullopt : std::optional(key.id)};
             collective.participants = static_cast<std::uint32_t>(members.size());
             const std::size_t firstPart = m_result.parts.size();
             for (const std::span<const Call> calls : members) {
                 m_result.parts.push_back(calls[index].part);
-                collective.root = collective.root ? collective.root : calls[index].root;
+                collective.root =
+                    collective.root ? collective.root : m_arrangement.processesByNumber[calls[index].root];
             }
             m_result.operations.push_back({collective, firstPart, isEven || areAllRecorded});
+        }
+    }
+
+    [[nodiscard]] std::optional<NameId> nameOf(const Call &call) const
+    {
+        if (call.group.isByName)
+            return call.group.id;
+        return call.name == 0 ? std::nullopt : std::optional(m_arrangement.names[call.name - 1]);
+    }
+
+    void putBackSurplus(const std::vector<std::span<const Call>> &members, std::size_t matched) const
+    {
+        for (const std::span<const Call> calls : members) {
+            for (const Call &call : calls.subspan(matched)) {
+                LaneWriter &lane = *m_arrangement.lanes[call.part.lane];
+                const Time base = lane.source().base;
+                lane.logCollective({call.part.begin - base, call.part.end - base, call.part.bytesSent,
+                                    call.part.bytesReceived, call.communicator, call.name, call.root, call.kind});
+            }
         }
     }
 
@@ -168,7 +195,8 @@ private:
     RawRun &m_run;
     const Arrangement &m_arrangement;
     const Trace &m_trace;
-    std::vector<bool> m_isCall; // by path
+    std::vector<bool> m_isCall;                // by path
+    std::vector<std::uint32_t> m_memberCounts; // by communicator, as logged
     RawCollectives m_result;
 };
 
@@ -182,6 +210,8 @@ void packCollectives(const RawCollectives &collectives, std::span<const Time> sh
     using Part = RawCollectives::Part;
     using Entry = std::pair<const Part *, std::size_t>;
     std::vector<std::vector<Entry>> ofLanes(trace.lanes.size());
+    std::vector<Collective> all;
+    all.reserve(collectives.operations.size());
     for (const RawCollectives::Operation &operation : collectives.operations) {
         Collective collective = operation.collective;
         TimeExtent begins;
@@ -191,14 +221,15 @@ void packCollectives(const RawCollectives &collectives, std::span<const Time> sh
                 collective.lastLane = part.lane;
             begins.add(part.begin + shifts[part.process]);
             ends.add(part.end + shifts[part.process]);
-            ofLanes[part.lane].emplace_back(&part, trace.collectives.size());
+            ofLanes[part.lane].emplace_back(&part, all.size());
         }
         collective.firstBegin = begins.first;
         collective.lastBegin = begins.last;
         collective.firstEnd = ends.first;
         collective.lastEnd = ends.last;
-        trace.collectives.push_back(collective);
+        all.push_back(collective);
     }
+    trace.collectives = SharedList(std::move(all));
 
     tbb::parallel_for(tbb::blocked_range<std::size_t>(0, ofLanes.size()), [&](const auto &lanes) {
         ColumnWriter writer(storage.threadArena());

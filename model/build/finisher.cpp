@@ -40,7 +40,7 @@ public:
     {
     }
 
-    Trace finish(Clocks clocks)
+    FinishedRun finish(Clocks clocks)
     {
         for (SourceWriter &source : m_run.sources)
             placeAsyncEvents(m_run, source);
@@ -56,7 +56,8 @@ public:
         const RawCollectives collectives = matchCollectives(m_run, m_arrangement, m_trace);
         throwIfStopped(m_stop);
         const std::vector<TimeExtent> extents = processExtents();
-        alignClocks(clocks, collectives, extents, m_arrangement, m_run.problems, m_trace);
+        if (!m_run.isGrowing)
+            alignClocks(clocks, collectives, extents, m_arrangement, m_run.problems, m_trace);
         const std::vector<Time> shifts = moveToRunTime(extents);
         throwIfStopped(m_stop);
         shiftMessages(shifts, m_arrangement, *m_run.storage, m_trace);
@@ -68,10 +69,11 @@ public:
 
         indexShares();
         m_trace.problems = m_run.problems.seal(m_trace, m_arrangement);
-        m_trace.arguments = std::move(m_run.arguments);
+        m_trace.arguments = m_run.isGrowing ? ArgumentStore(m_run.arguments) : std::move(m_run.arguments);
+        m_trace.isGrowing = m_trace.isGrowing || m_run.isGrowing;
         m_trace.storage = m_run.storage;
         m_trace.memo = std::make_shared<Memo>();
-        return std::move(m_trace);
+        return {std::move(m_trace), std::move(m_arrangement)};
     }
 
 private:
@@ -139,7 +141,8 @@ private:
     [[nodiscard]] TimeExtent extentOfCounter(CounterId id) const
     {
         const Time base = m_arrangement.counterSources[id]->base;
-        return {m_trace.counters[id].times.front() + base, m_trace.counters[id].times.back() + base};
+        const TimeExtent extent = m_arrangement.counters[id]->extent();
+        return {extent.first + base, extent.last + base};
     }
 
     // With the sources' bases.
@@ -212,7 +215,7 @@ private:
 
     void indexShares()
     {
-        m_trace.grouping = groupNames(m_trace, [&](NameId name) { return m_trace.names[name].colour; });
+        m_trace.grouping = defaultGrouping(m_trace);
         const auto groupOf = [&](PathId path) { return m_trace.grouping.ofName[m_trace.paths[path].name]; };
         m_trace.shares.resize(m_trace.stacks.size());
         forEachInParallel(m_trace.lanes.size(), m_stop, [&](LaneId id) {
@@ -233,9 +236,9 @@ private:
 
 } // namespace
 
-std::shared_ptr<const Trace> finishRun(RawRun &run, Clocks clocks, Progress &progress, const std::stop_token &stop)
+FinishedRun finishRun(RawRun &run, Clocks clocks, Progress &progress, const std::stop_token &stop)
 {
-    return std::make_shared<const Trace>(Finisher(run, progress, stop).finish(clocks));
+    return Finisher(run, progress, stop).finish(clocks);
 }
 
 } // namespace wideshot

@@ -134,9 +134,12 @@ void LaneSealer::pair(const Mark &mark, Sink &sink)
 template <typename Sink>
 void LaneSealer::closeUnfinished(Sink &sink)
 {
-    while (!m_open.isEmpty()) {
+    for (m_running = 0; !m_open.isEmpty();) {
         const std::size_t handle = m_open.close(m_open.top());
-        m_unfinished.add(m_end, sink.nameOf(handle));
+        if (m_run.isGrowing)
+            ++m_running;
+        else
+            m_unfinished.add(m_end, sink.nameOf(handle));
         sink.markRepaired(handle);
         sink.close(handle, m_end);
     }
@@ -216,6 +219,8 @@ std::vector<SealedStack> LaneSealer::seal(LaneId id, Time sourceEnd)
         throwIfStopped(m_stop);
         m_nester.finish(m_stack, stacks, id);
     }
+    if (!stacks.empty())
+        stacks.front().stack.runningCount = m_running;
     packInstants(m_trace.lanes[id].instants);
     for (LaneProblem *problem : {&m_unmatched, &m_unfinished, &m_crossed, &m_negative})
         problem->flush(m_run.problems, lane, m_trace);

@@ -69,6 +69,7 @@ private:
     // Of the lane in hand.
     PairingRules m_rules;
     Time m_end = 0;
+    std::uint32_t m_running = 0;
     LaneProblem m_unmatched;
     LaneProblem m_unfinished;
     LaneProblem m_crossed;

@@ -7,15 +7,10 @@ namespace wideshot {
 
 namespace {
 
-RawDetail detailOf(const MessageEnd &end)
-{
-    return end.communicator ? RawDetail::of(RawDetail::Communicator, *end.communicator) : RawDetail();
-}
-
 // 0 for none.
-std::uint64_t numberOf(const RawProcess *process)
+std::uint32_t numberOf(const RawProcess *process)
 {
-    return process == nullptr ? 0 : std::uint64_t{process->id} + 1;
+    return process == nullptr ? 0 : process->id + 1;
 }
 
 } // namespace
@@ -37,13 +32,41 @@ void LaneWriter::instant(Time time, NameId instant, ArgumentsId arguments)
     write(Record::Instant, time, instant, arguments);
 }
 
+LaneWriter::LoggedEnd LaneWriter::logged(const MessageEnd &end)
+{
+    return {numberOf(end.peer),
+            end.communicator ? RawDetail::of(RawDetail::Communicator, *end.communicator) : RawDetail(),
+            end.tag ? std::int64_t{*end.tag} : -1, end.bytes.value_or(-1)};
+}
+
+// A log counts its times from 0 again once it has been read.
+void LaneWriter::logSend(Time time, const LoggedEnd &end)
+{
+    m_sends.append(zigzag(time, m_sends.size() == 0 ? 0 : m_sendTime), end.peer, end.detail.bits, orUnknown(end.tag),
+                   orUnknown(end.bytes));
+    m_sendTime = time;
+}
+
+void LaneWriter::logReceive(Time time, const LoggedEnd &end, const Request &post)
+{
+    m_receives.append(zigzag(time, m_receives.size() == 0 ? 0 : m_receiveTime), end.peer, end.detail.bits,
+                      orUnknown(end.tag), orUnknown(end.bytes), zigzag(post.posted, time), post.sequence);
+    m_receiveTime = time;
+}
+
+void LaneWriter::logCollective(const LoggedCall &call)
+{
+    m_collectives.append(zigzag(call.begin, m_collectives.size() == 0 ? 0 : m_collectiveTime), call.end - call.begin,
+                         call.communicator, call.kind, call.name, call.root, orUnknown(call.bytesSent),
+                         orUnknown(call.bytesReceived));
+    m_collectiveTime = call.begin;
+}
+
 void LaneWriter::send(Time time, const MessageEnd &end)
 {
     if (end.request)
         m_requests[*end.request] = {time, m_sends.size(), true};
-    m_sends.append(zigzag(time, m_sendTime), numberOf(end.peer), detailOf(end).bits, orUnknown(end.tag),
-                   orUnknown(end.bytes));
-    m_sendTime = time;
+    logSend(time, logged(end));
     m_extent.add(time);
 }
 
@@ -56,9 +79,7 @@ void LaneWriter::receive(Time time, const MessageEnd &end)
         m_requests.erase(found);
         logCompletion(post, time);
     }
-    m_receives.append(zigzag(time, m_receiveTime), numberOf(end.peer), detailOf(end).bits, orUnknown(end.tag),
-                      orUnknown(end.bytes), zigzag(post.posted, time), post.sequence);
-    m_receiveTime = time;
+    logReceive(time, logged(end), post);
     m_extent.add(time);
 }
 
@@ -106,6 +127,21 @@ Requests LaneWriter::sealRequests(ColumnWriter &writer, Time shift)
             packColumn(writer, all, [](const auto &each) { return each.first.isSend; })};
 }
 
+void LaneWriter::resume(std::span<const NameId> running)
+{
+    isKeptEmpty = true;
+    m_time = m_completionTime = 0;
+    m_arguments = 0;
+    for (const NameId state : running)
+        enter(m_markTime, state);
+    // A send that has been in a snapshot is no longer where its request says, and stays if it is cancelled.
+    m_cancelledSends.clear();
+    for (auto &[id, request] : m_requests) {
+        if (request.isSend)
+            request.sequence = std::numeric_limits<std::uint64_t>::max();
+    }
+}
+
 void LaneWriter::cancelRequest(std::uint64_t request)
 {
     if (const auto node = m_requests.extract(request); node && node.mapped().isSend)
@@ -135,10 +171,8 @@ void LaneWriter::link(Time time, LaneWriter &to, Time receiveTime, std::optional
 void LaneWriter::collective(const CollectiveCall &call)
 {
     const Time end = std::max(call.begin, call.end);
-    m_collectives.append(zigzag(call.begin, m_collectiveTime), end - call.begin, call.communicator, call.kind,
-                         orUnknown(call.name), numberOf(call.root), orUnknown(call.bytesSent),
-                         orUnknown(call.bytesReceived));
-    m_collectiveTime = call.begin;
+    logCollective({call.begin, end, call.bytesSent.value_or(-1), call.bytesReceived.value_or(-1), call.communicator,
+                   call.name ? *call.name + 1 : 0, numberOf(call.root), call.kind});
     m_extent.merge({call.begin, end});
 }
 

@@ -7,6 +7,7 @@
 
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -153,6 +154,8 @@ public:
 
     // For the builder.
     [[nodiscard]] Requests sealRequests(ColumnWriter &writer, Time shift);
+    // After a snapshot, whose `running` states are entered again.
+    void resume(std::span<const NameId> running);
 
 private:
     friend class Arranger;
@@ -181,6 +184,31 @@ private:
         std::optional<std::int64_t> bytes;
         bool isOutgoing = false;
     };
+
+    // As the logs have them, so that what a snapshot leaves unmatched can be put back.
+    struct LoggedEnd
+    {
+        std::uint32_t peer = 0;
+        RawDetail detail;
+        std::int64_t tag = -1;
+        std::int64_t bytes = -1;
+    };
+    struct LoggedCall
+    {
+        Time begin = 0;
+        Time end = 0;
+        std::int64_t bytesSent = -1;
+        std::int64_t bytesReceived = -1;
+        CommunicatorId communicator = 0;
+        std::uint32_t name = 0; // + 1
+        std::uint32_t root = 0;
+        CollectiveKind kind = CollectiveKind::Other;
+    };
+
+    [[nodiscard]] static LoggedEnd logged(const MessageEnd &end);
+    void logSend(Time time, const LoggedEnd &end);
+    void logReceive(Time time, const LoggedEnd &end, const Request &post);
+    void logCollective(const LoggedCall &call);
 
     // A message from this lane whose both ends are known.
     void link(Time time, LaneWriter &to, Time receiveTime, std::optional<std::int64_t> bytes, RawDetail detail);

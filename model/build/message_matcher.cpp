@@ -14,6 +14,9 @@ namespace {
 constexpr ProblemKind unmatchedSend{"unmatched_send", "A send has no recorded receive, so it has no arrow."};
 constexpr ProblemKind unmatchedReceive{"unmatched_receive", "A receive has no recorded send, so it has no arrow."};
 
+// Some programs keep a receive posted for all of their run.
+constexpr Time longestHold = 1'000'000'000;
+
 } // namespace
 
 class MessageMatcher
@@ -30,9 +33,8 @@ public:
         const auto laneCount = static_cast<LaneId>(m_trace.lanes.size());
         tbb::parallel_for(LaneId{0}, laneCount, [&](LaneId lane) { readSends(lane); });
         for (LaneId lane = 0; lane < laneCount; ++lane) {
-            const std::vector<std::optional<ProcessId>> peers = std::move(m_peers[lane]);
-            for (std::size_t index = 0; index < peers.size(); ++index) {
-                if (const auto peer = peers[index])
+            for (std::size_t index = 0; index < m_peers[lane].size(); ++index) {
+                if (const auto peer = m_arrangement.processesByNumber[m_peers[lane][index]])
                     m_inboxes[*peer].push_back({m_trace.lanes[lane].process, &m_messages[lane][index]});
             }
         }
@@ -67,6 +69,7 @@ private:
         std::uint64_t sequence = 0;
         std::int64_t bytes = 0;
         LaneId lane = 0;
+        std::uint32_t peer = 0; // as logged
     };
 
     void readSends(LaneId id)
@@ -80,7 +83,7 @@ private:
         lane.m_sends.drain([&](RecordLog::Reader &reader) {
             time = unzigzag(reader.next(), time);
             RawMessage message{time};
-            const std::optional<ProcessId> peer = m_arrangement.processesByNumber[reader.next()];
+            const std::uint32_t peer = reader.nextId();
             message.detail.bits = reader.nextId();
             message.tag = reader.nextAmount();
             message.bytes = reader.nextAmount();
@@ -101,9 +104,9 @@ private:
             Time time = lane.source().base;
             lane.m_receives.drain([&](RecordLog::Reader &reader) {
                 time = unzigzag(reader.next(), time);
-                Receive receive{.time = time, .lane = id};
+                Receive receive{.time = time, .lane = id, .peer = reader.nextId()};
                 receive.channel =
-                    Channel{m_arrangement.processesByNumber[reader.next()], reader.nextId(), reader.nextAmount()};
+                    Channel{m_arrangement.processesByNumber[receive.peer], reader.nextId(), reader.nextAmount()};
                 receive.bytes = reader.nextAmount();
                 receive.posted = unzigzag(reader.next(), time);
                 receive.sequence = reader.next();
@@ -112,6 +115,33 @@ private:
         }
         sortStably(receives, [](const Receive &each) { return std::tuple(each.posted, each.lane, each.sequence); });
         return receives;
+    }
+
+    // When the earliest receive that the process still waits for was posted.
+    [[nodiscard]] Time firstOpenPost(ProcessId process) const
+    {
+        Time first = std::numeric_limits<Time>::max();
+        for (const LaneId id : m_trace.processes[process].lanes()) {
+            const LaneWriter &lane = *m_arrangement.lanes[id];
+            for (const auto &[number, request] : lane.m_requests)
+                first = request.isSend ? first : std::min(first, request.posted + lane.source().base);
+        }
+        return first;
+    }
+
+    // A receive that was posted before this one may yet turn out to be of its channel, and then comes first.
+    [[nodiscard]] bool mustWait(const Receive &receive, Time openPost) const
+    {
+        const LaneWriter &lane = *m_arrangement.lanes[receive.lane];
+        return receive.posted >= openPost && lane.extent().last + lane.source().base - receive.time < longestHold;
+    }
+
+    void putBack(const Receive &receive) const
+    {
+        LaneWriter &lane = *m_arrangement.lanes[receive.lane];
+        const auto &[from, detail, tag] = receive.channel;
+        lane.logReceive(receive.time - lane.source().base, {receive.peer, {detail}, tag, receive.bytes},
+                        {receive.posted - lane.source().base, receive.sequence});
     }
 
     void matchInbox(ProcessId process)
@@ -126,9 +156,16 @@ private:
             next[index] = std::exchange(heads.try_emplace(inbox[index].channel(), none).first->second, index);
 
         absl::flat_hash_map<LaneId, LaneProblem> leftovers;
+        const Time openPost = m_run.isGrowing ? firstOpenPost(process) : std::numeric_limits<Time>::max();
         for (const Receive &receive : readReceives(process)) {
             const auto head = heads.find(receive.channel);
+            if (head != heads.end() && mustWait(receive, openPost))
+                head->second = none;
             if (head == heads.end() || head->second == none) {
+                if (m_run.isGrowing && receive.peer != 0) {
+                    putBack(receive);
+                    continue;
+                }
                 const Time base = m_arrangement.lanes[receive.lane]->source().base;
                 leftovers.try_emplace(receive.lane, unmatchedReceive).first->second.add(receive.time - base);
                 continue;
@@ -151,11 +188,18 @@ private:
         LaneWriter &lane = *m_arrangement.lanes[id];
         std::vector<RawMessage> &messages = m_messages[id];
         LaneProblem leftovers(unmatchedSend);
-        std::erase_if(messages, [&](const RawMessage &message) {
-            if (message.to == RawMessage::unmatched)
-                leftovers.add(message.sendTime - lane.source().base);
-            return message.to == RawMessage::unmatched;
-        });
+        const std::vector<std::uint32_t> peers = std::move(m_peers[id]);
+        for (std::size_t index = 0; index < messages.size(); ++index) {
+            const RawMessage &message = messages[index];
+            if (message.to != RawMessage::unmatched)
+                continue;
+            const Time time = message.sendTime - lane.source().base;
+            if (m_run.isGrowing && peers[index] != 0)
+                lane.logSend(time, {peers[index], message.detail, message.tag, message.bytes});
+            else
+                leftovers.add(time);
+        }
+        std::erase_if(messages, [](const RawMessage &message) { return message.to == RawMessage::unmatched; });
         if (!lane.source().endsInFlight)
             leftovers.flush(m_run.problems, lane, m_trace);
 
@@ -192,8 +236,8 @@ private:
     const Arrangement &m_arrangement;
     const Trace &m_trace;
     RawMessages m_messages;
-    std::vector<std::vector<std::optional<ProcessId>>> m_peers; // of each lane's sends
-    std::vector<std::vector<Incoming>> m_inboxes;               // by process
+    std::vector<std::vector<std::uint32_t>> m_peers; // of each lane's sends, as logged
+    std::vector<std::vector<Incoming>> m_inboxes;    // by process
 };
 
 RawMessages matchMessages(RawRun &run, const Arrangement &arrangement, const Trace &trace, const std::stop_token &stop)

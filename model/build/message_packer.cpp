@@ -28,6 +28,10 @@ MessageDetail resolve(RawDetail detail, const Arrangement &arrangement)
 void numberDetails(RawMessages &messages, Arrangement &arrangement, Trace &trace)
 {
     absl::flat_hash_map<std::uint32_t, std::uint32_t> places;
+    for (const RawDetail detail : arrangement.details) {
+        places.emplace(detail.bits, trace.messageDetails.size());
+        trace.messageDetails.push_back(resolve(detail, arrangement));
+    }
     for (std::vector<RawMessage> &ofLane : messages) {
         for (RawMessage &message : ofLane) {
             const auto [found, isNew] = places.try_emplace(message.detail.bits, trace.messageDetails.size());

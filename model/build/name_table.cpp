@@ -52,19 +52,34 @@ std::string NameTable::text(NameId id) const
     return m_entries[id].name.text;
 }
 
-std::vector<NameId> NameTable::seal(std::vector<Name> &names)
+std::vector<NameId> NameTable::places() const
 {
     std::vector<std::pair<Key, NameId>> order(m_ids.begin(), m_ids.end());
     tbb::parallel_sort(order);
+    std::vector<NameId> found(order.size());
+    for (NameId place = 0; place < order.size(); ++place)
+        found[order[place].second] = place;
+    return found;
+}
+
+std::vector<NameId> NameTable::seal(std::vector<Name> &names)
+{
+    std::vector<NameId> found = places();
     m_ids = {};
-    std::vector<NameId> places(order.size());
-    names.reserve(order.size());
-    for (const auto &[key, id] : order) {
-        places[id] = static_cast<NameId>(names.size());
-        names.push_back(std::move(m_entries[id].name));
-    }
+    names.resize(found.size());
+    for (NameId id = 0; id < found.size(); ++id)
+        names[found[id]] = std::move(m_entries[id].name);
     m_entries = {};
-    return places;
+    return found;
+}
+
+std::vector<NameId> NameTable::copy(std::vector<Name> &names) const
+{
+    std::vector<NameId> found = places();
+    names.resize(found.size());
+    for (NameId id = 0; id < found.size(); ++id)
+        names[found[id]] = m_entries[id].name;
+    return found;
 }
 
 } // namespace wideshot

@@ -21,6 +21,8 @@ public:
 
     // Moves the names out in the order of their texts, and gives the place of each number among them.
     [[nodiscard]] std::vector<NameId> seal(std::vector<Name> &names);
+    // The same, for a table that will get more.
+    [[nodiscard]] std::vector<NameId> copy(std::vector<Name> &names) const;
 
 private:
     using Key = std::pair<std::string_view, std::optional<Category>>; // the category of an exact name
@@ -30,6 +32,8 @@ private:
         Name name;
         bool isKnown = false; // to classifyName(), which outranks hints
     };
+
+    [[nodiscard]] std::vector<NameId> places() const;
 
     mutable std::mutex m_mutex;
     std::deque<Entry> m_entries;

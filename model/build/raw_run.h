@@ -26,7 +26,10 @@ struct RawRun
         std::uint32_t members = 0;
     };
 
-    std::shared_ptr<Storage> storage = std::make_shared<Storage>();
+    std::shared_ptr<Storage> logs = std::make_shared<Storage>();
+    std::shared_ptr<Storage> storage = logs; // of the columns; each later snapshot has its own
+    bool isGrowing = false;                  // more will be written, so what is unmatched is kept for then
+    std::vector<RawDetail> details;          // those that earlier snapshots have numbered
     NameTable names;
     ProblemLog problems;
     std::atomic<std::uint32_t> processCount = 0;

@@ -19,6 +19,8 @@ void CounterWriter::sample(Time time, double value)
     const std::uint64_t step = zigzag(time, m_time);
     m_time = time;
     m_extent.add(time);
+    if (std::exchange(m_isInterrupted, false)) [[unlikely]]
+        m_breaks.push_back(time);
     // A first number of 0 says that the bits of a double follow.
     if (std::abs(value) <= largestExact && value == static_cast<double>(static_cast<std::int64_t>(value))) {
         m_log.append(step, zigzag(static_cast<std::int64_t>(value), m_integer) + 1);
@@ -27,12 +29,6 @@ void CounterWriter::sample(Time time, double value)
         m_log.append(step, 0, std::bit_cast<std::uint64_t>(value));
         m_isIntegral = false;
     }
-}
-
-void CounterWriter::interrupt()
-{
-    if (!isEmpty() && (m_interruptions.empty() || m_interruptions.back() != m_time))
-        m_interruptions.push_back(m_time);
 }
 
 void CounterWriter::sealInto(Counter &counter, ColumnWriter &writer)
@@ -59,8 +55,12 @@ void CounterWriter::sealInto(Counter &counter, ColumnWriter &writer)
     sortStably(samples, &Sample::time);
     counter.times = packColumn(writer, samples, &Sample::time);
     counter.values = packColumn(writer, samples, &Sample::value);
+    std::ranges::sort(m_breaks);
+    counter.breaks = packColumn(writer, m_breaks, [&](Time each) { return counter.times.lowerBound(each); });
     counter.isIntegral = m_isIntegral;
     counter.summarise();
+    m_breaks.clear();
+    m_time = m_integer = 0;
 }
 
 SourceWriter::SourceWriter(RawRun &run, SourceId id, Source source, const PairingRules &rules)
@@ -76,20 +76,20 @@ RawProcess &SourceWriter::addProcess()
 LaneWriter &SourceWriter::addLane(const RawProcess &process)
 {
     const std::scoped_lock lock(m_run.mutex);
-    m_lanes.emplace_back(m_run.storage->pages(), *this, process, static_cast<std::uint32_t>(m_run.lanes.size()));
+    m_lanes.emplace_back(m_run.logs->pages(), *this, process, static_cast<std::uint32_t>(m_run.lanes.size()));
     m_run.lanes.push_back(&m_lanes.back());
     return m_lanes.back();
 }
 
 CounterWriter &SourceWriter::addCounter()
 {
-    return m_counters.emplace_back(m_run.storage->pages());
+    return m_counters.emplace_back(m_run.logs->pages());
 }
 
 void SourceWriter::flow(const LaneWriter &lane, Time time, FlowPhase phase, std::uint64_t key, NameId name)
 {
     while (m_flows.size() < (std::size_t{1} << flowBucketBits))
-        m_flows.push_back({RecordLog(m_run.storage->pages())});
+        m_flows.push_back({RecordLog(m_run.logs->pages())});
     // One-to-one, and it spreads keys that count upwards over the top bits.
     const std::uint64_t mixed = key * 0x9E3779B97F4A7C15U;
     FlowBucket &bucket = m_flows[mixed >> (64 - flowBucketBits)];
@@ -112,7 +112,7 @@ TimeExtent SourceWriter::extent() const
     for (const LaneWriter &lane : m_lanes)
         extent.merge(lane.extent());
     for (const CounterWriter &counter : m_counters)
-        extent.merge(counter.m_extent);
+        extent.merge(counter.extent());
     return extent;
 }
 

@@ -70,7 +70,7 @@ public:
     // In any order. The value must be finite.
     void sample(Time time, double value);
     // Nothing is known from the latest sample until the next, and a total starts anew there.
-    void interrupt();
+    void interrupt() { m_isInterrupted = !isEmpty(); }
 
     std::string name;
     std::string unit;
@@ -88,17 +88,17 @@ public:
 
     // For the builder.
     [[nodiscard]] bool isEmpty() const { return m_extent.isEmpty(); }
+    [[nodiscard]] TimeExtent extent() const { return m_extent; }
     void sealInto(Counter &counter, ColumnWriter &writer);
 
 private:
-    friend class SourceWriter;
-
     RecordLog m_log;
     TimeExtent m_extent;
     Time m_time = 0;
     std::int64_t m_integer = 0;
     bool m_isIntegral = true;
-    std::vector<Time> m_interruptions; // the times of the samples before them
+    bool m_isInterrupted = false;
+    std::vector<Time> m_breaks; // the times of the samples after interruptions
 };
 
 enum class FlowPhase : std::uint8_t {

@@ -18,7 +18,7 @@ void StackWriter::sealInto(std::vector<SealedStack> &stacks, LaneId lane)
 {
     if (m_position == 0)
         return;
-    Stack stack{lane, static_cast<std::uint32_t>(m_height), m_times.seal(), m_codes.seal()};
+    Stack stack{lane, static_cast<std::uint32_t>(m_height), 0, m_times.seal(), m_codes.seal()};
     stack.paths.resize(m_paths.size());
     stack.arguments = m_arguments.seal();
 
@@ -28,10 +28,8 @@ void StackWriter::sealInto(std::vector<SealedStack> &stacks, LaneId lane)
     std::ranges::sort(m_repaired);
     stack.repairedEnters = packColumn(m_times, m_repaired, std::identity());
 
-    if (m_lowestDepths.size() > 2) {
-        stack.lowestDepths = {m_lowestDepths, 1,
-                              [](std::uint32_t &into, std::uint32_t other) { into = std::min(into, other); }};
-    }
+    if (m_lowestDepths.size() > 2)
+        stack.lowestDepths = {m_lowestDepths, 1, Stack::keepLower};
     CallScanner().summarise(stack);
     stacks.push_back({std::move(stack), m_paths});
 

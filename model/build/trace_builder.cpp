@@ -2,6 +2,7 @@
 
 #include "model/build/finisher.h"
 #include "model/build/raw_run.h"
+#include "model/build/snapshot_series.h"
 #include "model/text.h"
 
 namespace wideshot {
@@ -67,13 +68,20 @@ void TraceBuilder::report(const ProblemKind &kind, Place place, std::uint64_t co
 
 std::shared_ptr<const Trace> TraceBuilder::finish(Clocks clocks, Progress &progress, const std::stop_token &stop)
 {
-    return finishRun(*m_run, clocks, progress, stop);
+    return std::make_shared<const Trace>(finishRun(*m_run, clocks, progress, stop).trace);
 }
 
 std::shared_ptr<const Trace> TraceBuilder::finish(Clocks clocks)
 {
     Progress progress;
     return finish(clocks, progress, {});
+}
+
+std::shared_ptr<const Trace> TraceBuilder::snapshot()
+{
+    if (!m_snapshots)
+        m_snapshots = std::make_unique<SnapshotSeries>(*m_run);
+    return m_snapshots->next();
 }
 
 } // namespace wideshot

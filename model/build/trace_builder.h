@@ -14,6 +14,7 @@
 
 namespace wideshot {
 
+class SnapshotSeries;
 struct RawRun;
 
 // What a file says about a name. A name that classifyName() knows keeps that class.
@@ -91,11 +92,13 @@ public:
     // In place of finish(), any number of times while nobody writes: all that has been written so far, as a growing
     // trace, at a cost that depends on what is new. Clocks are not aligned, and what may yet be completed is no
     // problem. Each lane's enters and leaves, and each counter's samples, must come in the order of their times, under
-    // the default PairingRules, with no whole states, flows or async events. Additions run each time.
+    // the default PairingRules, with no whole states, flows, transfers, async events or annotations, and no source's
+    // base may change. Additions run each time.
     [[nodiscard]] std::shared_ptr<const Trace> snapshot();
 
 private:
     std::unique_ptr<RawRun> m_run;
+    std::unique_ptr<SnapshotSeries> m_snapshots;
 };
 
 } // namespace wideshot

@@ -371,7 +371,8 @@ void TestChromeJson::operationsSayWhatAKernelDoes()
             "{'distributedInfo':{'rank':%1},'traceEvents':[{'ph':'X','cat':'kernel','ts':%1e2,'dur':9,"
             "'name':'ncclDevKernel_Generic','args':{'Collective name':'%2','Process Group Name':'0'}}]}";
         const auto trace = openFolder({file.arg("1", operation), file.arg("2", operation)});
-        QCOMPARE(trace->collectives.at(0).kind, kind);
+        QVERIFY(!trace->collectives.empty());
+        QCOMPARE(trace->collectives[0].kind, kind);
         QCOMPARE(trace->problems.size(), kind == AllToAll ? 1 : 0); // a clock violation
     }
 }

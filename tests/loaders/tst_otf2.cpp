@@ -329,7 +329,7 @@ void TestOtf2::collectives()
     }
 
     const auto trace = open(archive);
-    std::vector<Collective> all = trace->collectives;
+    std::vector<Collective> all(trace->collectives.begin(), trace->collectives.end());
     std::ranges::sort(all, {}, &Collective::firstBegin);
     QCOMPARE(all.size(), 6U);
     QCOMPARE(trace->names[all[0].name.value()].text, "MPI_Allreduce");
