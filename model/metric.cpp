@@ -1,7 +1,9 @@
 #include "model/metric.h"
 
+#include "model/memo.h"
 #include "model/stored_profile.h"
 #include "model/text.h"
+#include "model/thread_lanes.h"
 #include "model/trace.h"
 
 #include <absl/strings/match.h>
@@ -12,13 +14,26 @@ namespace wideshot {
 
 std::span<const Metric> metricsOf(const Trace &trace)
 {
-    static const Metric time{"time", "s", true};
-    return trace.storedProfile ? std::span<const Metric>(trace.storedProfile->metrics) : std::span(&time, 1);
+    if (trace.storedProfile)
+        return trace.storedProfile->metrics;
+    // Made on one thread, so a task of a parallel loop may wait for it.
+    return trace.memo->get<std::vector<Metric>>({}, [&] {
+        std::vector<Metric> metrics{{"time", "s", true}};
+        if (hasLaneOfKind(trace, LaneKind::Sampled))
+            metrics.push_back({.name = "sampled time", .unit = "s", .isTime = true, .basis = Metric::Basis::Samples});
+        for (const Counter &counter : trace.counters) {
+            if (!counter.isMetric || !counter.lane || metrics.back().name == counter.name)
+                continue;
+            const bool isTime = counter.unit == "ns" || counter.unit == "s";
+            metrics.push_back({counter.name, isTime ? "s" : counter.unit, isTime, 0, Metric::Basis::Counter});
+        }
+        return metrics;
+    });
 }
 
 bool hasTimes(const Trace &trace)
 {
-    return metricsOf(trace).front().isTime;
+    return !trace.storedProfile || trace.storedProfile->metrics.front().isTime;
 }
 
 std::optional<MetricId> findMetric(const Trace &trace, std::string_view name)
@@ -27,7 +42,8 @@ std::optional<MetricId> findMetric(const Trace &trace, std::string_view name)
     auto found = std::ranges::find(metrics, name, &Metric::name);
     if (found == metrics.end()) {
         found = std::ranges::find_if(metrics, [&](const Metric &metric) {
-            return absl::EqualsIgnoreCase(metric.name, {name.data(), name.size()});
+            return absl::EqualsIgnoreCase(metric.name, {name.data(), name.size()}) ||
+                   (metric.basis == Metric::Basis::Samples && name == "sampled");
         });
     }
     return found == metrics.end() ? std::nullopt : std::optional(static_cast<MetricId>(found - metrics.begin()));

@@ -52,9 +52,9 @@ void countEventsOfPart(const Part &part, Counts &counts)
     const Trace &trace = *part.trace();
     const Scope &scope = part.scope();
     const auto isChosen = [names = part.names()](std::size_t name) { return !names || (*names)[name]; };
-    for (const NameProfile &profile : profileByName(trace, profileByPath(trace, scope)))
-        counts.states += isChosen(profile.name) ? profile.totals.whole.calls : 0;
     for (const LaneId lane : scope.lanes) {
+        for (const auto &[path, totals] : profileOfLane(trace, lane, scope.range))
+            counts.states += isChosen(trace.paths[path].name) ? totals.whole.calls : 0;
         const Instants &instants = trace.lanes[lane].instants;
         instants.names.forEach(instants.times.lowerBound(scope.range.begin), instants.times.lowerBound(scope.range.end),
                                [&](std::size_t, std::int64_t name) { counts.instants += isChosen(name) ? 1 : 0; });
@@ -265,7 +265,7 @@ std::string textSummary(const Request &request, const Part &part, const Counts &
         addLine("Messages", number(counts.messages));
     if (trace.storedBreakdown)
         addLine("Intervals", number(trace.storedBreakdown->intervals().size()));
-    if (trace.storedProfile)
+    if (trace.storedProfile || metricsOf(trace).size() > 1)
         addLine("Metrics",
                 printable(fmt::to_string(fmt::join(metricsOf(trace) | std::views::transform(&Metric::name), ", "))));
     if (hasCounters(trace))

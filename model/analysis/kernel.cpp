@@ -2,6 +2,7 @@
 
 #include "model/analysis/arithmetic.h"
 #include "model/analysis/profile.h"
+#include "model/analysis/recorded_kernel.h"
 #include "model/progress.h"
 #include "model/stored_profile.h"
 
@@ -31,21 +32,11 @@ constexpr std::array kernelMeasures{std::pair{&KernelMetrics::calls, &KernelSums
                                     std::pair{&KernelMetrics::inclusive, &KernelSums::inclusive},
                                     std::pair{&KernelMetrics::exclusive, &KernelSums::exclusive}};
 
-void addSplit(KernelSplit &sum, const KernelSplit &other)
-{
-    sum.time = sumIfKnown(sum.time, other.time);
-    sum.all.add(other.all);
-    for (std::size_t group = 0; group < kernelGroupCount; ++group)
-        sum.groups[group].add(other.groups[group]);
-    for (std::size_t symbol = 0; symbol < sum.symbols.size(); ++symbol)
-        sum.symbols[symbol].add(other.symbols[symbol]);
-}
-
 void addFunction(std::map<NameId, KernelFunction> &sums, const KernelFunction &function)
 {
     if (const auto [found, isNew] = sums.try_emplace(function.name, function); !isNew) {
-        addSplit(found->second.own, function.own);
-        addSplit(found->second.withChildren, function.withChildren);
+        found->second.own.add(function.own);
+        found->second.withChildren.add(function.withChildren);
     }
 }
 
@@ -132,10 +123,8 @@ private:
 
     static KernelSums &sumsOf(KernelSplit &split, std::string_view subject)
     {
-        const auto *group = std::ranges::find(kernelGroupWords, subject, [](const auto &words) { return words.first; });
-        return group == kernelGroupWords.end()
-                   ? split.all
-                   : split.groups[static_cast<std::size_t>(group - kernelGroupWords.begin())];
+        const std::optional<KernelGroup> group = kernelGroupNamed(subject);
+        return group ? split.groups[static_cast<std::size_t>(*group)] : split.all;
     }
 
     // The file gives a function's own part. That of its children is the tree's, where the tree holds all its time.
@@ -189,33 +178,10 @@ private:
     LaneId m_lane;
 };
 
-} // namespace
-
-std::string_view kernelGroupName(KernelGroup group)
-{
-    return kernelGroupWords[static_cast<std::size_t>(group)].first;
-}
-
-std::string_view kernelGroupMeaning(KernelGroup group)
-{
-    return kernelGroupWords[static_cast<std::size_t>(group)].second;
-}
-
-void KernelSums::add(const KernelSums &other)
-{
-    *this = {sumIfKnown(calls, other.calls), sumIfKnown(inclusive, other.inclusive),
-             sumIfKnown(exclusive, other.exclusive)};
-}
-
-std::optional<Time> KernelSplit::userTime() const
-{
-    return time && all.exclusive ? std::optional(std::max<Time>(*time - *all.exclusive, 0)) : std::nullopt;
-}
-
-KernelProfile kernelProfile(const Trace &trace, const Scope &scope, const std::stop_token &stop)
+KernelProfile storedKernelProfile(const Trace &trace, const Scope &scope, const std::stop_token &stop)
 {
     const StoredProfile *stored = trace.storedProfile.get();
-    if (stored == nullptr || (stored->kernelGroups.empty() && stored->kernelSymbols.empty()))
+    if (stored->kernelGroups.empty() && stored->kernelSymbols.empty())
         return {};
     KernelProfile profile{.hasGroups = !stored->kernelGroups.empty()};
     for (const KernelMetrics &symbol : stored->kernelSymbols)
@@ -233,6 +199,73 @@ KernelProfile kernelProfile(const Trace &trace, const Scope &scope, const std::s
         addFunction(sums, function);
     std::ranges::move(sums | std::views::values, std::back_inserter(profile.functions));
     return profile;
+}
+
+} // namespace
+
+std::string_view kernelGroupName(KernelGroup group)
+{
+    return kernelGroupWords[static_cast<std::size_t>(group)].first;
+}
+
+std::string_view kernelGroupMeaning(KernelGroup group)
+{
+    return kernelGroupWords[static_cast<std::size_t>(group)].second;
+}
+
+std::optional<KernelGroup> kernelGroupNamed(std::string_view name)
+{
+    const auto *group = std::ranges::find(kernelGroupWords, name, [](const auto &words) { return words.first; });
+    return group == kernelGroupWords.end() ? std::nullopt
+                                           : std::optional(static_cast<KernelGroup>(group - kernelGroupWords.begin()));
+}
+
+void KernelSums::add(const KernelSums &other)
+{
+    *this = {sumIfKnown(calls, other.calls), sumIfKnown(inclusive, other.inclusive),
+             sumIfKnown(exclusive, other.exclusive)};
+}
+
+std::optional<Time> KernelSplit::userTime() const
+{
+    const std::optional<Time> inKernel = kernelTime();
+    return time && inKernel ? std::optional(std::max<Time>(*time - *inKernel, 0)) : std::nullopt;
+}
+
+const KernelSums *KernelSplit::sumsOfRoutine(NameId name) const
+{
+    const auto found = std::ranges::lower_bound(routines, name, {}, &KernelRoutine::name);
+    return found != routines.end() && found->name == name ? &found->sums : nullptr;
+}
+
+void KernelSplit::add(const KernelSplit &other)
+{
+    time = sumIfKnown(time, other.time);
+    all.add(other.all);
+    preempted.add(other.preempted);
+    for (std::size_t group = 0; group < kernelGroupCount; ++group)
+        groups[group].add(other.groups[group]);
+    for (std::size_t symbol = 0; symbol < symbols.size(); ++symbol)
+        symbols[symbol].add(other.symbols[symbol]);
+    for (const KernelRoutine &routine : other.routines) {
+        const auto place = std::ranges::lower_bound(routines, routine.name, {}, &KernelRoutine::name);
+        if (place != routines.end() && place->name == routine.name)
+            place->sums.add(routine.sums);
+        else
+            routines.insert(place, routine);
+    }
+}
+
+UserFunctions userFunctionsOf(const Trace &trace, MetricId metric)
+{
+    return metricsOf(trace)[metric].basis == Metric::Basis::Samples ? UserFunctions::Sampled : UserFunctions::Own;
+}
+
+KernelProfile kernelProfile(const Trace &trace, const Scope &scope, const std::stop_token &stop,
+                            UserFunctions functions)
+{
+    return trace.storedProfile ? storedKernelProfile(trace, scope, stop)
+                               : recordedKernelProfile(trace, scope, functions, stop);
 }
 
 } // namespace wideshot

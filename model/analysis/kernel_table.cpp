@@ -1,98 +1,25 @@
 #include "model/analysis/kernel_table.h"
 
 #include "model/analysis/arithmetic.h"
-#include "model/analysis/kernel.h"
+#include "model/analysis/kernel_entries.h"
 #include "model/analysis/lazy_table.h"
 #include "model/analysis/profile_asides.h"
-#include "model/progress.h"
+#include "model/analysis/recorded_kernel.h"
+#include "model/text.h"
+#include "model/thread_lanes.h"
 
 #include <fmt/format.h>
 
 namespace wideshot {
 namespace {
 
-// What a group or a symbol did for a function, or for whole lanes.
-struct KernelEntry
-{
-    std::optional<NameId> name;
-    LaneId lane = 0;
-    std::string subject;
-    KernelSums own;
-    KernelSums withChildren;
-    std::optional<Time> time; // these three are the function's
-    std::optional<Time> userTime;
-    std::optional<Time> userTimeWithChildren;
-};
-
-auto weightOfKernelSums(const KernelSums &own, const KernelSums &withChildren)
-{
-    return std::tuple(own.exclusive, own.inclusive, own.calls, withChildren.exclusive, withChildren.inclusive);
-}
-
-// The most kernel time first.
-KernelProfile wantedFunctions(const Trace &trace, const Scope &scope, const NameSet *names, const std::stop_token &stop)
-{
-    KernelProfile profile = kernelProfile(trace, scope, stop);
-    std::erase_if(profile.functions,
-                  [&](const KernelFunction &each) { return names != nullptr && !(*names)[each.name]; });
-    std::ranges::stable_sort(profile.functions, std::greater(), [](const KernelFunction &each) {
-        return std::pair(weightOfKernelSums(each.own.all, each.withChildren.all), each.own.time);
-    });
-    return profile;
-}
-
-void sortKernelEntries(std::span<KernelEntry> entries)
-{
-    std::ranges::stable_sort(entries, std::greater(), [](const KernelEntry &entry) {
-        return weightOfKernelSums(entry.own, entry.withChildren);
-    });
-}
-
-void appendKernelEntries(const KernelProfile &profile, KernelBy by, LaneId lane, std::vector<KernelEntry> &entries)
-{
-    for (const auto &[name, own, withChildren] : profile.functions) {
-        const std::size_t count = by == KernelBy::Symbol ? profile.symbols.size() : kernelGroupCount;
-        for (std::size_t index = 0; index < count; ++index) {
-            const auto sumsOf = [&](const KernelSplit &split) {
-                return by == KernelBy::Symbol ? split.symbols[index] : split.groups[index];
-            };
-            if (!sumsOf(own).hasAny() && !sumsOf(withChildren).hasAny())
-                continue;
-            const std::string_view subject =
-                by == KernelBy::Symbol ? profile.symbols[index] : kernelGroupName(static_cast<KernelGroup>(index));
-            entries.push_back({name, lane, std::string(subject), sumsOf(own), sumsOf(withChildren), own.time,
-                               own.userTime(), withChildren.userTime()});
-        }
-    }
-}
-
-std::vector<KernelEntry> kernelEntries(const Trace &trace, const Scope &scope, KernelBy by, const NameSet *names,
-                                       const std::stop_token &stop)
-{
-    std::vector<KernelEntry> entries;
-    if (by != KernelBy::Lane)
-        appendKernelEntries(wantedFunctions(trace, scope, names, stop), by, 0, entries);
-    for (const LaneId lane : by == KernelBy::Lane ? std::span(scope.lanes) : std::span<const LaneId>())
-        appendKernelEntries(wantedFunctions(trace, {scope.range, {lane}}, names, stop), by, lane, entries);
-    sortKernelEntries(entries);
-    if (by == KernelBy::Symbol) {
-        for (const AsideSum &sum : sumAsides(trace, scope.lanes, AsideKind::KernelRoutine)) {
-            if (names == nullptr || (*names)[sum.name])
-                entries.push_back(
-                    {.subject = trace.names[sum.name].text, .own = {sum.calls, sum.inclusive, sum.exclusive}});
-        }
-    }
-    return entries;
-}
-
-void appendSumsColumns(std::vector<TableColumn> &columns, Children children)
+void appendSumsColumns(std::vector<TableColumn> &columns, std::string_view when, Children children)
 {
     const bool isWith = children == Children::With;
     const auto add = [&](std::string key, std::string title, std::string_view what, CellType type) {
-        columns.push_back(
-            {std::move(key) + (isWith ? "_with_children" : ""), std::move(title) + (isWith ? " with children" : ""),
-             fmt::format("{}, while the function {}.", what, isWith ? "or anything that it called ran" : "itself ran"),
-             type, false, isWith && columns.back().key != "inclusive_s_with_children"});
+        columns.push_back({std::move(key) + (isWith ? "_with_children" : ""),
+                           std::move(title) + (isWith ? " with children" : ""), fmt::format("{}, {}.", what, when),
+                           type, false, isWith && columns.back().key != "inclusive_s_with_children"});
     };
     add("calls", "Calls", "How often the kernel's routines ran", CellType::Count);
     add("inclusive_s", "Inclusive", "Their time with that of the routines that they call", CellType::Seconds);
@@ -118,42 +45,80 @@ std::vector<TableColumn> userTimeColumns(bool isDetail)
              CellType::Seconds, false, isDetail}};
 }
 
+std::vector<TableColumn> kernelEntryColumns(const Trace &trace, KernelBy by)
+{
+    const bool isOfThreads = by == KernelBy::Thread;
+    std::vector<TableColumn> columns;
+    if (!isOfThreads)
+        columns.push_back(functionColumn());
+    if (by == KernelBy::Lane || isOfThreads)
+        columns.insert(columns.end(), {laneColumn("The thread that the kernel worked for."), rankColumn(trace)});
+    columns.push_back(by == KernelBy::Symbol ? TableColumn{"symbol", "Symbol", "The routine of the kernel."}
+                                             : TableColumn{"group", "Group", "The kind of the kernel's routines."});
+    appendSumsColumns(columns, isOfThreads ? "for the thread" : "while the function itself ran", Children::Without);
+    columns.push_back(
+        {"share", "Share",
+         fmt::format("The exclusive time as a share of the {}'s own.", isOfThreads ? "thread" : "function"),
+         CellType::Share});
+    if (by != KernelBy::Symbol && !trace.storedProfile) {
+        columns.push_back({"preempted_calls", "Preemptions", "How often the thread was made to give up its CPU.",
+                           CellType::Count, false, !isOfThreads});
+        columns.push_back({"preempted_s", "Preempted",
+                           "The part of SCHED in which it was ready to run. In the rest it slept or was blocked.",
+                           CellType::Seconds});
+    }
+    if (isOfThreads)
+        return columns;
+    appendSumsColumns(columns, "while the function or anything that it called ran", Children::With);
+    if (by != KernelBy::Symbol)
+        std::ranges::move(userTimeColumns(true), std::back_inserter(columns));
+    return columns;
+}
+
+void writeKernelEntry(const Trace &trace, const KernelEntry &entry, KernelBy by, RowWriter &writer)
+{
+    RowSubject subject;
+    if (by != KernelBy::Thread) {
+        subject.name = entry.name;
+        if (entry.name)
+            writer.text(trace.names[*entry.name].text);
+        else
+            writer.text(entry.isOutside ? std::optional(outsideFunctions) : std::nullopt);
+    }
+    if (by == KernelBy::Lane || by == KernelBy::Thread) {
+        subject.lane = entry.lane;
+        writer.lane(trace, entry.lane);
+    }
+    writer.text(entry.subject);
+    writeKernelSums(entry.own, writer);
+    writer.number(knownRatio(entry.own.exclusive, entry.time));
+    if (by != KernelBy::Symbol && !trace.storedProfile) {
+        writer.integer(entry.preempted.calls);
+        writer.integer(entry.preempted.exclusive);
+    }
+    if (by != KernelBy::Thread)
+        writeKernelSums(entry.withChildren, writer);
+    if (by != KernelBy::Thread && by != KernelBy::Symbol) {
+        writer.integer(entry.userTime);
+        writer.integer(entry.userTimeWithChildren);
+    }
+    writer.finish(subject);
+}
+
 std::shared_ptr<const Table> kernelEntryTable(std::shared_ptr<const Trace> trace, std::vector<KernelEntry> entries,
                                               KernelBy by, std::vector<std::string> notes)
 {
-    std::vector<TableColumn> columns{functionColumn()};
-    if (by == KernelBy::Lane)
-        columns.insert(columns.end(), {laneColumn("The lane that the function ran on."), rankColumn(*trace)});
-    columns.push_back(by == KernelBy::Symbol ? TableColumn{"symbol", "Symbol", "The routine of the kernel."}
-                                             : TableColumn{"group", "Group", "The kind of the kernel's routines."});
-    appendSumsColumns(columns, Children::Without);
-    columns.push_back({"share", "Share", "The exclusive time as a share of the function's own.", CellType::Share});
-    appendSumsColumns(columns, Children::With);
-    if (by != KernelBy::Symbol)
-        std::ranges::move(userTimeColumns(true), std::back_inserter(columns));
+    std::vector<TableColumn> columns = kernelEntryColumns(*trace, by);
     const std::size_t rowCount = entries.size();
     RowMaker maker = [trace = std::move(trace), by, entries = std::move(entries)](auto first, auto last,
                                                                                   RowWriter &writer) {
-        for (const KernelEntry &entry : std::span(entries).subspan(first, last - first)) {
-            writer.text(entry.name ? std::optional<std::string_view>(trace->names[*entry.name].text) : std::nullopt);
-            if (by == KernelBy::Lane)
-                writer.lane(*trace, entry.lane);
-            writer.text(entry.subject);
-            writeKernelSums(entry.own, writer);
-            writer.number(knownRatio(entry.own.exclusive, entry.time));
-            writeKernelSums(entry.withChildren, writer);
-            if (by != KernelBy::Symbol) {
-                writer.integer(entry.userTime);
-                writer.integer(entry.userTimeWithChildren);
-            }
-            writer.finish(
-                {.name = entry.name, .lane = by == KernelBy::Lane ? std::optional(entry.lane) : std::nullopt});
-        }
+        for (const KernelEntry &entry : std::span(entries).subspan(first, last - first))
+            writeKernelEntry(*trace, entry, by, writer);
     };
     return lazyTable(std::move(columns), rowCount, std::move(maker), std::move(notes));
 }
 
-std::shared_ptr<const Table> kernelFunctionTable(const Trace &trace, const KernelProfile &profile,
+std::shared_ptr<const Table> kernelFunctionTable(const Trace &trace, std::span<const KernelUser> users,
                                                  std::vector<std::string> notes)
 {
     std::vector<TableColumn> columns{
@@ -165,17 +130,30 @@ std::shared_ptr<const Table> kernelFunctionTable(const Trace &trace, const Kerne
         {"time_s_with_children", "Time with children", "With that of all that it called.", CellType::Seconds},
         userTimeColumns(false).back(),
         {"kernel_s_with_children", "Kernel with children", "With that of all that it called.", CellType::Seconds}};
+    const bool isPartial = !users.empty() && users.front().own.isPartial;
+    if (isPartial) {
+        for (TableColumn &column : columns)
+            column.isForScripts = column.key != "name" && !column.key.starts_with("time_s");
+        columns.insert(columns.end(), {{"recorded_s", "Recorded groups",
+                                        "The function's own time in the groups that were recorded.", CellType::Seconds},
+                                       {"recorded_s_with_children", "Those with children",
+                                        "With that of all that it called.", CellType::Seconds}});
+    }
     std::vector<TableRow> rows;
     const auto keep = [&](const TableRow &row) { rows.push_back(row); };
     RowWriter writer(columns.size(), keep);
-    for (const auto &[name, own, withChildren] : profile.functions) {
-        writer.text(trace.names[name].text);
+    for (const auto &[name, own, withChildren] : users) {
+        writer.text(name ? std::string_view(trace.names[*name].text) : outsideFunctions);
         for (const KernelSplit *split : {&own, &withChildren}) {
             writer.integer(split->time);
             writer.integer(split->userTime());
-            writer.integer(split->all.exclusive);
+            writer.integer(split->kernelTime());
             if (split == &own)
-                writer.number(knownRatio(own.all.exclusive, own.time));
+                writer.number(knownRatio(own.kernelTime(), own.time));
+        }
+        if (isPartial) {
+            writer.integer(own.all.exclusive);
+            writer.integer(withChildren.all.exclusive);
         }
         writer.finish({.name = name});
     }
@@ -229,7 +207,8 @@ std::vector<std::string> notesOnAbsence(const Trace &trace, KernelBy by)
     if (hasKernelDataBy(trace, by))
         return {};
     if (!hasKernelData(trace))
-        return {"This run says nothing about the kernel. TAU profiles that were made with KTAU do."};
+        return {"This run says nothing about the kernel. Those of 'wideshot record --kernel' do, and TAU profiles that "
+                "were made with KTAU."};
     std::vector<std::string_view> others;
     for (const auto &[other, word] :
          {std::pair{KernelBy::Group, "group"}, {KernelBy::Symbol, "symbol"}, {KernelBy::Process, "process"}}) {
@@ -239,13 +218,53 @@ std::vector<std::string> notesOnAbsence(const Trace &trace, KernelBy by)
     return {fmt::format("This run has the kernel's time only by {}.", fmt::join(others, " and by "))};
 }
 
+std::vector<std::string> notesOnIdleProbes(const Trace &trace, std::span<const KernelEntry> entries)
+{
+    std::vector<std::string> idle;
+    for (const NameId probe : trace.kernelCoverage.probes) {
+        if (std::ranges::count(entries, trace.names[probe].text, &KernelEntry::subject) == 0)
+            idle.push_back(printable(trace.names[probe].text));
+    }
+    if (idle.empty())
+        return {};
+    return {fmt::format("Probed, and not called here: {}.", fmt::join(idle, ", "))};
+}
+
 } // namespace
+
+std::vector<std::string> kernelNotes(const Trace &trace, std::span<const LaneId> lanes, UserFunctions functions)
+{
+    if (trace.storedProfile)
+        return trace.storedProfile->notes;
+    std::vector<std::string> notes;
+    if (const std::vector<KernelGroup> lacking = unrecordedGroups(trace);
+        !lacking.empty() && hasKernelDataBy(trace, KernelBy::Group)) {
+        notes.push_back(fmt::format("Not recorded, and so unknown: {}. 'sudo wideshot record --kernel' adds them.",
+                                    fmt::join(lacking | std::views::transform(kernelGroupName), ", ")));
+    }
+    bool usesSamples = false;
+    bool leavesSamples = false;
+    for (const LaneId lane : lanes) {
+        if (trace.lanes[lane].kind == LaneKind::Sampled)
+            (functions == UserFunctions::Sampled || standInOf(trace, lane) == lane ? usesSamples : leavesSamples) =
+                true;
+    }
+    if (usesSamples)
+        notes.emplace_back(
+            "Which sampled function the kernel worked for is an estimate; the threads' totals are exact.");
+    if (leavesSamples)
+        notes.emplace_back(
+            "The metric \"sampled time\" (--metric sampled) divides the kernel's time among the sampled functions.");
+    return notes;
+}
 
 bool hasKernelDataBy(const Trace &trace, KernelBy by)
 {
     const StoredProfile *stored = trace.storedProfile.get();
-    if (stored == nullptr)
-        return false;
+    if (stored == nullptr) {
+        const auto &[groups, probes] = trace.kernelCoverage;
+        return by != KernelBy::Process && (!groups.empty() || (by == KernelBy::Symbol && !probes.empty()));
+    }
     if (by == KernelBy::Process)
         return std::ranges::any_of(stored->lanes, [](const StoredLane &lane) { return !lane.hostProcesses.empty(); });
     if (by == KernelBy::Symbol)
@@ -260,29 +279,32 @@ bool hasKernelData(const Trace &trace)
 }
 
 std::shared_ptr<const Table> kernelTable(std::shared_ptr<const Trace> trace, const Scope &scope, KernelBy by,
-                                         const NameSet *names, const std::stop_token &stop)
+                                         const NameSet *names, const std::stop_token &stop, UserFunctions functions)
 {
     std::vector<std::string> notes = notesOnAbsence(*trace, by);
     const bool hasRows = notes.empty();
     if (hasRows)
-        notes = trace->storedProfile->notes;
+        notes = kernelNotes(*trace, scope.lanes, functions);
     if (by == KernelBy::Process) {
         if (hasRows)
             notes.emplace_back("Lanes on one host each saw the same processes, so their rows must not be added.");
         return hostProcessTable(std::move(trace), scope, names, std::move(notes));
     }
     const std::string childrenNote = "Figures with children are unknown where the run lacks the call paths for them.";
+    const KernelQuery query{*trace, scope, names, functions, stop};
     if (by == KernelBy::Function) {
-        const KernelProfile profile = hasRows ? wantedFunctions(*trace, scope, names, stop) : KernelProfile();
-        if (std::ranges::any_of(profile.functions, [](const auto &each) { return !each.withChildren.all.exclusive; }))
+        const std::vector<KernelUser> users = hasRows ? kernelUsers(query) : std::vector<KernelUser>();
+        if (std::ranges::any_of(users, [](const auto &each) { return !each.withChildren.all.exclusive; }))
             notes.push_back(childrenNote);
-        return kernelFunctionTable(*trace, profile, std::move(notes));
+        return kernelFunctionTable(*trace, users, std::move(notes));
     }
-    std::vector<KernelEntry> entries = kernelEntries(*trace, scope, by, names, stop);
-    if (std::ranges::any_of(entries, [](const KernelEntry &each) { return !each.name; }))
+    std::vector<KernelEntry> entries = hasRows ? kernelEntries(query, by) : std::vector<KernelEntry>();
+    if (by == KernelBy::Symbol && names == nullptr)
+        std::ranges::move(notesOnIdleProbes(*trace, entries), std::back_inserter(notes));
+    if (std::ranges::any_of(entries, [](const KernelEntry &each) { return !each.name && !each.isOutside; }))
         notes.emplace_back(
             "A row without a function is of whole lanes: the run does not say whom the routine ran for.");
-    if (by != KernelBy::Symbol &&
+    if (by != KernelBy::Symbol && by != KernelBy::Thread &&
         std::ranges::any_of(entries, [](const auto &each) { return !each.withChildren.calls; }))
         notes.push_back(childrenNote);
     return kernelEntryTable(std::move(trace), std::move(entries), by, std::move(notes));

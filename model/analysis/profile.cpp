@@ -1,8 +1,10 @@
 #include "model/analysis/profile.h"
 
+#include "model/analysis/metric_profile.h"
 #include "model/call_totals.h"
 #include "model/progress.h"
 #include "model/stored_profile.h"
+#include "model/thread_lanes.h"
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/parallel_for.h>
@@ -11,14 +13,18 @@ namespace wideshot {
 
 namespace {
 
-// Calls add(path, totals) with the calls and inclusive times of some stacks, more than once for some paths.
+// Calls addTotals(path, totals) with the calls and inclusive times of some stacks, more than once for some paths.
 template <typename Stacks, typename Add>
-void sumStacks(const Trace &trace, const Stacks &stacks, TimeRange range, CallScanner &scanner, Add &&add)
+void sumStacks(const Trace &trace, const Stacks &stacks, TimeRange range, CallScanner &scanner, Add &&addTotals)
 {
     if (range.isEmpty())
         return;
     for (const StackId id : stacks) {
         const Stack &stack = trace.stacks[id];
+        const auto add = [&](PathId path, ProfileTotals totals) {
+            totals.isSampled = trace.lanes[stack.lane].kind == LaneKind::Sampled;
+            addTotals(path, totals);
+        };
         const std::size_t first = stack.times.lowerBound(range.begin);
         const std::size_t last = stack.times.lowerBound(range.end, first, stack.eventCount());
         if (first < last) {
@@ -49,6 +55,11 @@ void subtractChildren(const Trace &trace, std::vector<PathProfile> &rows)
         const auto row = std::ranges::lower_bound(rows, parent, {}, &PathProfile::path);
         row->totals.exclusive = saturatingAdd(row->totals.exclusive, -totals.inclusive);
     }
+}
+
+bool isCounterMetric(const Trace &trace, MetricId metric)
+{
+    return metric != 0 && !trace.storedProfile && metricsOf(trace)[metric].basis == Metric::Basis::Counter;
 }
 
 // By node of the lane's tree.
@@ -161,6 +172,19 @@ void ProfileTotals::merge(const ProfileTotals &other)
     inclusive = saturatingAdd(inclusive, other.inclusive);
     exclusive = saturatingAdd(exclusive, other.exclusive);
     inclusiveOfName = saturatingAdd(inclusiveOfName, other.inclusiveOfName);
+    isSampled = isSampled || other.isSampled;
+}
+
+std::vector<LaneId> profiledLanes(const Trace &trace, std::span<const LaneId> lanes, MetricId metric)
+{
+    if (trace.storedProfile || metricsOf(trace)[metric].basis != Metric::Basis::Samples)
+        return countedLanes(trace, lanes);
+    std::vector<LaneId> sampled;
+    for (const LaneId thread : threadsOf(trace, lanes)) {
+        if (const std::optional<LaneId> lane = companionOf(trace, thread, LaneKind::Sampled))
+            sampled.push_back(*lane);
+    }
+    return sampled;
 }
 
 std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope, const std::stop_token &stop,
@@ -172,13 +196,20 @@ std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope, c
         std::vector<PathProfile> ofLane;
         std::vector<ProfileTotals> byPath;
     };
+    const std::vector<LaneId> lanes = profiledLanes(trace, scope.lanes, metric);
+    const bool isOfCounter = isCounterMetric(trace, metric);
     tbb::enumerable_thread_specific<Sums> threads;
-    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, scope.lanes.size()), [&](const auto &part) {
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, lanes.size()), [&](const auto &part) {
         Sums &sums = threads.local();
         sums.byPath.resize(trace.paths.size());
         for (std::size_t index = part.begin(); index < part.end(); ++index) {
             throwIfStopped(stop);
-            const LaneId lane = scope.lanes[index];
+            const LaneId lane = lanes[index];
+            if (isOfCounter) {
+                for (const PathProfile &row : counterProfileOfLane(trace, lane, scope.range, metric, stop))
+                    sums.byPath[row.path].merge(row.totals);
+                continue;
+            }
             if (trace.storedProfile)
                 readStoredLane(trace.storedProfile->lanes[lane], metric, sums.ofLane);
             for (const PathProfile &row : sums.ofLane)
@@ -194,7 +225,7 @@ std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope, c
         for (const Sums &sums : threads)
             rows.back().totals.merge(sums.byPath[path]);
     }
-    if (!trace.storedProfile)
+    if (!trace.storedProfile && !isOfCounter)
         subtractChildren(trace, rows);
     dropEmptyPaths(trace, rows);
     return rows;
@@ -224,6 +255,8 @@ std::vector<PathProfile> profileOfLane(const Trace &trace, LaneId lane, TimeRang
         dropEmptyPaths(trace, rows);
         return rows;
     }
+    if (isCounterMetric(trace, metric))
+        return counterProfileOfLane(trace, lane, range, metric, {});
     const auto stacks = trace.lanes[lane].stacks();
     return profileOfStacks(trace, std::vector<StackId>(stacks.begin(), stacks.end()), range);
 }
@@ -253,9 +286,10 @@ std::vector<NameProfile> profileByName(const Trace &trace, std::span<const PathP
 
 std::optional<State> longestState(const Trace &trace, const Scope &scope, absl::FunctionRef<bool(PathId)> isWanted)
 {
-    std::vector<Candidate> ofLanes(scope.lanes.size());
+    const std::vector<LaneId> lanes = lanesHolding(trace, scope.lanes, isWanted);
+    std::vector<Candidate> ofLanes(lanes.size());
     tbb::parallel_for(std::size_t{0}, ofLanes.size(), [&](std::size_t index) {
-        for (const StackId id : trace.lanes[scope.lanes[index]].stacks())
+        for (const StackId id : trace.lanes[lanes[index]].stacks())
             ofLanes[index].takeIfLonger(longestOfStack(trace, id, scope.range, isWanted));
     });
     Candidate best;

@@ -21,9 +21,14 @@ struct ProfileTotals
     Time exclusive = 0;
     // What a path of a stored profile adds to its name's inclusive time. With callees unplaced, that exceeds its own.
     Time inclusiveOfName = 0;
+    bool isSampled = false; // some of its states are runs of samples, and not calls
 
-    // Not without calls, nor in a stored profile.
-    [[nodiscard]] bool hasExtremes() const { return whole.min <= whole.max; }
+    [[nodiscard]] std::optional<std::int64_t> calls() const
+    {
+        return isSampled ? std::nullopt : std::optional(static_cast<std::int64_t>(whole.calls));
+    }
+    // Not without calls, nor in a stored profile or for a counter.
+    [[nodiscard]] bool hasExtremes() const { return !isSampled && whole.min <= whole.max; }
     void merge(const ProfileTotals &other);
     bool operator==(const ProfileTotals &) const = default;
 };
@@ -40,10 +45,14 @@ struct NameProfile
     ProfileTotals totals; // a state under an ancestor of the same name adds no inclusive time
 };
 
-// By ascending path: those with a call or some time in the scope, and their ancestors. On all cores; throws Cancelled.
+// Of some ascending lanes, those that a profile of the metric reads, so that no time counts twice.
+[[nodiscard]] std::vector<LaneId> profiledLanes(const Trace &trace, std::span<const LaneId> lanes, MetricId metric);
+
+// By ascending path: those with a call or some time on the scope's profiledLanes(), and their ancestors.
+// On all cores; throws Cancelled.
 [[nodiscard]] std::vector<PathProfile> profileByPath(const Trace &trace, const Scope &scope,
                                                      const std::stop_token &stop = {}, MetricId metric = 0);
-// The same for one lane or some stacks, on the calling thread.
+// The same for one lane or some stacks, of whatever kind.
 [[nodiscard]] std::vector<PathProfile> profileOfLane(const Trace &trace, LaneId lane, TimeRange range,
                                                      MetricId metric = 0);
 [[nodiscard]] std::vector<PathProfile> profileOfStacks(const Trace &trace, std::span<const StackId> stacks,
@@ -54,7 +63,8 @@ struct NameProfile
 [[nodiscard]] std::vector<NameProfile> profileByName(const Trace &trace, std::span<const PathProfile> paths);
 
 // Of the states in the scope whose path is wanted, the longest that begins in the range; failing that, the longest
-// that reaches into it. The first of equals. `isWanted` is called from several threads.
+// that reaches into it. The first of equals, on the scope's lanesHolding() them.
+// `isWanted` is called from several threads.
 [[nodiscard]] std::optional<State> longestState(const Trace &trace, const Scope &scope,
                                                 absl::FunctionRef<bool(PathId)> isWanted);
 

@@ -68,7 +68,7 @@ std::shared_ptr<const Table> asideTable(const std::shared_ptr<const Trace> &trac
     for (const AsideSum &sum : sums)
         total += sum.within ? 0 : static_cast<double>(sum.exclusive);
     std::erase_if(sums, [&](const AsideSum &sum) { return names != nullptr && !(*names)[sum.name]; });
-    std::vector<std::string> notes = profileNotes(*trace, id);
+    std::vector<std::string> notes = profileNotes(*trace, lanes, id);
     if (!sums.empty())
         notes.emplace_back("These rows are another account of what the profile by name holds. Do not add the two.");
     const Metric &metric = metricsOf(*trace)[id];

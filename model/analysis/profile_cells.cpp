@@ -1,10 +1,45 @@
 #include "model/analysis/profile_cells.h"
 
+#include "model/analysis/metric_profile.h"
 #include "model/stored_profile.h"
+#include "model/text.h"
+#include "model/thread_lanes.h"
 
 #include <fmt/format.h>
 
 namespace wideshot {
+namespace {
+
+std::vector<std::string> notesOnTracedProfile(const Trace &trace, std::span<const LaneId> lanes, MetricId id)
+{
+    const Metric &metric = metricsOf(trace)[id];
+    const std::vector<LaneId> profiled = profiledLanes(trace, lanes, id);
+    const auto countOf = [&](std::span<const LaneId> some, LaneKind kind) {
+        return std::ranges::count(some, kind, [&](LaneId lane) { return trace.lanes[lane].kind; });
+    };
+    std::vector<std::string> notes;
+    if (metric.basis == Metric::Basis::Counter) {
+        notes.push_back(fmt::format("The figures are {} {}.", metric.isTime ? "those of" : "counts of", metric.name));
+        const auto lacking = static_cast<std::size_t>(std::ranges::count_if(
+            profiled, [&](LaneId lane) { return holdsStates(trace, lane) && !hasMetric(trace, lane, id); }));
+        if (lacking > 0)
+            notes.push_back(
+                fmt::format("It is unknown on {}, which the sums leave out.", formatCountOf(lacking, "lane")));
+        return notes;
+    }
+    if (countOf(profiled, LaneKind::Sampled) > 0)
+        notes.emplace_back("The times of sampled functions are estimates, and their calls are unknown.");
+    if (countOf(profiled, LaneKind::Sampled) < countOf(lanes, LaneKind::Sampled)) {
+        notes.emplace_back("The sampled functions of these threads are in the metric \"sampled time\" "
+                           "(--metric sampled).");
+    }
+    if (countOf(profiled, LaneKind::Kernel) > 0)
+        notes.emplace_back(
+            "No user function was recorded on these lanes, so the names are the kernel's and the probes'.");
+    return notes;
+}
+
+} // namespace
 
 TableColumn amountColumn(const Metric &metric, std::string key, std::string title, std::string help)
 {
@@ -22,13 +57,13 @@ void writeAmount(RowWriter &writer, const Metric &metric, std::optional<std::int
         writer.integer(amount);
 }
 
-std::vector<std::string> profileNotes(const Trace &trace, MetricId id)
+std::vector<std::string> profileNotes(const Trace &trace, std::span<const LaneId> lanes, MetricId id)
 {
     if (trace.storedBreakdown)
         return {"These are only the calls that DVM stamps, without the time inside starts. The breakdown has all of "
                 "the time."};
     if (!trace.storedProfile)
-        return {};
+        return notesOnTracedProfile(trace, lanes, id);
     std::vector<std::string> notes;
     const Metric &metric = metricsOf(trace)[id];
     if (metric.decimals != 0)

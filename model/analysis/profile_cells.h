@@ -14,6 +14,6 @@ namespace wideshot {
 void writeAmount(RowWriter &writer, const Metric &metric, std::optional<std::int64_t> amount);
 
 // Which metric it is, where that is not plain, and what the run says of its profile.
-[[nodiscard]] std::vector<std::string> profileNotes(const Trace &trace, MetricId id);
+[[nodiscard]] std::vector<std::string> profileNotes(const Trace &trace, std::span<const LaneId> lanes, MetricId id);
 
 } // namespace wideshot

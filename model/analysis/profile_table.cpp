@@ -1,6 +1,7 @@
 #include "model/analysis/profile_table.h"
 
 #include "model/analysis/arithmetic.h"
+#include "model/analysis/metric_profile.h"
 #include "model/analysis/profile.h"
 #include "model/analysis/profile_asides.h"
 #include "model/analysis/profile_cells.h"
@@ -21,6 +22,7 @@ struct Entry
     std::uint32_t place = 0; // the PathId in a tree, the LaneId in a profile by lane
     ProfileTotals totals;
     double share = 0;
+    bool isKnown = true; // its lane has the metric
 };
 
 template <typename Profiles>
@@ -48,11 +50,17 @@ std::vector<Entry> nameEntries(const Trace &trace, std::span<const PathProfile> 
 std::vector<Entry> laneEntries(const Trace &trace, const Scope &scope, const NameSet *names,
                                const std::stop_token &stop, MetricId metric)
 {
-    std::vector<std::vector<Entry>> ofLanes(scope.lanes.size());
+    const std::vector<LaneId> lanes = profiledLanes(trace, scope.lanes, metric);
+    std::vector<std::vector<Entry>> ofLanes(lanes.size());
     tbb::parallel_for(std::size_t{0}, ofLanes.size(), [&](std::size_t index) {
         throwIfStopped(stop);
-        const LaneId lane = scope.lanes[index];
-        ofLanes[index] = nameEntries(trace, profileOfLane(trace, lane, scope.range, metric), names, lane);
+        const LaneId lane = lanes[index];
+        const bool isKnown = hasMetric(trace, lane, metric);
+        ofLanes[index] = nameEntries(trace, profileOfLane(trace, lane, scope.range, isKnown ? metric : 0), names, lane);
+        for (Entry &entry : isKnown ? std::span<Entry>() : ofLanes[index]) {
+            entry.totals = {.whole = {.calls = entry.totals.whole.calls}, .isSampled = entry.totals.isSampled};
+            entry.isKnown = false;
+        }
     });
     std::vector<Entry> entries;
     entries.reserve(std::transform_reduce(ofLanes.begin(), ofLanes.end(), std::size_t{0}, std::plus(),
@@ -145,7 +153,8 @@ public:
         if (m_by == ProfileBy::Lane)
             columns.insert(columns.end(), {laneColumn("The lane that the states are on."), rankColumn(m_trace)});
         columns.push_back({"category", "Category", "What kind of time it is.", CellType::Name});
-        std::ranges::move(m_trace.storedProfile ? storedFigures() : tracedFigures(), std::back_inserter(columns));
+        const bool isSummed = m_trace.storedProfile || m_metric.basis == Metric::Basis::Counter;
+        std::ranges::move(isSummed ? storedFigures() : tracedFigures(), std::back_inserter(columns));
         if (m_by == ProfileBy::Path) {
             columns.insert(columns.end(),
                            {{"level", "Level", "How many states are around it.", CellType::Id, true},
@@ -154,9 +163,9 @@ public:
         return columns;
     }
 
-    [[nodiscard]] std::vector<std::string> notes(MetricId metric) const
+    [[nodiscard]] std::vector<std::string> notes(const Scope &scope, MetricId metric) const
     {
-        std::vector<std::string> notes = profileNotes(m_trace, metric);
+        std::vector<std::string> notes = profileNotes(m_trace, scope.lanes, metric);
         if (m_hasGaps) {
             notes.emplace_back(
                 "The file lacks some callers, so those calls stand under (unknown callers) in the nearest "
@@ -240,12 +249,12 @@ private:
         const ProfileTotals &totals = entry.totals;
         const CallTotals &whole = totals.whole;
         writer.text(known(!isOfGap, categoryName(m_trace.names[entry.name].category)));
-        writer.integer(known(!isOfGap, static_cast<std::int64_t>(whole.calls)));
-        writeAmount(writer, m_metric, totals.inclusive);
-        writeAmount(writer, m_metric, known(!isOfGap, totals.exclusive));
-        writer.number(known(!isOfGap, entry.share));
+        writer.integer(isOfGap ? std::nullopt : totals.calls());
+        writeAmount(writer, m_metric, known(entry.isKnown, totals.inclusive));
+        writeAmount(writer, m_metric, known(entry.isKnown && !isOfGap, totals.exclusive));
+        writer.number(known(entry.isKnown && !isOfGap, entry.share));
         writer.integer(known(totals.hasExtremes(), whole.min));
-        if (whole.calls == 0)
+        if (totals.calls().value_or(0) == 0 || !entry.isKnown)
             writer.integer(std::nullopt);
         else if (m_metric.isTime)
             writer.integer(meanOf(whole));
@@ -281,7 +290,7 @@ std::shared_ptr<const Table> profileTable(std::shared_ptr<const Trace> trace, co
         for (; first < last; ++first)
             layout.write(entries[first], writer);
     };
-    return lazyTable(layout.columns(), rowCount, std::move(maker), layout.notes(metric));
+    return lazyTable(layout.columns(), rowCount, std::move(maker), layout.notes(scope, metric));
 }
 
 } // namespace wideshot

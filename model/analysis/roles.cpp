@@ -1,6 +1,7 @@
 #include "model/analysis/roles.h"
 
 #include "model/memo.h"
+#include "model/thread_lanes.h"
 
 #include <absl/container/flat_hash_map.h>
 
@@ -64,15 +65,19 @@ std::vector<LaneRole> rolesOfLanes(const Trace &trace, std::span<const PathRole>
         return trace.paths[path].length == 1 && !paths[path].isParallelRegion;
     };
     std::vector<LaneRole> roles(trace.lanes.size(), LaneRole::None);
+    // Beside a program with states, threads that were only sampled are its launcher's and its libraries'.
+    const bool hasOwnStates = std::ranges::any_of(trace.stacks, [&](const Stack &stack) {
+        return stack.eventCount() > 0 && trace.lanes[stack.lane].kind == LaneKind::Thread;
+    });
     for (const Process &process : trace.processes) {
         bool hasMaster = false;
         for (const LaneId id : process.lanes()) {
             const Lane &lane = trace.lanes[id];
-            if (lane.stackCount == 0 || trace.stacks[lane.firstStack].eventCount() == 0)
+            if (!holdsStates(trace, id))
                 continue;
             if (lane.kind == LaneKind::Stream) {
                 roles[id] = LaneRole::Stream;
-            } else if (lane.kind == LaneKind::Thread) {
+            } else if (lane.kind == (hasOwnStates ? LaneKind::Thread : LaneKind::Sampled)) {
                 const bool isWorker =
                     hasMaster && std::ranges::none_of(trace.stacks[lane.firstStack].paths, isOutsideRegions);
                 roles[id] = isWorker ? LaneRole::Worker : LaneRole::Thread;

@@ -1,3 +1,3 @@
 add_library(wideshot_test_support STATIC)
 wideshot_sources(wideshot_test_support)
-target_link_libraries(wideshot_test_support PUBLIC wideshot_model)
+target_link_libraries(wideshot_test_support PUBLIC wideshot_model absl::strings)

@@ -208,7 +208,8 @@ QString timeAndScopeText(const RunTimes &run)
 FlameLook differentialLook(const Theme &theme)
 {
     const auto colour = [theme](const FlameLayout &, const FlameFrame &frame) {
-        const auto &[weight, baseline, calls] = frame.sums;
+        const double weight = frame.sums.weight;
+        const double baseline = frame.sums.baseline;
         return differentialColour((weight - baseline) / std::max({weight, baseline, 1.0}), theme);
     };
     const auto figure = [](const FlameFrame &frame) { return plainText(formatChange(changeOfFrame(frame.sums))); };

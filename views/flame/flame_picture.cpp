@@ -25,8 +25,10 @@ QString frameFigures(const Metric &metric, const FlameLayout &layout, const Flam
     };
     if (frame.kind == FlameFrame::Kind::Root)
         return figureTable(figureRow(QObject::tr("All lanes together"), weightText(metric, frame.sums.weight)));
-    const QString calls =
-        figureRow(QObject::tr("Calls"), amountText(static_cast<std::int64_t>(frame.sums.calls), ChartUnit::Count));
+    const QString calls = frame.sums.isSampled
+                              ? QString()
+                              : figureRow(QObject::tr("Calls"),
+                                          amountText(static_cast<std::int64_t>(frame.sums.calls), ChartUnit::Count));
     if (layout.direction() == FlameDirection::TopDown) {
         return figureTable(row(QObject::tr("Inclusive"), frame.sums.weight) +
                            row(QObject::tr("Exclusive"), layout.ownWeightOf(frame)) + calls);

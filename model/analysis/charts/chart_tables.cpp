@@ -56,7 +56,7 @@ void writeFrame(const FlameLayout &layout, const FlameFrame &frame, const Metric
         writer.text("(" + formatCount(frame.siblingCount) + " more)");
     else
         writer.text(tree.labels()[tree.nodes()[frame.node].label]);
-    writer.count(frame.sums.calls);
+    writer.integer(frame.sums.isSampled ? std::nullopt : std::optional<std::int64_t>(frame.sums.calls));
     writeAmount(frame.sums.weight);
     if (layout.direction() == FlameDirection::TopDown)
         writeAmount(layout.ownWeightOf(frame));

@@ -18,12 +18,14 @@ struct FlameSums
     double weight = 0;   // gives the width, so it is never negative
     double baseline = 0; // the same in another run, for a differential graph
     std::uint64_t calls = 0;
+    bool isSampled = false; // so its calls are unknown
 
     void add(const FlameSums &other)
     {
         weight += other.weight;
         baseline += other.baseline;
         calls += other.calls;
+        isSampled = isSampled || other.isSampled;
     }
     bool operator==(const FlameSums &) const = default;
 };

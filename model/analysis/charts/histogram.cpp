@@ -3,6 +3,7 @@
 #include "model/analysis/charts/instance_scanner.h"
 #include "model/analysis/profile.h"
 #include "model/progress.h"
+#include "model/thread_lanes.h"
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/parallel_for.h>
@@ -14,6 +15,14 @@ namespace wideshot {
 
 namespace {
 
+// A run of samples is no call.
+std::vector<LaneId> lanesOfCalls(const Trace &trace, const Scope &scope)
+{
+    std::vector<LaneId> lanes = scope.lanes;
+    std::erase_if(lanes, [&](LaneId lane) { return trace.lanes[lane].kind == LaneKind::Sampled; });
+    return lanes;
+}
+
 // What makeItem(stack, enter, duration) gives for the states, where it gives anything: a list for each lane.
 template <typename Item, typename MakeItem>
 std::vector<std::vector<Item>> collectInstances(const Trace &trace, const Scope &scope, const NameSet &names,
@@ -24,13 +33,15 @@ std::vector<std::vector<Item>> collectInstances(const Trace &trace, const Scope 
         InstanceScanner scanner;
         std::vector<Item> items;
     };
-    std::vector<std::vector<Item>> byLane(scope.lanes.size());
+    const std::vector<LaneId> lanes = lanesHolding(trace, lanesOfCalls(trace, scope),
+                                                   [&](PathId path) -> bool { return names[trace.paths[path].name]; });
+    std::vector<std::vector<Item>> byLane(lanes.size());
     tbb::enumerable_thread_specific<Worker> workers([&] { return Worker{{trace, names}}; });
     tbb::parallel_for(std::size_t{0}, byLane.size(), [&](std::size_t index) {
         throwIfStopped(stop);
         Worker &worker = workers.local();
         worker.items.clear();
-        for (const StackId stack : trace.lanes[scope.lanes[index]].stacks()) {
+        for (const StackId stack : trace.lanes[lanes[index]].stacks()) {
             worker.scanner.forEach(stack, scope.range, [&](std::size_t enter, Time duration) {
                 if (const std::optional<Item> item = makeItem(stack, enter, duration))
                     worker.items.push_back(*item);
@@ -210,16 +221,17 @@ std::vector<Instance> instancesOf(const Trace &trace, const Scope &scope, const 
 std::optional<NameId> tellingName(const Trace &trace, const Scope &scope, const std::stop_token &stop)
 {
     constexpr std::uint64_t enoughCalls = 20;
+    const Scope called{scope.range, countedLanes(trace, lanesOfCalls(trace, scope))};
     const auto worth = [&](const NameProfile &row) {
         const CallTotals &whole = row.totals.whole;
         const bool varies = whole.calls > 1 && whole.min < whole.max;
-        const bool isRepeated = whole.calls >= enoughCalls && whole.calls > scope.lanes.size();
+        const bool isRepeated = whole.calls >= enoughCalls && whole.calls > called.lanes.size();
         const double beyondFastest =
             static_cast<double>(whole.sum) - (static_cast<double>(whole.calls) * static_cast<double>(whole.min));
         return std::tuple(whole.calls > 0, varies, isRepeated, trace.names[row.name].category != Category::Idle,
                           std::min(static_cast<double>(row.totals.exclusive), beyondFastest), row.totals.exclusive);
     };
-    const std::vector<NameProfile> profile = profileByName(trace, profileByPath(trace, scope, stop));
+    const std::vector<NameProfile> profile = profileByName(trace, profileByPath(trace, called, stop));
     if (profile.empty())
         return std::nullopt;
     return std::ranges::max_element(profile, {}, worth)->name;

@@ -3,6 +3,7 @@
 #include "model/analysis/profile.h"
 #include "model/column_edges.h"
 #include "model/progress.h"
+#include "model/thread_lanes.h"
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/parallel_for.h>
@@ -144,6 +145,7 @@ std::string restLabel(Category category)
 Mountain mountainRange(const Trace &trace, std::vector<LaneId> lanes, std::vector<Time> edges,
                        absl::FunctionRef<PathId(PathId)> shownPath, const std::stop_token &stop)
 {
+    lanes = countedLanes(trace, lanes);
     Mountain mountain{std::move(lanes), std::move(edges)};
     chooseBands(trace, shownPath, stop, mountain);
     tbb::enumerable_thread_specific<BandSums> threads([&] { return BandSums(trace, mountain); });

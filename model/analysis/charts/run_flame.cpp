@@ -15,11 +15,12 @@ std::shared_ptr<const FlameTree> flameTreeOf(const Trace &trace, const Scope &sc
     nodes.reserve(profile.size() + 1);
     for (const auto &[path, totals] : profile) {
         nodeOf[path] = static_cast<NodeId>(nodes.size());
-        nodes.push_back(
-            {nodeOf[trace.paths[path].parent],
-             trace.paths[path].name,
-             {.weight = static_cast<double>(std::max<Time>(0, totals.exclusive)), .calls = totals.whole.calls},
-             path});
+        nodes.push_back({nodeOf[trace.paths[path].parent],
+                         trace.paths[path].name,
+                         {.weight = static_cast<double>(std::max<Time>(0, totals.exclusive)),
+                          .calls = totals.whole.calls,
+                          .isSampled = totals.isSampled},
+                         path});
     }
     return std::make_shared<FlameTree>(std::move(labels), std::move(nodes));
 }

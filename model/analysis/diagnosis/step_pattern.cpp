@@ -99,7 +99,9 @@ private:
         for (std::size_t process = 0; process < m_trace.processes.size(); process += stride) {
             const std::size_t before = lanes.size();
             for (const LaneId lane : m_trace.processes[process].lanes()) {
-                if (m_roles.lanes[lane] == LaneRole::Thread && lanes.size() < before + threadsSampled)
+                // Runs of samples are no calls, and so no steps.
+                if (m_roles.lanes[lane] == LaneRole::Thread && m_trace.lanes[lane].kind != LaneKind::Sampled &&
+                    lanes.size() < before + threadsSampled)
                     lanes.push_back(lane);
             }
             m_processCount += lanes.size() > before ? 1 : 0;

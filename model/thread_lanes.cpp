@@ -1,0 +1,79 @@
+#include "model/thread_lanes.h"
+
+namespace wideshot {
+
+LaneId threadOf(const Trace &trace, LaneId lane)
+{
+    return trace.lanes[lane].thread.value_or(lane);
+}
+
+std::optional<LaneId> companionOf(const Trace &trace, LaneId lane, LaneKind kind)
+{
+    const LaneId thread = threadOf(trace, lane);
+    for (LaneId next = thread + 1; next < trace.lanes.size() && trace.lanes[next].thread == thread; ++next) {
+        if (trace.lanes[next].kind == kind)
+            return next;
+    }
+    return std::nullopt;
+}
+
+LaneId standInOf(const Trace &trace, LaneId lane)
+{
+    const LaneId thread = threadOf(trace, lane);
+    return holdsStates(trace, thread) ? thread : companionOf(trace, thread, LaneKind::Sampled).value_or(thread);
+}
+
+bool holdsStates(const Trace &trace, LaneId lane)
+{
+    return trace.lanes[lane].stackCount > 0 && trace.stacks[trace.lanes[lane].firstStack].eventCount() > 0;
+}
+
+bool hasLaneOfKind(const Trace &trace, LaneKind kind)
+{
+    return std::ranges::find(trace.lanes, kind, &Lane::kind) != trace.lanes.end();
+}
+
+std::vector<LaneId> threadsOf(const Trace &trace, std::span<const LaneId> lanes)
+{
+    std::vector<LaneId> threads;
+    for (const LaneId lane : lanes) {
+        if (threads.empty() || threads.back() != threadOf(trace, lane))
+            threads.push_back(threadOf(trace, lane));
+    }
+    return threads;
+}
+
+std::vector<LaneId> countedLanes(const Trace &trace, std::span<const LaneId> lanes)
+{
+    const auto isKernel = [&](LaneId lane) { return trace.lanes[lane].kind == LaneKind::Kernel; };
+    const bool hasFunctions =
+        std::ranges::any_of(lanes, [&](LaneId lane) { return !isKernel(lane) && holdsStates(trace, lane); });
+    std::vector<LaneId> counted;
+    for (const LaneId lane : lanes) {
+        const bool followsThread = !counted.empty() && counted.back() == threadOf(trace, lane);
+        if (isKernel(lane) ? hasFunctions : followsThread && holdsStates(trace, counted.back()))
+            continue;
+        if (followsThread)
+            counted.pop_back();
+        counted.push_back(lane);
+    }
+    return counted;
+}
+
+std::vector<LaneId> lanesHolding(const Trace &trace, std::span<const LaneId> lanes,
+                                 absl::FunctionRef<bool(PathId)> isWanted)
+{
+    std::vector<LaneId> counted = countedLanes(trace, lanes);
+    const auto holdsWanted = [&](LaneId lane) {
+        return std::ranges::any_of(trace.lanes[lane].stacks(), [&](StackId stack) {
+            return std::ranges::any_of(trace.stacks[stack].paths, isWanted);
+        });
+    };
+    if (counted.size() == lanes.size() || std::ranges::any_of(counted, holdsWanted))
+        return counted;
+    std::vector<LaneId> rest;
+    std::ranges::set_difference(lanes, counted, std::back_inserter(rest));
+    return rest;
+}
+
+} // namespace wideshot
