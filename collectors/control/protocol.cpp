@@ -1,6 +1,7 @@
 #include "collectors/control/protocol.h"
 
 #include <fcntl.h>
+#include <sys/fsuid.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
@@ -52,10 +53,15 @@ bool readStatus(const Message &answer, CollectorStatus &status)
     return true;
 }
 
+uid_t fileUser()
+{
+    return static_cast<uid_t>(setfsuid(static_cast<uid_t>(-1)));
+}
+
 // sudo, cron and batch systems drop the variable, so a collector and its viewer may not agree on it.
 std::vector<std::string> socketFolders()
 {
-    const std::string user = std::to_string(geteuid());
+    const std::string user = std::to_string(fileUser());
     std::vector<std::string> folders{"/run/user/" + user + "/wideshot", "/tmp/wideshot-" + user};
     if (const char *runtime = std::getenv("XDG_RUNTIME_DIR"); runtime != nullptr && runtime[0] == '/')
         folders.insert(folders.begin(), std::string(runtime) + "/wideshot");
@@ -66,7 +72,7 @@ UniqueDescriptor openPrivateFolder(const std::string &path)
 {
     UniqueDescriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
     struct stat status{};
-    if (!folder || fstat(folder.get(), &status) != 0 || status.st_uid != geteuid() ||
+    if (!folder || fstat(folder.get(), &status) != 0 || status.st_uid != fileUser() ||
         (status.st_mode & (S_IRWXG | S_IRWXO)) != 0)
         return {};
     return folder;

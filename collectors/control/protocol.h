@@ -32,9 +32,11 @@ constexpr std::string_view socketSuffix = ".socket";
 [[nodiscard]] Message answerWith(const CollectorStatus &status);
 [[nodiscard]] bool readStatus(const Message &answer, CollectorStatus &status);
 
-// Where the effective user's sockets may be, the best place first.
+// The user as whom this thread opens files. In a collector under sudo, that is the caller.
+[[nodiscard]] uid_t fileUser();
+// Where that user's sockets may be, the best place first.
 [[nodiscard]] std::vector<std::string> socketFolders();
-// None unless it is a folder of the effective user's that no other may enter.
+// None unless it is a folder of that user's that no other may enter.
 [[nodiscard]] UniqueDescriptor openPrivateFolder(const std::string &path);
 // Through the descriptor, as a folder's path may be longer than an address can be.
 [[nodiscard]] sockaddr_un addressIn(const UniqueDescriptor &folder, const std::string &name);

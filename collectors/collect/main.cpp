@@ -1,0 +1,6 @@
+#include "collectors/collect/collector.h"
+
+int main(int argc, char **argv)
+{
+    return wideshot::collect::runCollector(argc, argv);
+}

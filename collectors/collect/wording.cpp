@@ -1,0 +1,60 @@
+#include "collectors/collect/wording.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstdio>
+
+namespace wideshot::collect {
+
+namespace {
+
+std::string shellWord(const std::string &word)
+{
+    const auto isPlain = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || std::string_view("_-+=.,:/@%").find(letter) != std::string_view::npos;
+    };
+    if (!word.empty() && std::ranges::all_of(word, isPlain))
+        return word;
+    std::string quoted = "'";
+    for (const char letter : word)
+        quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+    return quoted + '\'';
+}
+
+} // namespace
+
+void tell(std::string_view message)
+{
+    std::string line = "wideshot: ";
+    for (const unsigned char letter : message)
+        line += std::iscntrl(letter) != 0 ? fmt::format("\\x{:02x}", letter) : std::string(1, letter);
+    std::fputs((line + '\n').c_str(), stderr);
+}
+
+std::string sizeText(std::uint64_t bytes)
+{
+    constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
+    auto size = static_cast<double>(bytes);
+    std::size_t unit = 0;
+    for (; size >= 1024 && unit + 1 < units.size(); ++unit)
+        size /= 1024;
+    return fmt::format("{:.{}f} {}", size, unit == 0 ? 0 : 1, units[unit]);
+}
+
+std::string countText(std::uint64_t count, std::string_view noun, std::string_view ending)
+{
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : ending);
+}
+
+std::string shellText(const std::vector<std::string> &words)
+{
+    std::string text;
+    for (const std::string &word : words)
+        text += (text.empty() ? "" : " ") + shellWord(word);
+    return text;
+}
+
+} // namespace wideshot::collect
