@@ -11,4 +11,4 @@ target_link_libraries(wideshot-qt PRIVATE wideshot_app)
 
 add_executable(wideshot main.cpp)
 target_link_libraries(wideshot PRIVATE wideshot_commands)
-add_dependencies(wideshot wideshot-qt)
+add_dependencies(wideshot wideshot-qt wideshot-collect)

@@ -21,6 +21,7 @@ std::span<const Command> commands()
         messagesCommand(),
         compareCommand(),
         renderCommand(),
+        recordCommand(),
     };
     // clang-format on
     return all;

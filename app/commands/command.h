@@ -59,5 +59,6 @@ struct Command
 [[nodiscard]] Command messagesCommand();
 [[nodiscard]] Command compareCommand();
 [[nodiscard]] Command renderCommand();
+[[nodiscard]] Command recordCommand();
 
 } // namespace wideshot

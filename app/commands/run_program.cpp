@@ -83,17 +83,31 @@ int runWithoutDisplay(const Request &request, const std::string &reason)
     return runInTerminal(request);
 }
 
-[[noreturn]] void handOverToQtProgram(char **argv)
+// Replaces this process with a program that lies beside it.
+[[noreturn]] void handOver(const char *name, char **argv, std::string_view purpose)
 {
-    const std::filesystem::path program =
-        std::filesystem::read_symlink("/proc/self/exe").replace_filename("wideshot-qt");
+    const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
     ::execv(program.c_str(), argv);
     throw std::system_error(errno, std::generic_category(),
-                            fmt::format("windows and pictures need {}, which cannot be run", program.string()));
+                            fmt::format("{} need {}, which cannot be run", purpose, program.string()));
+}
+
+void handOverIfRecording(int argc, char **argv)
+{
+    std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+    if (words.size() > 1 && words[0] == "help" && words[1] == recordCommand().name)
+        words = {words[1], "--help"};
+    if (words.empty() || words[0] != recordCommand().name)
+        return;
+    words[0] = "wideshot-collect";
+    std::vector<char *> arguments(words.size() + 1);
+    std::ranges::transform(words, arguments.begin(), [](std::string &word) { return word.data(); });
+    handOver(arguments[0], arguments.data(), "recordings");
 }
 
 int run(int argc, char **argv, const Drawing *drawing)
 {
+    handOverIfRecording(argc, argv);
     const std::variant<Request, std::string> parsed = parseCommandLine({argv + std::min(argc, 1), argv + argc});
     if (const auto *answer = std::get_if<std::string>(&parsed)) {
         OutputFile("-").write(*answer);
@@ -101,7 +115,7 @@ int run(int argc, char **argv, const Drawing *drawing)
     }
     const auto &request = std::get<Request>(parsed);
     if (drawing == nullptr && (request.isWindow() || request.isRender() || request.compare.isPicture))
-        handOverToQtProgram(argv);
+        handOver("wideshot-qt", argv, "windows and pictures");
     std::optional<tbb::global_control> threads;
     if (request.threads)
         threads.emplace(tbb::global_control::max_allowed_parallelism, *request.threads);

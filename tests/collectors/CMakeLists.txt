@@ -4,7 +4,7 @@ target_compile_options(wideshot_recording_test PRIVATE -O0)
 target_link_libraries(wideshot_recording_test PUBLIC wideshot_loaders wideshot_control wideshot_recording Qt6::Core
     $<TARGET_NAME_IF_EXISTS:wideshot_counters> $<TARGET_NAME_IF_EXISTS:wideshot_kernel>
     $<TARGET_NAME_IF_EXISTS:wideshot_symbols>)
-add_dependencies(wideshot_recording_test collectors)
+add_dependencies(wideshot_recording_test wideshot-collect)
 wideshot_tests(collectors wideshot_recording_test)
 
 find_package(Threads REQUIRED)
