@@ -21,6 +21,7 @@ find_package(PkgConfig REQUIRED)
 
 add_subdirectory(collect)
 add_subdirectory(control)
+add_subdirectory(counters)
 add_subdirectory(perf)
 add_subdirectory(probe)
 add_subdirectory(symbols)

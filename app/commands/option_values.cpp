@@ -1,5 +1,6 @@
 #include "app/commands/option_values.h"
 
+#include "collectors/control/spelling.h"
 #include "model/text.h"
 
 #include <absl/strings/ascii.h>
@@ -7,28 +8,11 @@
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
-#include <numeric>
-
 namespace wideshot {
 namespace {
 
 constexpr double minScale = 0.25;
 constexpr double maxScale = 8;
-
-std::size_t editDistance(std::string_view a, std::string_view b)
-{
-    std::vector<std::size_t> distances(b.size() + 1);
-    std::iota(distances.begin(), distances.end(), 0);
-    for (const char letter : a) {
-        std::size_t diagonal = distances[0]++;
-        for (std::size_t at = 1; at <= b.size(); ++at) {
-            const std::size_t replaced = diagonal + (letter == b[at - 1] ? 0 : 1);
-            diagonal = distances[at];
-            distances[at] = std::min({replaced, distances[at] + 1, distances[at - 1] + 1});
-        }
-    }
-    return distances.back();
-}
 
 std::vector<std::string> split(std::string_view text, char separator)
 {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "collectors/perf/perf_open.h"
+
 #include <linux/perf_event.h>
 
 #include <string>
@@ -21,8 +23,17 @@ struct CountedEvent
 // By one of libpfm4's names, a tracepoint's or a preset of PAPI's. Nothing is opened. Throws RecordError.
 [[nodiscard]] CountedEvent encodeEvent(std::string_view name);
 
-// The same, as a trial open shows that this user can count it in a thread: without the kernel's share, if that is
-// forbidden. Throws RecordError, also where it would then always be 0.
-[[nodiscard]] CountedEvent resolveEvent(std::string_view name);
+// Opens it on trial, and leaves out the kernel's share if that is forbidden. Gives the cause and the remedy, as a
+// clause, if it cannot be counted there or would always be 0.
+[[nodiscard]] std::string tryEvent(CountedEvent &event, perf::Place place);
+
+// Both of those, for a thread of this user's. Throws RecordError.
+[[nodiscard]] CountedEvent resolveEvent(std::string_view name, perf::Place place = {.tid = 0});
+
+// Where an event that is not a core's own, such as a memory controller's, is read. Else empty.
+[[nodiscard]] const std::vector<int> &cpusOfSharedUnit(const CountedEvent &event);
+
+// Throws RecordError.
+[[noreturn]] void refuseCounter(std::string_view name, std::string_view reason);
 
 } // namespace wideshot
