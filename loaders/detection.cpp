@@ -6,6 +6,7 @@
 #include "loaders/dvm/dvm_format.h"
 #include "loaders/otf2/otf2_format.h"
 #include "loaders/tau/tau_format.h"
+#include "loaders/wsrec/wsrec_format.h"
 #include "model/text.h"
 
 #include <absl/container/flat_hash_set.h>
@@ -25,13 +26,13 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array formats{
-    &otf2Format,       &dvmFormat,
+    &wsrecFormat,      &otf2Format,       &dvmFormat,
     &dvmListingFormat, // before other JSON
     &chromeJsonFormat, &tauProfileFormat, &alogFormat,
 };
 
 constexpr std::string_view knownFormats =
-    "Wideshot opens OTF2 archives, Chrome trace JSON, ALOG logs, TAU profiles and DVM statistics";
+    "Wideshot opens its own recordings, OTF2 archives, Chrome trace JSON, ALOG logs, TAU profiles and DVM statistics";
 
 // How far below a folder traces are looked for.
 constexpr int deepestSubfolder = 3;
@@ -337,6 +338,19 @@ void keepSumsApart(std::vector<Candidate> &candidates)
     }
 }
 
+// A pattern such as run.wsrec/* names a recording's strays too.
+void dropStraysOfRecordings(std::vector<Candidate> &named)
+{
+    absl::flat_hash_set<std::string> folders;
+    for (const Candidate &each : named) {
+        if (each.format == &wsrecFormat)
+            folders.insert(each.path.parent_path());
+    }
+    std::erase_if(named, [&](const Candidate &each) {
+        return each.format == nullptr && folders.contains(each.path.parent_path().native());
+    });
+}
+
 std::vector<Candidate> candidatesOf(std::span<const fs::path> paths, const std::stop_token &stop)
 {
     std::vector<Candidate> named;
@@ -354,6 +368,7 @@ std::vector<Candidate> candidatesOf(std::span<const fs::path> paths, const std::
     }
     dropRepeats(named);
     examineAll(named, stop);
+    dropStraysOfRecordings(named);
     named.insert(named.end(), std::move_iterator(inFolders.begin()), std::move_iterator(inFolders.end()));
     dropRepeats(named);
     sortByPath(named);

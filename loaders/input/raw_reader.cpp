@@ -54,6 +54,17 @@ Descriptor::~Descriptor()
     ::close(m_number);
 }
 
+std::size_t Descriptor::readAt(std::uint64_t position, std::span<char> buffer) const
+{
+    std::size_t filled = 0;
+    for (std::size_t count = 1; count > 0 && filled < buffer.size(); filled += count) {
+        const std::span<char> rest = buffer.subspan(filled);
+        count = retrying(
+            [&] { return ::pread(m_number, rest.data(), rest.size(), static_cast<off_t>(position + filled)); });
+    }
+    return filled;
+}
+
 RawReader::RawReader(const InputFile &file, Access access, std::stop_token stop)
     : m_file(file), m_access(access), m_stop(std::move(stop))
 {
@@ -78,8 +89,7 @@ std::size_t RawReader::readFromFile(std::span<char> buffer)
 {
     if (!m_descriptor)
         m_descriptor = std::make_unique<Descriptor>(m_file.path());
-    return retrying(
-        [&] { return ::pread(m_descriptor->number(), buffer.data(), buffer.size(), static_cast<off_t>(m_position)); });
+    return m_descriptor->readAt(m_position, buffer);
 }
 
 std::size_t RawReader::readFromPipe(std::span<char> buffer)

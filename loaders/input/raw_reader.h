@@ -21,6 +21,8 @@ public:
     Descriptor &operator=(const Descriptor &) = delete;
 
     [[nodiscard]] int number() const { return m_number; }
+    // Fills the buffer, unless the file ends. Throws ReadFault.
+    std::size_t readAt(std::uint64_t position, std::span<char> buffer) const;
 
 private:
     int m_number;
