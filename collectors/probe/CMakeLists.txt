@@ -15,3 +15,8 @@ add_library(wideshot_probe SHARED ../recording/record_writer.cpp)
 wideshot_sources(wideshot_probe symbols_module)
 wideshot_inside_programs(wideshot_probe)
 set_target_properties(wideshot_probe PROPERTIES OUTPUT_NAME wideshot)
+
+add_subdirectory(symbols_module)
+add_dependencies(wideshot_probe wideshot_probe_symbols)
+
+configure_file(wideshot.h ${PROJECT_BINARY_DIR}/include/wideshot.h COPYONLY)

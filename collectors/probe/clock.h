@@ -49,7 +49,6 @@ private:
     Anchor m_anchor;
     std::uint64_t m_rate = 0; // nanoseconds a tick, in fixed point
     std::uint64_t m_validTicks = 0;
-    std::uint64_t m_narrowestReading = 0; // in ticks
     bool m_mayUseTicks = false;
 };
 

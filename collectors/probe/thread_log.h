@@ -47,7 +47,7 @@ struct Frame
     const void *callSite = nullptr;
     // Of a function only.
     const void *function = nullptr;
-    const void *hookSite = nullptr;
+    std::uintptr_t place = 0; // the same for two calls only if the first is over
     FunctionTally *tally = nullptr;
     std::uint64_t begin = 0;
 
@@ -79,19 +79,16 @@ public:
         frame->function = nullptr;
         frame->name = name;
         frame->kind = kind;
-        m_top = frame;
-        writeEnter(time, name);
+        push(time);
     }
 
     // Of the innermost state of that kind, if there is one.
     [[gnu::always_inline]] void leave(std::uint64_t time, Frame::Kind kind = Frame::Kind::Layer) noexcept
     {
-        if (m_top->kind != kind || m_top[-1].kind == Frame::Kind::Ended) [[unlikely]] {
+        if (m_top->kind == kind && m_top[-1].kind != Frame::Kind::Ended) [[likely]]
+            pop(time);
+        else
             leaveOutOfTurn(time, kind);
-            return;
-        }
-        --m_top;
-        writeLeave(time);
     }
 
     // As RecordWriter::write(). The time is that of the latest record, or later.
@@ -104,18 +101,40 @@ public:
 protected:
     friend class HeldLog;
 
-    [[gnu::always_inline]] void writeEnter(std::uint64_t time, std::uint32_t name) noexcept
+    // Enters the frame above the top.
+    [[gnu::always_inline]] void push(std::uint64_t time) noexcept
     {
-        if (m_hasExtras) [[unlikely]]
-            writeExtras(time);
-        m_writer.enter(time, name);
+        Frame *top = m_top + 1;
+        if (beginStep(time, top)) [[likely]]
+            m_writer.enter(time, top->name);
+        endStep(top);
     }
 
-    [[gnu::always_inline]] void writeLeave(std::uint64_t time) noexcept
+    [[gnu::always_inline]] void pop(std::uint64_t time) noexcept
+    {
+        Frame *top = m_top - 1;
+        if (beginStep(time, top)) [[likely]]
+            m_writer.leave(time);
+        endStep(top);
+    }
+
+    // A signal handler may jump out of a step. What these two note then tells whether its record was written.
+    [[gnu::always_inline]] bool beginStep(std::uint64_t time, Frame *top) noexcept
     {
         if (m_hasExtras) [[unlikely]]
             writeExtras(time);
-        m_writer.leave(time);
+        if (!m_writer.reserve(time, 2 * wsrec::maxNumberSize)) [[unlikely]]
+            return false;
+        m_stepCursor = m_writer.cursor();
+        m_stepTop = top;
+        return true;
+    }
+
+    [[gnu::always_inline]] void endStep(Frame *top) noexcept
+    {
+        m_top = top;
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        m_stepTop = nullptr;
     }
 
     WIDESHOT_EXPORT std::uint64_t tick() noexcept;
@@ -131,6 +150,8 @@ protected:
     bool m_hasExtras = false; // counters to read, or throttled calls to tell of
     Frame *m_top = nullptr;
     Frame *m_lastFrame = nullptr;
+    const std::uint8_t *volatile m_stepCursor = nullptr;
+    Frame *volatile m_stepTop = nullptr;
     Clock m_clock;
     wsrec::RecordWriter m_writer;
 };
@@ -142,8 +163,7 @@ WIDESHOT_EXPORT extern __thread ThreadLog *currentLog [[gnu::tls_model("initial-
 class HeldLog
 {
 public:
-    [[gnu::always_inline]] HeldLog() noexcept
-        : m_log(currentLog)
+    [[gnu::always_inline]] HeldLog() noexcept : m_log(currentLog)
     {
         const auto here = reinterpret_cast<std::uintptr_t>(__builtin_dwarf_cfa());
         if (m_log == nullptr || m_log->m_holder.load(std::memory_order_relaxed) != 0) [[unlikely]] {

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "collectors/recording/record_writer.h"
 
+#include "collectors/recording/unseen_calls.h"
+
 #include <fcntl.h>
-#include <pthread.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -18,24 +19,6 @@ namespace {
 constexpr std::size_t bytesBetweenSyncs = 16384;
 constexpr std::size_t syncSize = syncStart.size() + 2 * maxNumberSize;
 constexpr std::size_t largestGrowth = std::size_t{1} << 20;
-
-// The recorded program must find errno as it left it, and must not be cancelled in a call that it did not make.
-class UnseenCalls
-{
-public:
-    UnseenCalls() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &m_cancelState); }
-    ~UnseenCalls()
-    {
-        pthread_setcancelstate(m_cancelState, nullptr);
-        errno = m_error;
-    }
-    UnseenCalls(const UnseenCalls &) = delete;
-    UnseenCalls &operator=(const UnseenCalls &) = delete;
-
-private:
-    int m_error = errno;
-    int m_cancelState = 0;
-};
 
 // Null if it fails. A child must not inherit the mapping, which would keep the file locked.
 void *mapPart(int descriptor, std::uint64_t offset, std::size_t size)

@@ -1,0 +1,6 @@
+add_library(wideshot_probe_symbols MODULE ../../symbols/debug_file.cpp ../../symbols/elf_file.cpp)
+wideshot_sources(wideshot_probe_symbols)
+wideshot_inside_programs(wideshot_probe_symbols)
+set_target_properties(wideshot_probe_symbols PROPERTIES OUTPUT_NAME wideshot-symbols)
+target_compile_options(wideshot_probe_symbols PRIVATE -fexceptions -frtti)
+target_link_libraries(wideshot_probe_symbols PRIVATE PkgConfig::libdw)

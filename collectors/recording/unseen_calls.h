@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include <pthread.h>
+
+#include <cerrno>
+#include <csignal>
+
+namespace wideshot::wsrec {
+
+// For calls that the recorded program did not make. It must find errno as it left it, must not be cancelled in them,
+// and its signal handlers wait, as they might jump out of work that is half done.
+class UnseenCalls
+{
+public:
+    UnseenCalls()
+    {
+        sigset_t deferred;
+        sigfillset(&deferred);
+        // Blocked, these would kill a program that handles them.
+        for (const int fault : {SIGSEGV, SIGBUS, SIGSYS, SIGTRAP})
+            sigdelset(&deferred, fault);
+        pthread_sigmask(SIG_BLOCK, &deferred, &m_signals);
+        ++depth();
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &m_cancelState);
+    }
+    ~UnseenCalls()
+    {
+        pthread_setcancelstate(m_cancelState, nullptr);
+        errno = m_error;
+        --depth();
+        pthread_sigmask(SIG_SETMASK, &m_signals, nullptr);
+    }
+    UnseenCalls(const UnseenCalls &) = delete;
+    UnseenCalls &operator=(const UnseenCalls &) = delete;
+
+    // They may come back into the program, which can have its own malloc().
+    [[nodiscard]] static bool areUnderWay() { return depth() > 0; }
+
+private:
+    static int &depth()
+    {
+        [[gnu::tls_model("initial-exec")]] static constinit thread_local int count = 0;
+        return count;
+    }
+
+    int m_error = errno;
+    int m_cancelState = 0;
+    sigset_t m_signals{};
+};
+
+} // namespace wideshot::wsrec
