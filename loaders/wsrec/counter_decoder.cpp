@@ -100,7 +100,7 @@ bool CounterDecoder::takeTurn(Time time, Series &series, double value)
 void CounterDecoder::breakOff(Time time)
 {
     for (Slot &slot : m_slots) {
-        if (std::exchange(slot.hasValue, false))
+        if (std::exchange(slot.hasValue, false) || slot.sharing == Sharing::InTurns)
             add(time, slot, noValue);
         if (slot.sharing == Sharing::InTurns && slot.series->rival == this)
             slot.series->rival = nullptr;

@@ -60,10 +60,10 @@ void Endings::end(const FileDecoder &decoder, bool isStopped, std::optional<Time
     } else if (decoder.thread != nullptr) {
         const FileDecoder &image = decoder.program != nullptr ? *decoder.program : decoder;
         const std::optional<Time> exec = firstFrom(decoder.process->imageStarts, std::max(end, image.start + 1));
-        const bool endsWithStop = isStopped && file.header.isClosed == 0;
-        end = std::max(end, endOfThread(decoder, earlier(earlier(next, exec), endsWithStop ? decoder.collector.lastKnown
-                                                                                           : std::optional<Time>())));
-        isFinished = isFinished || exec || image.file.header.isClosed != 0;
+        const std::optional<Time> stop = isStopped ? decoder.collector.lastKnown : std::nullopt;
+        end = std::max(end, endOfThread(decoder, earlier(earlier(next, exec), stop)));
+        isFinished = file.header.isClosed != 0 || image.file.header.isClosed != 0 || exec ||
+                     (isStopped && end >= stop.value_or(end));
     }
     for (Track *track : decoder.tracks()) {
         if (isFinished || next || !m_leavesOpen)

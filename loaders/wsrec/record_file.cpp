@@ -64,7 +64,7 @@ void lookThrough(const Descriptor &descriptor, RecordFile &file)
 
 bool isNameOfRecordFile(std::string_view name)
 {
-    static const RE2 pattern(R"((?s).*\.[0-9]+\.(?:collector|kernel|program|thread))", RE2::Latin1);
+    static const RE2 pattern(R"((?s).*[-.][0-9]+\.(?:collector|kernel|program|thread))", RE2::Latin1);
     return RE2::FullMatch({name.data(), name.size()}, pattern);
 }
 

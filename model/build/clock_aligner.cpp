@@ -63,7 +63,7 @@ std::optional<Offsets> bestOffsets(const ClockEvidence &evidence, const RawColle
     if (violations == 0)
         return std::nullopt;
     const std::vector<OffsetBound> bounds = evidence.bounds();
-    const Offsets byCollectives = offsetsFromCollectives(collectives, evidence.operations(), extents.size());
+    const Offsets byCollectives = offsetsFromCollectives(collectives, evidence.operations(), evidence.clocks());
     const Offsets byMessages = offsetsFromBounds(bounds, extents.size());
     std::optional<Offsets> best;
     std::size_t toBeat = violations / 2 + 1;
@@ -78,6 +78,14 @@ std::optional<Offsets> bestOffsets(const ClockEvidence &evidence, const RawColle
         }
     }
     return best;
+}
+
+std::vector<TimeExtent> extentsOfClocks(std::span<const TimeExtent> ofProcesses, std::span<const ProcessId> clocks)
+{
+    std::vector<TimeExtent> extents(clocks.size());
+    for (std::size_t process = 0; process < clocks.size(); ++process)
+        extents[clocks[process]].merge(ofProcesses[process]);
+    return extents;
 }
 
 void reportShift(const Arrangement &arrangement, const Trace &trace, ProblemLog &problems)
@@ -97,20 +105,23 @@ void reportShift(const Arrangement &arrangement, const Trace &trace, ProblemLog 
 void alignClocks(Clocks clocks, const RawCollectives &collectives, std::span<const TimeExtent> extents,
                  const Arrangement &arrangement, ProblemLog &problems, Trace &trace)
 {
+    if (std::ranges::all_of(arrangement.clocks, [](ProcessId clock) { return clock == 0; }))
+        return;
     ClockEvidence evidence(collectives, arrangement, trace);
     Offsets offsets(trace.processes.size());
     if (evidence.violations(offsets) == 0)
         return;
     evidence.dropDoubtfulFlows();
     if (clocks == Clocks::Aligned) {
-        std::optional<Offsets> best = bestOffsets(evidence, collectives, extents);
+        const std::vector<TimeExtent> ofClocks = extentsOfClocks(extents, arrangement.clocks);
+        std::optional<Offsets> best = bestOffsets(evidence, collectives, ofClocks);
         // Wrongly matched collectives must not outvote the messages.
         if (!best && evidence.dropAssumedCollectives())
-            best = bestOffsets(evidence, collectives, extents);
+            best = bestOffsets(evidence, collectives, ofClocks);
         offsets = best.value_or(offsets);
     }
     for (std::size_t process = 0; process < offsets.size(); ++process)
-        trace.processes[process].clockOffset = offsets[process];
+        trace.processes[process].clockOffset = offsets[arrangement.clocks[process]];
     reportShift(arrangement, trace, problems);
 
     std::vector<LaneProblem> left(trace.lanes.size(), LaneProblem(clockViolation));

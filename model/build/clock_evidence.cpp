@@ -9,7 +9,7 @@ namespace wideshot {
 
 namespace {
 
-// A message between two processes.
+// A message between two clocks.
 struct Crossing
 {
     ProcessId from = 0;
@@ -43,11 +43,15 @@ ClockEvidence::ClockEvidence(const RawCollectives &collectives, const Arrangemen
     const auto receivesNothing = [](const RawCollectives::Part &part) { return part.bytesReceived == 0; };
     for (const RawCollectives::Operation &operation : collectives.operations) {
         const Collective &collective = operation.collective;
-        if (!operation.isSure)
+        const auto parts = collectives.partsOf(operation);
+        const auto hasFirstClock = [&](const RawCollectives::Part &part) {
+            return arrangement.clocks[part.process] == arrangement.clocks[parts[0].process];
+        };
+        if (!operation.isSure || std::ranges::all_of(parts, hasFirstClock))
             continue;
         if (collective.kind == CollectiveKind::Barrier ||
             (collective.kind == CollectiveKind::AllToAll && !(collective.name && isUneven[*collective.name]) &&
-             std::ranges::none_of(collectives.partsOf(operation), receivesNothing)))
+             std::ranges::none_of(parts, receivesNothing)))
             m_operations.push_back(&operation);
     }
 }
@@ -105,12 +109,12 @@ template <typename Visit>
 void ClockEvidence::forEachCrossing(Visit &&visit) const
 {
     for (LaneId id = 0; id < m_trace.lanes.size(); ++id) {
-        const ProcessId from = m_trace.lanes[id].process;
+        const ProcessId from = clocks()[m_trace.lanes[id].process];
         const Sends &sends = m_trace.lanes[id].sends;
         const std::vector<bool> &isDropped = m_isDropped[id];
         sends.peers.forEach(0, sends.peers.size(), [&](std::size_t position, std::int64_t peer) {
             const auto receiver = static_cast<LaneId>(peer);
-            const ProcessId to = m_trace.lanes[receiver].process;
+            const ProcessId to = clocks()[m_trace.lanes[receiver].process];
             const bool hasOneClock =
                 to == from || m_arrangement.details[static_cast<std::size_t>(sends.details[position])].isTransfer();
             if (!hasOneClock && (isDropped.empty() || !isDropped[position]))
@@ -126,8 +130,8 @@ void ClockEvidence::forEach(const Offsets &offsets, absl::FunctionRef<void(const
         visit(Precedence{slack, message.receiver, message.receiveTime});
     });
     using Part = RawCollectives::Part;
-    const auto beginOf = [&](const Part &part) { return part.begin + offsets[part.process]; };
-    const auto endOf = [&](const Part &part) { return part.end + offsets[part.process]; };
+    const auto beginOf = [&](const Part &part) { return part.begin + offsets[clocks()[part.process]]; };
+    const auto endOf = [&](const Part &part) { return part.end + offsets[clocks()[part.process]]; };
     for (const RawCollectives::Operation *operation : m_operations) {
         const auto parts = m_collectives.partsOf(*operation);
         const Part &firstOut = *std::ranges::min_element(parts, {}, endOf);

@@ -34,6 +34,7 @@ public:
 
     [[nodiscard]] std::vector<OffsetBound> bounds() const;
     [[nodiscard]] const Operations &operations() const { return m_operations; }
+    [[nodiscard]] std::span<const ProcessId> clocks() const { return m_arrangement.clocks; }
 
 private:
     template <typename Visit>

@@ -6,8 +6,10 @@
 namespace wideshot {
 
 Offsets offsetsFromCollectives(const RawCollectives &collectives, const Operations &operations,
-                               std::size_t processCount)
+                               std::span<const ProcessId> clocks)
 {
+    const std::size_t processCount = clocks.size();
+    const auto clockOf = [&](const RawCollectives::Part &part) { return clocks[part.process]; };
     struct Samples
     {
         std::pair<ProcessId, bool> reference{std::numeric_limits<ProcessId>::max(), true}; // and if from barriers
@@ -16,13 +18,16 @@ Offsets offsetsFromCollectives(const RawCollectives &collectives, const Operatio
     std::vector<Samples> samples(processCount);
     for (const RawCollectives::Operation *operation : operations) {
         const auto parts = collectives.partsOf(*operation);
-        const std::pair reference(parts[0].process, operation->collective.kind == CollectiveKind::Barrier);
-        for (const RawCollectives::Part &part : parts.subspan(1)) {
-            Samples &own = samples[part.process];
+        const RawCollectives::Part &lowest = *std::ranges::min_element(parts, {}, clockOf);
+        const std::pair reference(clockOf(lowest), operation->collective.kind == CollectiveKind::Barrier);
+        for (const RawCollectives::Part &part : parts) {
+            if (clockOf(part) == reference.first)
+                continue;
+            Samples &own = samples[clockOf(part)];
             if (reference < own.reference)
                 own = {reference};
             if (reference == own.reference)
-                own.differences.push_back(parts[0].end - part.end);
+                own.differences.push_back(lowest.end - part.end);
         }
     }
 

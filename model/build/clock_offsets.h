@@ -8,7 +8,8 @@
 // Estimates of what to add to each process's times so that its clock agrees with the others'.
 namespace wideshot {
 
-using Offsets = std::vector<Time>; // by process
+// By process. Of processes that share a clock, the first stands for all.
+using Offsets = std::vector<Time>;
 using Operations = std::vector<const RawCollectives::Operation *>;
 
 // No message may arrive before it is sent, so: offset[to] - offset[from] >= least.
@@ -20,9 +21,9 @@ struct OffsetBound
 };
 
 // For each process, the median difference between its ends of the N x N operations, or else of the barriers, and those
-// of the lowest process that shares some with it.
+// of the lowest process that shares some with it. `clocks` is as Arrangement has it.
 [[nodiscard]] Offsets offsetsFromCollectives(const RawCollectives &collectives, const Operations &operations,
-                                             std::size_t processCount);
+                                             std::span<const ProcessId> clocks);
 
 // Moves each process as little as the messages to and from one already placed allow, or halfway where they conflict.
 // `bounds` has one entry for each ordered pair, sorted.
