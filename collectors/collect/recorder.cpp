@@ -78,7 +78,8 @@ void Recorder::writeFacts(const Options &options)
 {
     utsname system{};
     uname(&system);
-    const std::string boot = bootId();
+    std::error_code unknown;
+    const std::string boot = bootId() + ' ' + std::filesystem::read_symlink("/proc/self/ns/net", unknown).string();
     const std::uint64_t now = clockTime();
     m_writer.write<Record::Host>(now, clockTime(CLOCK_REALTIME), hostName(), boot);
     if (!options.watchesHost)
@@ -174,6 +175,8 @@ void Recorder::close(std::string_view fact, std::string_view value, bool isStopp
     trimAbandonedFiles(*m_folder, m_settings->collector);
     tellLosses();
     m_writer.write<Record::Fact>(clockTime(), fact, value);
+    if (isStopped)
+        m_writer.halt(wsrec::Halt::Stopped);
     m_writer.close();
     m_settings->allowance.isStopped = isStopped;
     tellOutcome(*m_folder, *m_limit, isStopped);

@@ -67,7 +67,7 @@ constexpr std::array<std::uint8_t, 10> syncStart{0x03, 0x00, 0xD7, 0xD3, 0xD3, 0
 enum class Record : std::uint8_t {
     Sync, // the rest of syncStart; the time; its checkOfTime(). Records after it name their Lane again
 
-    Host,   // CLOCK_REALTIME at this record's time; the host's name; its boot id
+    Host,   // CLOCK_REALTIME at this record's time; the host's name; its boot id, a space and its network namespace
     Fact,   // name; value
     Notice, // NoticeKind; how many things it concerns; what happened, as a sentence
     Task,   // pid; tid; its name, which may be given again
