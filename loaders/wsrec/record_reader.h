@@ -147,7 +147,7 @@ struct Opening
         Time time = 0;
         std::uint64_t realTime = 0;
         std::string name;
-        std::string bootId;
+        std::string bootId; // and the network namespace
     };
 
     std::optional<Time> start;

@@ -86,8 +86,10 @@ Collector &Roster::addCollector(const RecordFile &file, const Opening &opening)
 
 Host &Roster::host(const Opening::HostRecord &record, const RecordFile &file)
 {
-    const std::string clock = record.bootId.empty() ? "host " + record.name : record.bootId;
-    Host *&known = m_hostsByClockAndName[{clock, record.name}];
+    const std::string clock =
+        record.bootId.empty() ? "host " + record.name : record.bootId.substr(0, record.bootId.find(' '));
+    // Each network namespace has interfaces of its own.
+    Host *&known = m_hostsByIdAndName[{record.bootId, record.name}];
     if (known != nullptr)
         return *known;
     const auto [entry, isNew] = m_clockOffsets.try_emplace(clock);
@@ -100,7 +102,10 @@ Host &Roster::host(const Opening::HostRecord &record, const RecordFile &file)
         }
         entry->second = start - record.time;
     }
-    known = &m_hosts.emplace_back(Host{record.name, clock, entry->second, m_hosts.size()});
+    const std::string name = record.name.empty() ? "host" : record.name;
+    const int use = ++m_namesakes[name];
+    known = &m_hosts.emplace_back(
+        Host{record.name, use == 1 ? name : fmt::format("{} ({})", name, use), clock, entry->second, m_hosts.size()});
     return *known;
 }
 
@@ -220,7 +225,7 @@ Series &Roster::series(Collector &collector, const CounterDefinition &definition
     } else if (process != nullptr) {
         writer.process = process->raw;
     } else {
-        writer.owner = collector.host->name.empty() ? "host" : collector.host->name;
+        writer.owner = collector.host->label;
         writer.clock = collector.host->clock;
     }
     return series;

@@ -44,6 +44,7 @@ struct Track
 struct Host
 {
     std::string name;
+    std::string label; // unique
     std::string clock;
     Time offset = 0; // from its CLOCK_MONOTONIC to the run's times
     std::size_t number = 0;
@@ -151,7 +152,8 @@ private:
     SourceWriter &m_source;
     std::mutex m_mutex;
     std::deque<Host> m_hosts;
-    absl::flat_hash_map<std::pair<std::string, std::string>, Host *> m_hostsByClockAndName;
+    absl::flat_hash_map<std::pair<std::string, std::string>, Host *> m_hostsByIdAndName;
+    absl::flat_hash_map<std::string, int> m_namesakes;
     absl::flat_hash_map<std::string, Time> m_clockOffsets;
     std::optional<Time> m_start; // of the first host
     absl::node_hash_map<std::uint64_t, Collector> m_collectors;
