@@ -19,8 +19,8 @@ bool isOfSameBuild(Dwfl_Module *module, int descriptor)
     const int size = dwfl_module_build_id(module, &wanted, &place);
     Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, nullptr);
     const void *found = nullptr;
-    const bool isSame = size > 0 && elf != nullptr && dwelf_elf_gnu_build_id(elf, &found) == size
-                        && std::memcmp(wanted, found, size) == 0;
+    const bool isSame = size > 0 && elf != nullptr && dwelf_elf_gnu_build_id(elf, &found) == size &&
+                        std::memcmp(wanted, found, size) == 0;
     elf_end(elf);
     return isSame;
 }

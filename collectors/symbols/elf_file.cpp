@@ -32,36 +32,57 @@ auto obscurityOf(std::string_view symbol)
     return std::tuple(plain.find_first_not_of('_'), isOldVersion, plain.size(), plain);
 }
 
-// Whether `name` is a demangled name less its parameters, and less the return type that a template's has.
-bool isShortFormOf(std::string_view name, std::string_view full)
+// `ns::solve<int>` for `void ns::solve<int>(char) const`.
+std::string_view withoutSignature(std::string_view full)
 {
-    for (std::size_t at = full.find(name); at != std::string_view::npos; at = full.find(name, at + 1)) {
-        const std::string_view before = full.substr(0, at);
-        const std::string_view after = full.substr(at + name.size());
-        const bool beginsName = before.empty() || before == "(anonymous namespace)::"
-                                || (before.ends_with(' ') && before.find('(') == std::string_view::npos
-                                    && std::ranges::count(before, '<') == std::ranges::count(before, '>'));
-        // A lambda or a local class has `)::` after the name of the function that holds it.
-        const std::size_t parameters = after.starts_with('<') ? after.find(">(") + 1
-                                       : after.starts_with("[abi:") ? after.find("](") + 1
-                                                                    : 0;
-        if (beginsName && after.substr(parameters).starts_with('(')
-            && after.find(")::", after.starts_with("((") ? after.find(")::") + 1 : 0) == std::string_view::npos)
-            return true;
+    int depth = 0;
+    for (std::size_t at = full.rfind(')'); at != std::string_view::npos; --at) {
+        depth += int{full[at] == ')'} - int{full[at] == '('};
+        if (depth == 0) {
+            full = full.substr(0, at);
+            break;
+        }
     }
-    return false;
+    // Only a template's name has its return type before it.
+    for (std::size_t at = full.size(); full.ends_with('>') && at-- > 0;) {
+        depth += int{full[at] == '>' || full[at] == ')'} - int{full[at] == '<' || full[at] == '('};
+        if (depth == 0 && full[at] == ' ')
+            return full.substr(at + 1);
+    }
+    return full;
+}
+
+bool isShortFormOf(std::string_view name, std::string full)
+{
+    constexpr std::string_view unnamed = "(anonymous namespace)::";
+    for (std::size_t at = 0; (at = full.find(unnamed, at)) != std::string::npos;)
+        full.erase(at, unnamed.size());
+    const std::string_view plain = withoutSignature(full);
+    if (full == name || plain == name)
+        return true;
+    if (!plain.starts_with(name))
+        return false;
+    // A template's arguments and an ABI tag may be left out.
+    const std::string_view rest = plain.substr(name.size());
+    int depth = 0;
+    return std::ranges::all_of(rest, [&depth](char letter) {
+        depth += int{letter == '<' || letter == '['};
+        const bool isEnclosed = depth > 0;
+        depth -= int{letter == '>' || letter == ']'};
+        return isEnclosed;
+    });
 }
 
 bool hasFunctionName(std::string_view symbol, std::string_view name)
 {
     symbol = withoutVersion(symbol);
-    // The cold part of a function is jumped to, and not called. Its other copies, such as `.isra.0`, are called.
     if (symbol == name)
         return true;
+    // These are pieces of a function, and not copies that are called in its place.
     if (symbol.find(".cold") != std::string_view::npos || symbol.find(".part.") != std::string_view::npos)
         return false;
-    symbol = symbol.substr(0, symbol.find('.'));
-    if (!symbol.starts_with("_Z"))
+    symbol = originalOf(symbol);
+    if (!symbol.starts_with("_Z") || symbol == name)
         return symbol == name;
     const std::string full = demangled(symbol);
     return full == name || isShortFormOf(name, full);
@@ -69,10 +90,7 @@ bool hasFunctionName(std::string_view symbol, std::string_view name)
 
 } // namespace
 
-ElfFile::ElfFile()
-    : m_session(dwfl_begin(&localFileCallbacks))
-{
-}
+ElfFile::ElfFile() : m_session(dwfl_begin(&localFileCallbacks)) {}
 
 ElfFile::~ElfFile()
 {
@@ -91,24 +109,18 @@ std::unique_ptr<ElfFile> ElfFile::open(const std::string &path)
     return file->readSegments() ? std::move(file) : nullptr;
 }
 
-std::unique_ptr<ElfFile> ElfFile::open(std::span<char> image)
-{
-    std::unique_ptr<ElfFile> file(new ElfFile);
-    file->m_module = dwfl_report_offline_memory(file->m_session, "", "", image.data(), image.size());
-    return file->readSegments() ? std::move(file) : nullptr;
-}
-
 bool ElfFile::readSegments()
 {
     if (m_module == nullptr || dwfl_report_end(m_session, nullptr, nullptr) != 0)
         return false;
-    Elf *elf = dwfl_module_getelf(m_module, &m_bias);
+    Dwarf_Addr bias = 0; // none, as the module was reported at 0
+    m_elf = dwfl_module_getelf(m_module, &bias);
     std::size_t count = 0;
-    if (elf == nullptr || elf_getphdrnum(elf, &count) != 0)
+    if (m_elf == nullptr || elf_getphdrnum(m_elf, &count) != 0)
         return false;
     for (std::size_t index = 0; index < count; ++index) {
         GElf_Phdr header;
-        if (gelf_getphdr(elf, static_cast<int>(index), &header) != nullptr && header.p_type == PT_LOAD)
+        if (gelf_getphdr(m_elf, static_cast<int>(index), &header) != nullptr && header.p_type == PT_LOAD)
             m_segments.push_back({header.p_vaddr, header.p_offset, header.p_filesz});
     }
     return true;
@@ -128,7 +140,7 @@ const std::vector<ElfFile::Function> &ElfFile::functions()
         if (name == nullptr || *name == '\0' || section == SHN_UNDEF)
             continue;
         if (const int type = GELF_ST_TYPE(symbol.st_info); type == STT_FUNC || type == STT_GNU_IFUNC)
-            all.push_back({address - m_bias, symbol.st_size, name, type == STT_GNU_IFUNC});
+            all.push_back({address, symbol.st_size, name, type == STT_GNU_IFUNC});
     }
     std::ranges::sort(all, [](const Function &one, const Function &other) {
         return one.address != other.address ? one.address < other.address
@@ -162,7 +174,7 @@ std::vector<ElfFile::Function> ElfFile::functionsNamed(std::string_view name)
 
 std::optional<ElfFile::SourceLine> ElfFile::sourceLineAt(std::uint64_t address)
 {
-    Dwfl_Line *entry = dwfl_module_getsrc(m_module, address + m_bias);
+    Dwfl_Line *entry = dwfl_module_getsrc(m_module, address);
     int line = 0;
     const char *file = entry != nullptr ? dwfl_lineinfo(entry, nullptr, &line, nullptr, nullptr, nullptr) : nullptr;
     if (file == nullptr)
@@ -186,6 +198,13 @@ std::optional<std::uint64_t> ElfFile::offsetOfAddress(std::uint64_t address) con
             return address - segment.address + segment.offset;
     }
     return std::nullopt;
+}
+
+std::string_view originalOf(std::string_view symbol)
+{
+    for (const std::string_view suffix : {".cold", ".constprop.", ".isra.", ".llvm.", ".lto_priv."})
+        symbol = symbol.substr(0, symbol.find(suffix));
+    return symbol;
 }
 
 std::string demangled(std::string_view symbol)

@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 struct Dwfl;
+struct Elf;
 struct Dwfl_Module;
 
 namespace wideshot {
@@ -36,8 +36,6 @@ public:
 
     // Null if it cannot be read, or is no ELF file.
     [[nodiscard]] static std::unique_ptr<ElfFile> open(const std::string &path);
-    // Of an image that outlives it, such as the vDSO.
-    [[nodiscard]] static std::unique_ptr<ElfFile> open(std::span<char> image);
     ~ElfFile();
     ElfFile(const ElfFile &) = delete;
     ElfFile &operator=(const ElfFile &) = delete;
@@ -52,6 +50,7 @@ public:
     [[nodiscard]] std::optional<std::uint64_t> addressAtOffset(std::uint64_t offset) const;
     [[nodiscard]] std::optional<std::uint64_t> offsetOfAddress(std::uint64_t address) const;
     [[nodiscard]] Dwfl_Module *module() const { return m_module; }
+    [[nodiscard]] Elf *elf() const { return m_elf; }
 
 private:
     struct Segment
@@ -67,11 +66,13 @@ private:
 
     Dwfl *m_session = nullptr;
     Dwfl_Module *m_module = nullptr;
-    std::uint64_t m_bias = 0; // of the module's addresses against the file's
+    Elf *m_elf = nullptr;
     std::vector<Segment> m_segments;
     std::optional<std::vector<Function>> m_functions; // by address, and then the most public name first
 };
 
+// `solve` for `solve.isra.0` and `solve.cold`, which the compiler made of it.
+[[nodiscard]] std::string_view originalOf(std::string_view symbol);
 // `ns::solve(int)` for `_ZN2ns5solveEi`, and `memcpy` for `memcpy@@GLIBC_2.14`.
 [[nodiscard]] std::string demangled(std::string_view symbol);
 

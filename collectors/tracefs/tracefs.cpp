@@ -26,7 +26,7 @@ int detachedMount()
     if (context < 0)
         return -1;
     const long mount = syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) == 0
-                           ? syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY)
+                           ? syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, 0)
                            : -1;
     close(context);
     return static_cast<int>(mount);
@@ -62,7 +62,7 @@ std::string readTracefsFile(const std::string &name)
 {
     std::ostringstream text;
     if (obstacle().empty())
-        text << std::ifstream(tracefsRoot().path + '/' + name).rdbuf();
+        text << std::ifstream(pathOf(name)).rdbuf();
     return std::move(text).str();
 }
 
@@ -91,6 +91,11 @@ std::optional<std::uint64_t> idOf(std::string_view tracepoint)
 std::string formatOf(std::string_view tracepoint)
 {
     return readEventFile(tracepoint, "format");
+}
+
+std::string pathOf(std::string_view name)
+{
+    return obstacle().empty() ? tracefsRoot().path + '/' + std::string(name) : "";
 }
 
 std::vector<std::string> tracepoints()

@@ -17,6 +17,8 @@ namespace wideshot::tracefs {
 [[nodiscard]] std::optional<std::uint64_t> idOf(std::string_view tracepoint);
 // The description of its fields, for libtraceevent. Empty if there is none.
 [[nodiscard]] std::string formatOf(std::string_view tracepoint);
+// Of a file such as `uprobe_events`, for this process.
+[[nodiscard]] std::string pathOf(std::string_view name);
 // Sorted.
 [[nodiscard]] std::vector<std::string> tracepoints();
 

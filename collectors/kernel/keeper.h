@@ -1,0 +1,15 @@
+#pragma once
+
+#include "collectors/control/descriptor.h"
+
+#include <functional>
+#include <vector>
+
+namespace wideshot::tracing {
+
+// Starts a process that holds copies of `descriptors` until the one that is returned is closed, as it also is when the
+// collector is killed. It then calls `cleanUp`, which may do only what a signal handler may, and ends. So it is that
+// process which waits for the kernel to let go of each tracepoint. It has no output, and wait() does not see it.
+[[nodiscard]] UniqueDescriptor startKeeper(std::vector<int> descriptors, const std::function<void()> &cleanUp);
+
+} // namespace wideshot::tracing
