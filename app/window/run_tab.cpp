@@ -1,14 +1,16 @@
 #include "app/window/run_tab.h"
 
 #include "app/window/appearance.h"
-#include "app/window/kept_place.h"
+
 #include "app/window/notices.h"
 #include "app/window/run_view.h"
 #include "app/window/settings.h"
 #include "loaders/open_run.h"
 #include "model/text.h"
 #include "resources/demo_run.h"
+#include "views/common/kept_place.h"
 #include "views/common/qt_text.h"
+#include "views/common/succession.h"
 #include "views/common/viewport.h"
 #include "views/panel/discard.h"
 
@@ -141,8 +143,11 @@ void RunTab::present(Loaded loaded)
     m_request.clocks = loaded.clocks;
     m_request.scope = nullptr;
     loaded.state.title = m_title;
-    if (m_viewport)
-        keepPlace(loaded.state, m_viewport->state());
+    if (m_viewport) {
+        const Succession succession(m_viewport->trace(), *loaded.state.trace);
+        keepPlace(loaded.state, m_viewport->state(), succession);
+        keepLegend(loaded.state, m_viewport->state(), succession);
+    }
     auto viewport = std::make_unique<Viewport>(std::move(loaded.state));
     viewport->setTheme(m_services.appearance.theme());
     auto view = std::make_unique<RunView>(*viewport, m_services.exporter);

@@ -193,7 +193,7 @@ PictureMaker BreakdownPanel::pictureMaker()
                                .rows = lines->table(0, lines->count()),
                                .bars = m_chart->shownBars(),
                                .span = m_chart->canvas().span()};
-    return [state = viewport().state(), scene](QSize size, qreal /*pixelRatio*/) {
+    return [state = m_tree->shownState(), scene](QSize size, qreal /*pixelRatio*/) {
         return breakdownScenePicture(state, scene, size);
     };
 }

@@ -21,8 +21,8 @@ std::shared_ptr<const Table> tableOfInterval(const ChosenInterval &chosen, Break
 
 IntervalTables::IntervalTables(Viewport &viewport) : TablePanel(viewport, tr("Tables of the Interval"))
 {
-    disconnect(&viewport, &Viewport::scopeChanged, this, nullptr); // it follows the tree
-    hideNotes();                                                   // which has the same
+    ignoreViewport(); // it follows the tree
+    hideNotes();      // which has the same
     filter().setMaximumWidth(130);
     for (const std::string key : {"name", "characteristic"}) {
         const auto explain = [key](const std::vector<TableColumn> &columns, const TableRow &row) {

@@ -56,9 +56,12 @@ void IntervalTree::addBars()
 
 TablePanel::Query IntervalTree::query(const Scope &scope)
 {
-    if (!m_wanted || m_wanted->scope() != scope)
+    if (!m_wanted || m_wanted->scope() != scope || m_wanted->trace() != viewport().state().trace)
         discard(std::exchange(m_wanted, std::make_shared<ScopedBreakdown>(viewport().state().trace, scope)));
     return [source = m_wanted](const std::stop_token &stop) {
+        // By the time of a second refresh, the run would have grown again.
+        if (source->trace()->isGrowing)
+            source->findIdealTime(stop);
         return TableContent{std::make_shared<IntervalRows>(source, stop)};
     };
 }
@@ -147,7 +150,8 @@ void IntervalTree::leadToLane(LaneId lane, bool reveals)
 {
     if (viewport().trace().stateCount == 0)
         return;
-    viewport().scrollToLane(lane);
+    if (const std::optional<LaneId> present = sinceShown().lane(lane))
+        viewport().scrollToLane(*present);
     const TableRow *current = view().pager().currentRow();
     TableRow row{.subject = current != nullptr ? current->subject : RowSubject()};
     row.subject.lane = lane;
@@ -156,9 +160,9 @@ void IntervalTree::leadToLane(LaneId lane, bool reveals)
 
 void IntervalTree::followSelection()
 {
-    if (const auto *selected = std::get_if<State>(&viewport().state().selection);
+    if (const auto *selected = std::get_if<State>(&shownState().selection);
         selected && hasWholeTrace(viewport().trace())) {
-        const bool isOnGpu = viewport().trace().lanes[selected->lane].kind == LaneKind::Stream;
+        const bool isOnGpu = shownState().trace->lanes[selected->lane].kind == LaneKind::Stream;
         view().pager().seek([state = *selected, isOnGpu](const RowSubject &row) {
             return row.name == state.name && (isOnGpu ? !row.path : row.path == state.path);
         });

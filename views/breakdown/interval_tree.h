@@ -19,6 +19,7 @@ public:
     // That of the current row, or else the first.
     [[nodiscard]] const ChosenInterval &chosen() const { return m_chosen; }
     void choose(IntervalId interval);
+    using ScopePanel::shownState;
     // Selects the worst instance of the chosen interval on one lane, or shows it.
     void leadToLane(LaneId lane, bool reveals);
 

@@ -18,7 +18,7 @@ ProcessChart::ProcessChart(Viewport &viewport, std::function<PictureMaker()> pic
     : ChartPanel(viewport, tr("Chart per Process")), m_picture(std::move(picture)),
       m_canvas(new ProcessCanvas(viewport)), m_characteristics(new QComboBox), m_sorts(new QCheckBox(tr("Sort")))
 {
-    disconnect(&viewport, &Viewport::scopeChanged, this, nullptr); // it follows the tree
+    ignoreViewport(); // it follows the tree
     setCanvas(m_canvas);
     addCharacteristics();
     m_sorts->setToolTip(tr("Puts the largest first"));

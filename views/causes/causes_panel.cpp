@@ -100,7 +100,7 @@ QString CausesPanel::emptyReason() const
 {
     if (m_pages->checkedId() == criticalPathPage)
         return tr("The critical path does not pass through these lanes in this range.");
-    const Waits *waits = finishedWaitsOf(viewport().trace());
+    const Waits *waits = finishedWaitsOf(*shownState().trace);
     return waits != nullptr && waits->ofAllKinds() != Knowledge::Whole
                ? tr("No wait states were found here, but the file does not tell them all.")
                : tr("No call waited for another in this range.");
@@ -118,12 +118,13 @@ void CausesPanel::lead(const TableRow &row, Lead how)
     const LaneId lane = *row.subject.lane;
     const TimeRange range = *row.subject.range;
     if (how == Lead::Reveal) {
-        viewport().revealRange(range, {});
-        viewport().scrollToLane(lane);
+        viewport().revealRange(sinceShown().range(range), {});
+        if (const std::optional<LaneId> present = sinceShown().lane(lane))
+            viewport().scrollToLane(*present);
     }
     // The range of a delay is all since the two lanes were in step, and holds other names too.
     leadTo(
-        [trace = viewport().state().trace, lane, range, name = row.subject.name](const std::stop_token &) {
+        [trace = shownState().trace, lane, range, name = row.subject.name](const std::stop_token &) {
             const std::optional<State> state =
                 longestState(*trace, {range, {lane}}, [&](PathId path) { return trace->paths[path].name == name; });
             return state ? Selection(*state) : Selection();
@@ -133,7 +134,7 @@ void CausesPanel::lead(const TableRow &row, Lead how)
 
 void CausesPanel::followSelection()
 {
-    const auto *selected = std::get_if<State>(&viewport().state().selection);
+    const auto *selected = std::get_if<State>(&shownState().selection);
     if (selected == nullptr || m_pages->checkedId() == static_cast<int>(WaitsBy::Kind))
         return;
     // On the other pages, a row's lane is only that of its worst instance.

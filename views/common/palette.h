@@ -28,6 +28,7 @@ class Palette
 public:
     Palette(std::shared_ptr<const Trace> trace, bool isDark, std::map<NameId, NameStyle> styles = {});
 
+    [[nodiscard]] const Trace &trace() const { return *m_trace; }
     [[nodiscard]] QRgb colour(NameId name) const { return m_colours[name]; }
     // Before the palette is shared: makes a name look as it does in another run. Its group stays.
     void setShade(NameId name, QRgb shade) { m_colours[name] = shade; }

@@ -33,4 +33,9 @@ std::optional<Event> eventOf(const Trace &trace, const Selection &selection)
     return std::nullopt;
 }
 
+bool isStillRunning(const Trace &trace, const State &state)
+{
+    return trace.isGrowing && state.end == trace.duration;
+}
+
 } // namespace wideshot

@@ -10,4 +10,7 @@ namespace wideshot {
 // The enter of a state, an instant, or the send of a message.
 [[nodiscard]] std::optional<Event> eventOf(const Trace &trace, const Selection &selection);
 
+// Whether it was open when a growing trace was taken.
+[[nodiscard]] bool isStillRunning(const Trace &trace, const State &state);
+
 } // namespace wideshot

@@ -1,6 +1,8 @@
 #include "views/common/viewport.h"
 
+#include "views/common/kept_place.h"
 #include "views/common/selected_event.h"
+#include "views/common/succession.h"
 
 #include <QPaintDevice>
 
@@ -54,7 +56,9 @@ bool assign(Value &target, Value value)
 
 } // namespace
 
-Viewport::Viewport(ViewState state, QObject *parent) : QObject(parent), m_state(std::move(state))
+Viewport::Viewport(ViewState state, QObject *parent)
+    : QObject(parent), m_state(std::move(state)),
+      m_isFollowing(trace().isGrowing && m_state.visible.end >= trace().range().end)
 {
     m_state.visible = withinRun(m_state.visible);
 }
@@ -73,10 +77,55 @@ TimeRange Viewport::withinRun(TimeRange range) const
     return {begin, begin + length};
 }
 
+TimeRange Viewport::followedRange() const
+{
+    return m_showsWhole ? extent() : withinRun({extent().end - m_state.visible.length(), extent().end});
+}
+
+void Viewport::advance(ViewState later)
+{
+    m_showsWhole = m_showsWhole || m_state.visible == extent();
+    const ViewState earlier = std::exchange(m_state, std::move(later));
+    const Succession succession(*earlier.trace, trace());
+    keepPlace(m_state, earlier, succession);
+    // During a gesture, what lies under the pointer must stay there.
+    m_state.visible = m_isFollowing && !m_gestureStart ? followedRange() : withinRun(m_state.visible);
+
+    for (std::vector<TimeRange> *history : {&m_undo, &m_redo}) {
+        for (TimeRange &range : *history)
+            range = succession.range(range);
+    }
+    if (m_gestureStart)
+        m_gestureStart = succession.range(*m_gestureStart);
+    if (m_hoverTime)
+        m_hoverTime = succession.time(*m_hoverTime);
+    m_hoverName = succession.name(m_hoverName);
+
+    Q_EMIT traceChanged(succession);
+    if (m_state.selection.index() != earlier.selection.index())
+        Q_EMIT selectionChanged();
+    if (!trace().isGrowing)
+        setFollowing(false);
+}
+
+void Viewport::setFollowing(bool follows)
+{
+    if (!assign(m_isFollowing, follows && trace().isGrowing))
+        return;
+    if (m_isFollowing) {
+        setSelection({});
+        setVisible(followedRange());
+    }
+    Q_EMIT followingChanged();
+}
+
 void Viewport::show(TimeRange range)
 {
     if (!assign(m_state.visible, range))
         return;
+    m_showsWhole = false;
+    if (range.end < extent().end)
+        setFollowing(false);
     Q_EMIT visibleChanged();
     if (!std::holds_alternative<Scope>(m_state.selection))
         Q_EMIT scopeChanged();
@@ -110,7 +159,7 @@ void Viewport::zoom(double factor, Time about)
     if (length == old.length() && factor != 1) // a small step must not be rounded away
         length += factor < 1 ? -1 : 1;
     length = withinRun({0, length}).length();
-    const Time lead = std::clamp(about, old.begin, old.end) - old.begin;
+    const Time lead = (m_isFollowing ? old.end : std::clamp(about, old.begin, old.end)) - old.begin;
     const Time begin = old.begin + lead - scaled(lead, static_cast<double>(length) / static_cast<double>(old.length()));
     setVisible(length == old.length() ? old : TimeRange{begin, saturatingAdd(begin, length)});
 }
@@ -190,6 +239,8 @@ void Viewport::setSelection(Selection selection)
         std::holds_alternative<Scope>(selection) || std::holds_alternative<Scope>(m_state.selection);
     if (!assign(m_state.selection, std::move(selection)))
         return;
+    if (!std::holds_alternative<std::monostate>(m_state.selection))
+        setFollowing(false);
     Q_EMIT selectionChanged();
     if (changesScope)
         Q_EMIT scopeChanged();
@@ -264,6 +315,7 @@ void Viewport::reveal(const Event &event)
 
 void Viewport::revealTime(Time time, std::optional<LaneId> lane)
 {
+    setFollowing(false);
     bringIntoSight({time, time});
     setHover(time);
     Q_EMIT revealed();
@@ -279,6 +331,7 @@ void Viewport::scrollToLane(LaneId lane)
 
 void Viewport::revealRange(TimeRange range, std::optional<LaneId> lane)
 {
+    setFollowing(false);
     setVisible(centredOn(range, std::max(scaled(range.length(), 3), shortestVisible)));
     Q_EMIT revealed();
     if (!lane)

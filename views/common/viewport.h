@@ -13,6 +13,8 @@ class QPaintDevice;
 
 namespace wideshot {
 
+class Succession;
+
 struct PointerPreferences
 {
     bool wheelZooms = false; // instead of scrolling
@@ -34,6 +36,14 @@ public:
     [[nodiscard]] TimeRange extent() const { return {0, std::max(m_sharedEnd, trace().range().end)}; }
     void extendTo(Time end);
 
+    // Takes a later trace of a growing run in place, and emits traceChanged() for all that this changes. Of `later`,
+    // the palette and the hits count, and the arrangement of lanes that are new; the rest is kept.
+    void advance(ViewState later);
+    // Whether the visible range keeps to the end of a growing run: all of it, or as much as it is zoomed to. Zooming
+    // then keeps the end in sight, and going elsewhere or selecting ends it.
+    [[nodiscard]] bool isFollowing() const { return m_isFollowing; }
+    void setFollowing(bool follows);
+
     // The visible range stays within the extent, and never gets shorter than a few nanoseconds.
     // Each change is one step of the history, but all between beginGesture() and endGesture() are one together.
     void setVisible(TimeRange range);
@@ -48,6 +58,7 @@ public:
     void endGesture();
     // Goes back to where the gesture began.
     void abortGesture();
+    [[nodiscard]] bool isInGesture() const { return m_gestureStart.has_value(); }
     [[nodiscard]] bool canUndoZoom() const;
     [[nodiscard]] bool canRedoZoom() const;
     void undoZoom();
@@ -98,6 +109,9 @@ public:
     void setPointerPreferences(PointerPreferences preferences) { m_pointerPreferences = preferences; }
 
 Q_SIGNALS:
+    // Ids and times of the earlier trace mean nothing in the new one.
+    void traceChanged(const wideshot::Succession &succession);
+    void followingChanged();
     void visibleChanged();
     void historyChanged();
     void selectionChanged();
@@ -119,6 +133,7 @@ Q_SIGNALS:
 
 private:
     [[nodiscard]] TimeRange withinRun(TimeRange range) const;
+    [[nodiscard]] TimeRange followedRange() const;
     void show(TimeRange range);
     void remember(TimeRange range);
     void travel(std::vector<TimeRange> &from, std::vector<TimeRange> &to);
@@ -127,6 +142,8 @@ private:
 
     ViewState m_state;
     Time m_sharedEnd = 0;
+    bool m_isFollowing;
+    bool m_showsWhole = false; // the visible range was the whole run when that last grew, and has not been moved
     std::vector<TimeRange> m_undo;
     std::vector<TimeRange> m_redo;
     std::optional<TimeRange> m_gestureStart;

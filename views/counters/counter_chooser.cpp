@@ -21,9 +21,10 @@ namespace wideshot {
 class CounterList final : public QAbstractListModel
 {
 public:
-    CounterList(Viewport &viewport, QObject *parent) : QAbstractListModel(parent), m_viewport(viewport)
+    CounterList(Viewport &viewport, QObject *parent)
+        : QAbstractListModel(parent), m_viewport(viewport), m_trace(viewport.state().trace)
     {
-        const std::vector<Counter> &counters = viewport.trace().counters;
+        const std::vector<Counter> &counters = m_trace->counters;
         for (const Counter &counter : counters) {
             if (m_entries.empty() || m_entries.back().first->name != counter.name)
                 m_entries.push_back({&counter, 0});
@@ -91,6 +92,7 @@ private:
     }
 
     Viewport &m_viewport;
+    std::shared_ptr<const Trace> m_trace; // of the entries
     std::vector<Entry> m_entries;
     absl::flat_hash_set<std::string> m_shown;
 };

@@ -16,12 +16,24 @@ CounterGraphs::CounterGraphs(Viewport &viewport, QWidget *parent)
     : QWidget(parent), m_viewport(viewport), m_nameCount(allGraphs(viewport.trace()).size()),
       m_button(new QToolButton(this))
 {
-    if (m_nameCount == 0) {
-        setMaximumHeight(0);
-        hide();
+    connect(&viewport, &Viewport::traceChanged, this, [this] {
+        m_nameCount = allGraphs(m_viewport.trace()).size();
+        if (m_canvas == nullptr && m_nameCount > 0) {
+            addCanvas();
+            show();
+        }
+    });
+    if (m_nameCount > 0) {
+        addCanvas();
         return;
     }
-    m_canvas = new GraphCanvas(viewport, this);
+    setMaximumHeight(0);
+    hide();
+}
+
+void CounterGraphs::addCanvas()
+{
+    m_canvas = new GraphCanvas(m_viewport, this);
     m_button->setAutoRaise(true);
     m_button->setFocusPolicy(Qt::TabFocus);
     m_button->setToolTip(tr("Choose which counters to graph"));

@@ -28,6 +28,7 @@ protected:
     void paintEvent(QPaintEvent *event) override;
 
 private:
+    void addCanvas();
     void followLayout();
 
     Viewport &m_viewport;

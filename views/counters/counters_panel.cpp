@@ -21,8 +21,10 @@ QString CountersPanel::emptyReason() const
 
 void CountersPanel::lead(const TableRow &row, Lead how)
 {
-    if (how == Lead::Reveal && row.subject.counter)
-        viewport().showGraphOf(*row.subject.counter);
+    if (how != Lead::Reveal || !row.subject.counter)
+        return;
+    if (const std::optional<CounterId> counter = sinceShown().counter(*row.subject.counter))
+        viewport().showGraphOf(*counter);
 }
 
 } // namespace wideshot

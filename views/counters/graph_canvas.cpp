@@ -1,6 +1,7 @@
 #include "views/counters/graph_canvas.h"
 
 #include "views/common/qt_text.h"
+#include "views/common/succession.h"
 #include "views/common/time_navigator.h"
 #include "views/common/viewport.h"
 
@@ -37,6 +38,7 @@ GraphCanvas::GraphCanvas(Viewport &viewport, QWidget *parent)
         if (m_pointer)
             followPointer();
     });
+    connect(&viewport, &Viewport::traceChanged, this, &GraphCanvas::followTrace);
     connect(&m_cache, &PlotCache::measured, this, &GraphCanvas::invalidate);
     connect(m_scrollBar, &QScrollBar::valueChanged, this, &GraphCanvas::invalidate);
     connect(m_navigator, &TimeNavigator::menuRequested, this, &GraphCanvas::showMenu);
@@ -49,6 +51,18 @@ GraphScene GraphCanvas::scene() const
 {
     const ViewState &state = m_viewport.state();
     return {state, *m_layout, m_viewport.axis(state.visible, *this), size(), m_scrollBar->value()};
+}
+
+void GraphCanvas::followTrace(const Succession &succession)
+{
+    m_cache.setTrace(m_viewport.state().trace,
+                     succession.from().counters.size() == succession.to().counters.size() && succession.keepsNumbers());
+    rebuildLayout();
+    if (isVisible())
+        m_cache.request(scene().requests());
+    m_awaitsPlots = m_cache.isBusy();
+    if (m_pointer)
+        followPointer();
 }
 
 void GraphCanvas::rebuildLayout()
@@ -79,6 +93,7 @@ void GraphCanvas::fitLayout()
 
 void GraphCanvas::invalidate()
 {
+    m_awaitsPlots = false;
     m_areGraphsStale = true;
     update();
 }
@@ -242,7 +257,7 @@ void GraphCanvas::showMenu(QPoint position)
 void GraphCanvas::redrawGraphs(const GraphScene &shown)
 {
     const QSize pixels = (QSizeF(size()) * devicePixelRatioF()).toSize();
-    if (m_graphs.size() == pixels && !m_areGraphsStale)
+    if (m_graphs.size() == pixels && (!m_areGraphsStale || m_awaitsPlots))
         return;
     if (m_graphs.size() != pixels)
         m_graphs = QPixmap(pixels);

@@ -12,6 +12,7 @@ class QScrollBar;
 
 namespace wideshot {
 
+class Succession;
 class TimeNavigator;
 class Viewport;
 
@@ -45,6 +46,7 @@ protected:
     void leaveEvent(QEvent *event) override;
 
 private:
+    void followTrace(const Succession &succession);
     void rebuildLayout();
     void fitLayout();
     void invalidate();
@@ -67,6 +69,7 @@ private:
     PlotPainter m_plotPainter;
     QPixmap m_graphs; // without what follows the pointer
     bool m_areGraphsStale = true;
+    bool m_awaitsPlots = false; // of a new snapshot, until which the picture of the last stays
     std::optional<QPoint> m_pointer;
     std::optional<TimeRange> m_draggedRange;
 };

@@ -2,8 +2,20 @@
 
 namespace wideshot {
 
+void PlotCache::setTrace(std::shared_ptr<const Trace> trace, bool keepsNumbers)
+{
+    m_trace = std::move(trace);
+    ++m_edition;
+    if (!keepsNumbers) {
+        m_job.cancel();
+        m_plots.clear();
+    }
+}
+
 void PlotCache::request(std::map<std::size_t, PlotRequest> wanted)
 {
+    for (auto &[row, request] : wanted)
+        request.edition = m_edition;
     std::erase_if(m_plots, [&](const auto &entry) {
         const auto found = wanted.find(entry.first);
         const PlotRequest &held = entry.second.request;

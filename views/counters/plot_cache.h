@@ -14,6 +14,8 @@ class PlotCache : public QObject
 public:
     explicit PlotCache(std::shared_ptr<const Trace> trace) : m_trace(std::move(trace)) {}
 
+    // The plots so far stand in, where the counters have kept their numbers.
+    void setTrace(std::shared_ptr<const Trace> trace, bool keepsNumbers);
     // By row.
     void request(std::map<std::size_t, PlotRequest> wanted);
     [[nodiscard]] const Plots &plots() const { return m_plots; }
@@ -25,6 +27,7 @@ Q_SIGNALS:
 
 private:
     std::shared_ptr<const Trace> m_trace;
+    std::uint64_t m_edition = 0;
     Plots m_plots;
     LatestJob m_job;
 };

@@ -17,7 +17,8 @@ struct PlotRequest
     std::vector<CounterId> series;
     Quantity quantity = Quantity::Value;
     TimeAxis axis;
-    int levels = 1; // the device pixels from the low end of the value axis to the high one
+    int levels = 1;            // the device pixels from the low end of the value axis to the high one
+    std::uint64_t edition = 0; // of the trace, which differs for each snapshot of a growing run
 
     [[nodiscard]] bool isCrowd() const { return series.size() > mostColouredSeries; }
     bool operator==(const PlotRequest &) const = default;

@@ -7,6 +7,7 @@
 #include "model/text.h"
 #include "views/causes/state_waits.h"
 #include "views/common/qt_text.h"
+#include "views/common/selected_event.h"
 #include "views/output/run_contents.h"
 
 #include <algorithm>
@@ -102,8 +103,9 @@ public:
         add("Exclusive",
             timeAndShare(static_cast<double>(exclusiveTime(m_trace, state)), static_cast<double>(state.duration())));
         add("Begin", exactMoment(state.begin));
-        add("End", exactMoment(state.end));
-        if (isRepaired(m_trace, state))
+        const bool isRunning = isStillRunning(m_trace, state);
+        add("End", isRunning ? "still running" : exactMoment(state.end));
+        if (!isRunning && isRepaired(m_trace, state))
             add("Repaired", "The file has no sound end for it, so the end is inferred.");
         addLane(state.lane);
         addName(state.name);

@@ -2,9 +2,11 @@
 
 #include "model/analysis/causes/waits.h"
 #include "views/common/qt_text.h"
+#include "views/common/succession.h"
 #include "views/common/viewport.h"
 
 #include <QMenu>
+#include <QScrollBar>
 #include <QTextBrowser>
 #include <QVBoxLayout>
 
@@ -86,38 +88,52 @@ DetailsPanel::DetailsPanel(Viewport &viewport) : Panel(viewport, tr("Details")),
             refreshSoon();
     });
     connect(&viewport, &Viewport::looksChanged, this, &DetailsPanel::refreshSoon);
-    connect(m_text, &QTextBrowser::anchorClicked, this,
-            [this](const QUrl &address) { this->viewport().reveal(m_links[address.path().toUInt()]); });
+    connect(m_text, &QTextBrowser::anchorClicked, this, [this](const QUrl &address) {
+        this->viewport().reveal(
+            Succession(*m_trace, this->viewport().trace()).selection(m_links[address.path().toUInt()]));
+    });
     connect(m_text, &QWidget::customContextMenuRequested, this, &DetailsPanel::showMenu);
 }
 
 void DetailsPanel::refresh()
 {
-    const ViewState &now = viewport().state();
-    const auto *selected = std::get_if<State>(&now.selection);
-    const bool lacksWaits = selected != nullptr && finishedWaitsOf(*now.trace) == nullptr &&
-                            now.trace->names[selected->name].category == Category::Communication;
-    job().start([now](const std::stop_token &stop) { return detailsOf(now, stop); },
-                [this, lacksWaits](Details details) {
-                    present(std::move(details));
-                    if (lacksWaits)
-                        refreshWithWaits();
-                });
+    // New text would take away what the user has marked in it.
+    if (!isCatchingUp() || !m_text->textCursor().hasSelection() || !viewport().trace().isGrowing)
+        describe(viewport().state(), isCatchingUp());
 }
 
-// In a large run they take a while, and the rest need not be held back for them.
-void DetailsPanel::refreshWithWaits()
+// In a large run the waits take a while, and at first the rest need not be held back for them.
+void DetailsPanel::describe(const ViewState &state, bool findsWaits)
 {
-    job().start([trace = viewport().state().trace](const std::stop_token &stop) { return &waitsOf(*trace, stop); },
-                [this](const Waits *) { refreshSoon(); });
+    const auto *selected = std::get_if<State>(&state.selection);
+    const bool lacksWaits = selected != nullptr && finishedWaitsOf(*state.trace) == nullptr &&
+                            state.trace->names[selected->name].category == Category::Communication;
+    job().start(
+        [state, needsWaits = lacksWaits && findsWaits](const std::stop_token &stop) {
+            if (needsWaits)
+                std::ignore = waitsOf(*state.trace, stop);
+            return detailsOf(state, stop);
+        },
+        [this, state, lacksWaits, findsWaits](Details details) {
+            const int scroll = findsWaits ? m_text->verticalScrollBar()->value() : 0;
+            present(std::move(details), state.trace);
+            m_text->verticalScrollBar()->setValue(scroll);
+            if (lacksWaits && !findsWaits)
+                describe(state, true);
+        });
 }
 
-void DetailsPanel::present(Details details)
+void DetailsPanel::present(Details details, std::shared_ptr<const Trace> trace)
 {
     m_details = std::move(details);
+    m_trace = std::move(trace);
     m_links.clear();
-    m_text->document()->setDefaultStyleSheet(styleSheetOf(viewport().state().theme));
-    m_text->setHtml(detailsHtml(m_details, m_links));
+    const QString styleSheet = styleSheetOf(viewport().state().theme);
+    const QString html = detailsHtml(m_details, m_links);
+    if (std::exchange(m_html, html) == html && m_text->document()->defaultStyleSheet() == styleSheet)
+        return;
+    m_text->document()->setDefaultStyleSheet(styleSheet);
+    m_text->setHtml(html);
 }
 
 void DetailsPanel::showMenu(QPoint position)

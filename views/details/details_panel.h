@@ -20,12 +20,14 @@ protected:
     void refresh() override;
 
 private:
-    void refreshWithWaits();
-    void present(Details details);
+    void describe(const ViewState &state, bool findsWaits);
+    void present(Details details, std::shared_ptr<const Trace> trace);
     void showMenu(QPoint position);
 
     QTextBrowser *m_text;
     Details m_details;
+    std::shared_ptr<const Trace> m_trace; // of the details
+    QString m_html;
     std::vector<Selection> m_links; // an anchor's address is a place in this list
 };
 

@@ -36,7 +36,14 @@ private:
     std::shared_ptr<const EventIndex> m_index;
 };
 
-EventsPanel::EventsPanel(Viewport &viewport) : TablePanel(viewport, tr("Events")) {}
+EventsPanel::EventsPanel(Viewport &viewport) : TablePanel(viewport, tr("Events"))
+{
+    connect(&viewport, &Viewport::traceChanged, this, [this](const Succession &succession) {
+        m_current = succession.event(m_current);
+        m_followed = succession.event(m_followed);
+        discard(std::exchange(m_index, nullptr));
+    });
+}
 
 EventsPanel::~EventsPanel()
 {
@@ -86,14 +93,16 @@ QString EventsPanel::emptyReason() const
 void EventsPanel::lead(const TableRow &row, Lead how)
 {
     const Event event = *row.subject.event;
-    m_current = event;
+    m_current = sinceShown().event(event);
+    if (!m_current)
+        return;
+    const Time time = m_current->time;
     if (event.kind != EventKind::Sample)
-        leadTo(
-            [trace = viewport().state().trace, event](const std::stop_token &) { return selectionOf(*trace, event); },
-            how);
+        leadTo([trace = shownState().trace, event](const std::stop_token &) { return selectionOf(*trace, event); },
+               how);
     else if (how == Lead::Reveal)
-        viewport().reveal(event);
-    viewport().setHover(event.time);
+        viewport().reveal(Event(*m_current));
+    viewport().setHover(time);
 }
 
 void EventsPanel::followSelection()

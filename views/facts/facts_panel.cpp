@@ -33,7 +33,7 @@ void FactsPanel::lead(const TableRow &row, Lead how)
 {
     if (how != Lead::Reveal || !canLead(row))
         return;
-    viewport().revealTime(viewport().state().visible.begin, row.subject.lane);
+    viewport().revealTime(viewport().state().visible.begin, sinceShown().lane(row.subject.lane));
     viewport().setHover({});
 }
 

@@ -3,6 +3,7 @@
 #include "model/text.h"
 #include "views/common/qt_text.h"
 #include "views/common/selected_event.h"
+#include "views/common/succession.h"
 #include "views/common/viewport.h"
 #include "views/events/shared_index.h"
 #include "views/panel/controls.h"
@@ -76,6 +77,14 @@ FindBox::FindBox(Viewport &viewport, QWidget *parent)
         if (m_edit->pattern() && m_viewport.state().shownLanes() != m_lanes)
             search();
     });
+    connect(&viewport, &Viewport::traceChanged, this, [this] {
+        m_arguments->setEnabled(!m_viewport.trace().arguments.isEmpty());
+        m_lanes = m_edit->pattern() ? m_viewport.state().shownLanes() : std::vector<LaneId>();
+        if (m_edit->pattern() && (!m_viewport.state().hits || isSearching()))
+            search();
+        else
+            locate();
+    });
     connect(&m_searching, &LatestJob::failed, m_count, &ElidedLabel::setFullText);
     showCount({});
 }
@@ -97,22 +106,29 @@ void FindBox::findName(NameId name)
     m_edit->setText('^' + text.replace(QRegularExpression(R"([\\^$.|?*+()\[\]{}])"), R"(\\0)") + '$');
 }
 
+std::optional<EventFilter> FindBox::filter() const
+{
+    if (!m_edit->pattern())
+        return std::nullopt;
+    return EventFilter{.pattern = m_edit->expression(), .searchesArguments = m_arguments->isChecked(), .isFind = true};
+}
+
 void FindBox::search()
 {
     m_steps = 0;
     m_locating.cancel();
-    if (!m_edit->pattern()) {
+    std::optional<EventFilter> sought = filter();
+    if (!sought) {
         m_searching.cancel();
         setHits(nullptr);
         return;
     }
     m_lanes = m_viewport.state().shownLanes();
-    EventFilter filter{m_lanes, m_edit->expression(), m_arguments->isChecked(), true};
-    std::ranges::sort(*filter.lanes);
-    if (filter.searchesArguments)
+    std::ranges::sort(sought->lanes.emplace(m_lanes));
+    if (sought->searchesArguments)
         m_count->setFullText(tr("Finding…"));
     m_searching.start([trace = m_viewport.state().trace,
-                       filter](const std::stop_token &stop) { return sharedIndex(trace, filter, stop); },
+                       filter = *sought](const std::stop_token &stop) { return sharedIndex(trace, filter, stop); },
                       [this](std::shared_ptr<const EventIndex> hits) { setHits(std::move(hits)); });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/types.h"
+#include "model/events.h"
 #include "views/common/latest_job.h"
 
 #include <QWidget>
@@ -10,7 +10,7 @@
 namespace wideshot {
 
 class ElidedLabel;
-class EventIndex;
+
 class PatternEdit;
 class Viewport;
 
@@ -30,6 +30,9 @@ public:
     [[nodiscard]] QString status() const;
 
     void begin();
+    // What it finds, but for the lanes, which are the shown ones; nothing without a pattern.
+    [[nodiscard]] std::optional<EventFilter> filter() const;
+    [[nodiscard]] bool isSearching() const { return m_searching.isRunning(); }
     // Exactly that name.
     void findName(NameId name);
 

@@ -71,9 +71,15 @@ void FlamePanel::takeSettings(const Panel &other)
     m_search->setText(static_cast<const FlamePanel &>(other).m_search->text());
 }
 
+// The labels of a zoom are names of the trace on screen.
+const ViewState &FlamePanel::focusedState() const
+{
+    return m_view->focus().labels.empty() ? viewport().state() : shownState();
+}
+
 TableMaker FlamePanel::tableMaker()
 {
-    return [state = viewport().state(), direction = m_view->direction(),
+    return [state = focusedState(), direction = m_view->direction(),
             focus = m_view->focus()](const std::stop_token &stop) {
         // Top-down, every path has its row. Bottom-up, that could be many times as many.
         const double narrowest = direction == FlameDirection::TopDown ? 0 : 1e-4;
@@ -85,10 +91,8 @@ TableMaker FlamePanel::tableMaker()
 
 PictureMaker FlamePanel::pictureMaker()
 {
-    return [state = viewport().state(),
-            choices = FlameChoices{m_view->direction(), m_view->focus(), m_search->pattern()}](QSize size, qreal) {
-        return chosenFlamePicture(state, size, choices);
-    };
+    return [state = focusedState(), choices = FlameChoices{m_view->direction(), m_view->focus(), m_search->pattern()}](
+               QSize size, qreal) { return chosenFlamePicture(state, size, choices); };
 }
 
 ChartPanel::Query FlamePanel::query(const Scope &scope)
@@ -109,12 +113,12 @@ ChartPanel::Query FlamePanel::query(const Scope &scope)
 void FlamePanel::showMatches()
 {
     const std::optional<FlameMatches> &matches = m_view->matches();
-    m_matches->setText(matches ? matchText(viewport().state(), m_view->frames()->tree(), *matches) : QString());
+    m_matches->setText(matches ? matchText(shownState(), m_view->frames()->tree(), *matches) : QString());
 }
 
 void FlamePanel::markSelection()
 {
-    const auto *state = std::get_if<State>(&viewport().state().selection);
+    const auto *state = std::get_if<State>(&shownState().selection);
     m_view->setSelectedNode(state != nullptr && m_tree ? nodeOfPath(*m_tree, state->path) : std::nullopt);
 }
 
@@ -123,8 +127,7 @@ void FlamePanel::lead(std::uint32_t frame, Lead how)
     if (frame == 0 || viewport().trace().stateCount == 0)
         return;
     leadTo(
-        [trace = viewport().state().trace, scope = shownScope(), layout = m_view->frames(),
-         frame](const std::stop_token &) {
+        [trace = shownState().trace, scope = shownScope(), layout = m_view->frames(), frame](const std::stop_token &) {
             const std::optional<State> longest = longestInFrame(*trace, scope, *layout, layout->frames()[frame]);
             return longest ? Selection(*longest) : Selection();
         },

@@ -30,6 +30,7 @@ protected:
     [[nodiscard]] Query query(const Scope &scope) override;
 
 private:
+    [[nodiscard]] const ViewState &focusedState() const;
     void addSearch();
     void showMatches();
     void markSelection();

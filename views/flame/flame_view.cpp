@@ -18,6 +18,24 @@ namespace {
 
 constexpr int flameMargin = 6;
 
+// As far as the other tree has its labels, which it may number otherwise.
+FlameFocus focusIn(const FlameTree &tree, FlameFocus focus, const FlameTree &before)
+{
+    const std::vector<std::string> &labels = tree.labels();
+    for (std::size_t row = 0; row < focus.labels.size(); ++row) {
+        LabelId &label = focus.labels[row];
+        if (label >= before.labels().size() || (label < labels.size() && labels[label] == before.labels()[label]))
+            continue;
+        const auto found = std::ranges::find(labels, before.labels()[label]);
+        if (found == labels.end()) {
+            focus.labels.resize(row);
+            return {std::move(focus.labels)};
+        }
+        label = static_cast<LabelId>(found - labels.begin());
+    }
+    return focus;
+}
+
 // The frame that the focus names, if it can be made out.
 std::optional<std::uint32_t> frameNamedBy(const FlameLayout &layout, const FlameFocus &focus)
 {
@@ -59,6 +77,11 @@ QAction *FlameView::addRevealAction(const QString &text)
 
 void FlameView::setTree(std::shared_ptr<const FlameTree> tree, FlameLook look)
 {
+    if (m_tree) {
+        m_focus = focusIn(*tree, std::move(m_focus), *m_tree);
+        for (FlameFocus &earlier : m_earlierFocuses)
+            earlier = focusIn(*tree, std::move(earlier), *m_tree);
+    }
     m_tree = std::move(tree);
     m_look = std::move(look);
     layOut();
@@ -178,7 +201,8 @@ void FlameView::layOut()
 void FlameView::take(Shown shown)
 {
     if (m_current)
-        m_current = frameNamedBy(*shown.layout, m_shown.layout->focusOn(*m_current));
+        m_current = frameNamedBy(
+            *shown.layout, focusIn(shown.layout->tree(), m_shown.layout->focusOn(*m_current), m_shown.layout->tree()));
     discard(std::exchange(m_shown, std::move(shown)));
     const FlameLayout &layout = *m_shown.layout;
     m_hovered.reset();

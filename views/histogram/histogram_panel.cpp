@@ -63,6 +63,10 @@ HistogramPanel::HistogramPanel(Viewport &viewport)
         if (!isLeading())
             m_keptScope.reset();
     });
+    connect(&viewport, &Viewport::traceChanged, this, [this](const Succession &succession) {
+        if (m_keptScope)
+            m_keptScope = succession.scope(*m_keptScope);
+    });
     noteSelection();
 }
 
@@ -145,7 +149,7 @@ ChartPanel::Query HistogramPanel::query(const Scope &scope)
         const NamedHistogram shown(state, scope, choices, stop);
         const auto show = [this, shown, theme = state.theme] {
             if (!m_chooser->name() && !shown.names.empty())
-                m_chooser->setName(shown.names.front());
+                m_chooser->setName(sinceShown().name(shown.names.front()));
             m_canvas->setTheme(theme);
             m_canvas->setChart(shown.chart);
             m_slowest = slowestOf(shown.numbers);
@@ -191,18 +195,20 @@ void HistogramPanel::noteSelection()
 
 void HistogramPanel::showList()
 {
-    if (!m_chooser->name() || !m_slowest)
+    const std::optional<NameId> name = Succession(viewport().trace(), *shownState().trace).name(m_chooser->name());
+    if (!name || !m_slowest)
         return;
     const std::optional<ValueRange> chosen = m_canvas->chosen();
-    m_list->setSubject({shownScope(), *m_chooser->name(), chosen.value_or(*m_slowest),
+    m_list->setSubject(shownState().trace, keepsPlace(),
+                       {shownScope(), *name, chosen.value_or(*m_slowest),
                         chosen ? m_canvas->chart().rangeText(*chosen)
                                : tr("%1 or more").arg(amountText(m_slowest->low, ChartUnit::Time))});
 }
 
 void HistogramPanel::reveal(const State &state)
 {
-    m_keptScope = shownScope();
-    leadTo([state](const std::stop_token &) { return Selection(state); }, Lead::Reveal);
+    m_keptScope = sinceShown().scope(shownScope());
+    leadTo([state](const std::stop_token &) { return Selection(state); }, Lead::Reveal, m_list->trace());
 }
 
 } // namespace wideshot

@@ -41,10 +41,11 @@ InstanceList::InstanceList(std::shared_ptr<const Trace> trace)
         connect(m_view, went, this, [this] { chooseRow(*m_view->pager().current()); });
 }
 
-void InstanceList::setSubject(Subject subject)
+void InstanceList::setSubject(std::shared_ptr<const Trace> trace, bool keepsPlace, Subject subject)
 {
     if (subject == m_subject)
         return;
+    m_trace = std::move(trace);
     m_subject = std::move(subject);
     m_row.reset();
     m_mustStep = false;
@@ -54,14 +55,15 @@ void InstanceList::setSubject(Subject subject)
             return std::make_shared<const std::vector<Instance>>(
                 instancesOf(*trace, wanted.scope, nameSetOf(*trace, {&wanted.name, 1}), wanted.durations, stop));
         },
-        [this](std::shared_ptr<const std::vector<Instance>> instances) {
+        [this, keepsPlace](std::shared_ptr<const std::vector<Instance>> instances) {
             m_instances = std::move(instances);
             m_heading->setFullText(
                 tr("%1 of %2").arg(plainText(formatCountOf(m_instances->size(), "call")), m_subject->durationText));
             const bool steps = std::exchange(m_mustStep, false) && !m_instances->empty();
-            m_view->pager().scrollTo(0);
+            if (!keepsPlace)
+                m_view->pager().scrollTo(0);
             m_view->pager().setContent({instanceTable(m_trace, m_instances), "duration_s", true,
-                                        steps ? std::optional<std::uint64_t>(0) : std::nullopt});
+                                        steps ? std::optional<std::uint64_t>(0) : std::nullopt, keepsPlace});
             if (steps)
                 chooseRow(0);
         });

@@ -28,7 +28,9 @@ public:
 
     explicit InstanceList(std::shared_ptr<const Trace> trace);
 
-    void setSubject(Subject subject);
+    void setSubject(std::shared_ptr<const Trace> trace, bool keepsPlace, Subject subject);
+    // That of the listed states.
+    [[nodiscard]] const std::shared_ptr<const Trace> &trace() const { return m_trace; }
     // Goes to the next or the previous one, and at first to the longest, as soon as the list is there.
     void step(int direction);
 

@@ -3,6 +3,7 @@
 #include "model/analysis/charts/histogram.h"
 #include "model/analysis/profile.h"
 #include "views/common/qt_text.h"
+#include "views/common/succession.h"
 #include "views/common/viewport.h"
 #include "views/panel/icons.h"
 
@@ -64,6 +65,8 @@ NameChooser::NameChooser(const Viewport &viewport)
     connect(m_completer, qOverload<const QModelIndex &>(&QCompleter::activated), this,
             [this](const QModelIndex &index) { choose(index.data(offeredNameRole).toUInt()); });
     connect(&viewport, &Viewport::looksChanged, this, &NameChooser::showName);
+    connect(&viewport, &Viewport::traceChanged, this,
+            [this](const Succession &succession) { m_name = succession.name(m_name); });
 }
 
 QSize NameChooser::sizeHint() const
@@ -79,11 +82,8 @@ void NameChooser::setName(std::optional<NameId> name)
 
 std::optional<NameId> NameChooser::namesakeOf(const NameChooser &other) const
 {
-    if (!other.m_name)
-        return std::nullopt;
-    const std::vector<Name> &names = m_viewport.trace().names;
-    const auto found = std::ranges::find(names, other.m_viewport.trace().names[*other.m_name].text, &Name::text);
-    return found == names.end() ? std::nullopt : std::optional(static_cast<NameId>(found - names.begin()));
+
+    return Succession(other.m_viewport.trace(), m_viewport.trace()).name(other.m_name);
 }
 
 void NameChooser::showName()
@@ -104,7 +104,13 @@ void NameChooser::findMatches(const QString &typed, bool takesBest)
 {
     m_job.start([state = m_viewport.state(),
                  typed](const std::stop_token &stop) { return namesHolding(state, typed.trimmed(), stop); },
-                [this, takesBest](const std::vector<NameId> &names) {
+                [this, takesBest, searched = m_viewport.state().trace](const std::vector<NameId> &found) {
+                    const Succession succession(*searched, m_viewport.trace());
+                    std::vector<NameId> names;
+                    for (const NameId name : found) {
+                        if (const std::optional<NameId> present = succession.name(name))
+                            names.push_back(*present);
+                    }
                     if (takesBest && !names.empty())
                         choose(names.front());
                     else

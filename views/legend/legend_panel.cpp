@@ -16,11 +16,12 @@
 namespace wideshot {
 namespace {
 
-void forEachStyle(const Table &rows, std::map<NameId, NameStyle> &styles, absl::FunctionRef<void(NameStyle &)> visit)
+void forEachStyle(const Table &rows, const Succession &since, std::map<NameId, NameStyle> &styles,
+                  absl::FunctionRef<void(NameStyle &)> visit)
 {
     forEveryRow(rows, {}, [&](std::uint64_t, const TableRow &row) {
-        if (row.subject.name)
-            visit(styles[*row.subject.name]);
+        if (const std::optional<NameId> name = since.name(row.subject.name))
+            visit(styles[*name]);
     });
 }
 
@@ -77,21 +78,21 @@ QString LegendPanel::emptyReason() const
 
 void LegendPanel::lead(const TableRow &row, Lead how)
 {
-    viewport().setHover({}, row.subject.name);
+    viewport().setHover({}, sinceShown().name(row.subject.name));
     if (how == Lead::Reveal && row.subject.name)
-        leadTo(longestSearch(viewport().state().trace, shownScope(), row.subject), how);
+        leadTo(longestSearch(shownState().trace, shownScope(), row.subject), how);
 }
 
 void LegendPanel::followSelection()
 {
-    if (const auto *state = std::get_if<State>(&viewport().state().selection))
+    if (const auto *state = std::get_if<State>(&shownState().selection))
         view().pager().seek([name = state->name](const RowSubject &row) { return row.name == name; });
 }
 
 std::optional<NameId> LegendPanel::currentName() const
 {
     const TableRow *row = view().pager().currentRow();
-    return row ? row->subject.name : std::nullopt;
+    return row ? sinceShown().name(row->subject.name) : std::nullopt;
 }
 
 std::shared_ptr<const Table> LegendPanel::selectedRows() const
@@ -107,9 +108,9 @@ std::shared_ptr<const Table> LegendPanel::selectedRows() const
     return slicedTable(rows.table, first, end - first);
 }
 
-void LegendPanel::restyle(Edit edit)
+void LegendPanel::restyle(std::shared_ptr<const Trace> trace, Edit edit)
 {
-    m_edits.push_back(std::move(edit));
+    m_edits.emplace_back(std::move(trace), std::move(edit));
     applyEdits();
 }
 
@@ -121,8 +122,8 @@ void LegendPanel::applyEdits()
         [trace = state.trace, before = state.palette, isDark = state.theme.isDark,
          edits = m_edits](const std::stop_token &) {
             Styles styles = before->styles();
-            for (const Edit &edit : edits)
-                edit(styles);
+            for (const auto &[edited, edit] : edits)
+                edit(styles, Succession(*edited, *trace));
             std::erase_if(styles, [](const auto &entry) { return entry.second == NameStyle{}; });
             return std::make_shared<const Palette>(trace, isDark, std::move(styles));
         },
@@ -143,10 +144,11 @@ bool LegendPanel::isBusy() const
 
 void LegendPanel::toggleHidden()
 {
-    restyle([rows = selectedRows()](Styles &styles) {
+    restyle(shownState().trace, [rows = selectedRows()](Styles &styles, const Succession &since) {
         bool isAnyHidden = false;
-        forEachStyle(*rows, styles, [&](const NameStyle &style) { isAnyHidden = isAnyHidden || style.isHidden; });
-        forEachStyle(*rows, styles, [&](NameStyle &style) { style.isHidden = !isAnyHidden; });
+        forEachStyle(*rows, since, styles,
+                     [&](const NameStyle &style) { isAnyHidden = isAnyHidden || style.isHidden; });
+        forEachStyle(*rows, since, styles, [&](NameStyle &style) { style.isHidden = !isAnyHidden; });
     });
 }
 
@@ -157,11 +159,12 @@ void LegendPanel::recolour()
     dialog->setWindowTitle(tr("Recolour"));
     if (const std::optional<NameId> name = currentName())
         dialog->setCurrentColor(viewport().state().palette->colour(*name));
-    connect(dialog, &QColorDialog::colorSelected, this, [this, rows = selectedRows()](const QColor &colour) {
-        restyle([rows, rgb = colour.rgb() & RGB_MASK](Styles &styles) {
-            forEachStyle(*rows, styles, [&](NameStyle &style) { style.colour = rgb; });
-        });
-    });
+    connect(dialog, &QColorDialog::colorSelected, this,
+            [this, rows = selectedRows(), trace = shownState().trace](const QColor &colour) {
+                restyle(trace, [rows, rgb = colour.rgb() & RGB_MASK](Styles &styles, const Succession &since) {
+                    forEachStyle(*rows, since, styles, [&](NameStyle &style) { style.colour = rgb; });
+                });
+            });
     dialog->open();
 }
 
@@ -176,24 +179,28 @@ void LegendPanel::rename()
     dialog->findChild<QLabel *>()->setWordWrap(true);
     dialog->setTextValue(viewport().state().palette->label(name));
     dialog->resize(420, 0);
-    connect(dialog, &QInputDialog::textValueSelected, this, [this, name, original](const QString &text) {
-        const bool isOwn = text.trimmed().isEmpty() || text == original;
-        restyle([name, label = isOwn ? std::nullopt : std::optional(text.trimmed())](Styles &styles) {
-            styles[name].label = label;
-        });
-    });
+    connect(dialog, &QInputDialog::textValueSelected, this,
+            [this, name, original, trace = viewport().state().trace](const QString &text) {
+                const bool isOwn = text.trimmed().isEmpty() || text == original;
+                restyle(trace, [name, label = isOwn ? std::nullopt : std::optional(text.trimmed())](
+                                   Styles &styles, const Succession &since) {
+                    if (const std::optional<NameId> renamed = since.name(name))
+                        styles[*renamed].label = label;
+                });
+            });
     dialog->open();
 }
 
 void LegendPanel::reset()
 {
-    restyle(
-        [rows = selectedRows()](Styles &styles) { forEachStyle(*rows, styles, [](NameStyle &style) { style = {}; }); });
+    restyle(shownState().trace, [rows = selectedRows()](Styles &styles, const Succession &since) {
+        forEachStyle(*rows, since, styles, [](NameStyle &style) { style = {}; });
+    });
 }
 
 void LegendPanel::resetAll()
 {
-    restyle([](Styles &styles) { styles.clear(); });
+    restyle(shownState().trace, [](Styles &styles, const Succession &) { styles.clear(); });
 }
 
 } // namespace wideshot

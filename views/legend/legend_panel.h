@@ -22,7 +22,8 @@ protected:
 
 private:
     using Styles = std::map<NameId, NameStyle>;
-    using Edit = std::function<void(Styles &)>;
+    // Its names are of the trace that the succession is from.
+    using Edit = std::function<void(Styles &, const Succession &)>;
 
     QAction *addCommand(const char *iconName, const QString &text, const QKeySequence &key,
                         void (LegendPanel::*command)());
@@ -30,7 +31,7 @@ private:
     [[nodiscard]] std::optional<NameId> currentName() const;
     // With all that is listed under them.
     [[nodiscard]] std::shared_ptr<const Table> selectedRows() const;
-    void restyle(Edit edit);
+    void restyle(std::shared_ptr<const Trace> trace, Edit edit);
     void applyEdits();
 
     void toggleHidden();
@@ -44,7 +45,7 @@ private:
     QAction *m_rename;
     QAction *m_reset;
     QAction *m_resetAll;
-    std::vector<Edit> m_edits; // not yet in the viewport's palette
+    std::vector<std::pair<std::shared_ptr<const Trace>, Edit>> m_edits; // not yet in the viewport's palette
     LatestJob m_restyling;
 };
 

@@ -2,6 +2,7 @@
 
 #include "views/chart/chart_keys.h"
 #include "views/chart/chart_painting.h"
+#include "views/common/succession.h"
 #include "views/matrix/matrix_tips.h"
 #include "views/panel/discard.h"
 
@@ -45,8 +46,15 @@ MatrixCanvas::MatrixCanvas(std::shared_ptr<const Trace> trace) : m_trace(std::mo
     updateActions();
 }
 
-void MatrixCanvas::setMatrix(std::shared_ptr<const MessageMatrix> matrix, MatrixAmount amount)
+void MatrixCanvas::setMatrix(std::shared_ptr<const Trace> trace, std::shared_ptr<const MessageMatrix> matrix,
+                             MatrixAmount amount)
 {
+    if (m_chosen && m_matrixTrace) {
+        const Succession succession(*m_matrixTrace, *trace);
+        const std::vector<LaneId> ends = succession.lanes(std::vector{m_chosen->first, m_chosen->second});
+        m_chosen = ends.size() == 2 ? std::optional(Pair(ends[0], ends[1])) : std::nullopt;
+    }
+    m_matrixTrace = std::move(trace);
     m_matrix = std::move(matrix);
     m_amount = amount;
     cut();
@@ -67,6 +75,7 @@ void MatrixCanvas::cut()
         [matrix = m_matrix, amount = m_amount, window = m_window, most = MatrixGeometry::mostCellsIn(theme(), size())](
             const std::stop_token &) { return std::make_shared<const MatrixCells>(matrix, amount, window, most); },
         [this](std::shared_ptr<const MatrixCells> cells) {
+            m_trace = m_matrixTrace;
             discard(std::exchange(m_cells, std::move(cells)));
             updateActions();
             redraw();

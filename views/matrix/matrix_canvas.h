@@ -17,7 +17,8 @@ public:
     explicit MatrixCanvas(std::shared_ptr<const Trace> trace);
 
     // The zoom stays.
-    void setMatrix(std::shared_ptr<const MessageMatrix> matrix, MatrixAmount amount);
+    void setMatrix(std::shared_ptr<const Trace> trace, std::shared_ptr<const MessageMatrix> matrix,
+                   MatrixAmount amount);
     // Emits nothing.
     void setChosen(std::optional<Pair> pair);
 
@@ -57,7 +58,8 @@ private:
     // With a message. A cell may be two pixels wide and alone, so one close by counts.
     [[nodiscard]] std::optional<QPoint> cellNear(QPoint point) const;
 
-    std::shared_ptr<const Trace> m_trace;
+    std::shared_ptr<const Trace> m_trace; // of the cells
+    std::shared_ptr<const Trace> m_matrixTrace;
     std::shared_ptr<const MessageMatrix> m_matrix;
     MatrixAmount m_amount = MatrixAmount::Bytes;
     MatrixWindow m_window;

@@ -93,7 +93,7 @@ ChartPanel::Query MatrixPanel::query(const Scope &scope)
             m_canvas->setTheme(viewport().state().theme);
             m_sizes->setTheme(viewport().state().theme);
             arrange();
-            m_canvas->setMatrix(matrix, static_cast<MatrixAmount>(m_amounts->checkedId()));
+            m_canvas->setMatrix(shownState().trace, matrix, static_cast<MatrixAmount>(m_amounts->checkedId()));
         };
         ChartContent content{show, matrix->pairs.empty() ? noMessagesText(*trace) : QString()};
         if (!matrix->pairs.empty() && matrix->sizes.empty())
@@ -121,7 +121,7 @@ void MatrixPanel::arrange()
     if (!m_matrix)
         return;
     const Theme &theme = viewport().state().theme;
-    const MatrixAreas areas(viewport().trace(), *m_matrix, theme, m_body->rect());
+    const MatrixAreas areas(*shownState().trace, *m_matrix, theme, m_body->rect());
     m_canvas->setGeometry(areas.matrix);
     m_sizes->setGeometry(areas.sizes);
     m_sizes->setVisible(!areas.sizes.isEmpty());
@@ -132,21 +132,21 @@ void MatrixPanel::leadToPair(Lead how)
 {
     const auto [from, to] = *m_canvas->chosen();
     m_sizes->setChosen({});
-    leadTo(slowestSearch(viewport().state().trace, shownScope().range, from, to), how);
+    leadTo(slowestSearch(shownState().trace, shownScope().range, from, to), how);
 }
 
 void MatrixPanel::leadToSizes(Lead how)
 {
     if (!m_sizes->chosen())
         return;
-    leadTo([trace = viewport().state().trace, scope = shownScope(), sizes = *m_sizes->chosen()](
+    leadTo([trace = shownState().trace, scope = shownScope(), sizes = *m_sizes->chosen()](
                const std::stop_token &stop) { return selectionOfFound(slowestMessage(*trace, scope, sizes, stop)); },
            how);
 }
 
 void MatrixPanel::markSelection()
 {
-    const auto *selected = std::get_if<Message>(&viewport().state().selection);
+    const auto *selected = std::get_if<Message>(&shownState().selection);
     m_canvas->setChosen(selected != nullptr ? std::optional(MatrixCanvas::Pair(selected->from, selected->to))
                                             : std::nullopt);
     m_sizes->setSelected(selected != nullptr ? selected->bytes : std::nullopt);

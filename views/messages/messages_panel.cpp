@@ -27,12 +27,12 @@ bool MessagesPanel::canLead(const TableRow &) const
 
 void MessagesPanel::lead(const TableRow &row, Lead how)
 {
-    leadTo(slowestSearch(viewport().state().trace, shownScope().range, *row.subject.lane, *row.subject.peer), how);
+    leadTo(slowestSearch(shownState().trace, shownScope().range, *row.subject.lane, *row.subject.peer), how);
 }
 
 void MessagesPanel::followSelection()
 {
-    if (const auto *selected = std::get_if<Message>(&viewport().state().selection))
+    if (const auto *selected = std::get_if<Message>(&shownState().selection))
         showPair(selected->from, selected->to);
 }
 

@@ -26,6 +26,8 @@ TrafficPanel::TrafficPanel(Viewport &viewport) : Panel(viewport, tr("Messages"))
     setFocusProxy(table);
     if (viewport.trace().messageCount == 0 && !viewport.trace().storedProfile)
         matrix->hide();
+    connect(&viewport, &Viewport::traceChanged, matrix,
+            [matrix, &viewport] { matrix->setVisible(viewport.trace().messageCount > 0); });
 
     MatrixCanvas *canvas = &matrix->canvas();
     connect(canvas, &MatrixCanvas::pairChosen, table,

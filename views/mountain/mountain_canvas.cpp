@@ -4,6 +4,7 @@
 #include "views/chart/chart_keys.h"
 #include "views/chart/chart_painting.h"
 #include "views/common/qt_text.h"
+#include "views/common/succession.h"
 #include "views/common/time_navigator.h"
 #include "views/common/viewport.h"
 #include "views/mountain/mountain_painting.h"
@@ -37,17 +38,19 @@ MountainCanvas::MountainCanvas(Viewport &viewport)
         connect(&viewport, changed, this, qOverload<>(&QWidget::update));
 }
 
-void MountainCanvas::setMountain(std::shared_ptr<const Mountain> mountain)
+void MountainCanvas::setMountain(std::shared_ptr<const Mountain> mountain, ViewState state)
 {
     if (!m_mountain || m_mountain->edges != mountain->edges || m_mountain->bands != mountain->bands)
         choose({});
     m_mountain = std::move(mountain);
+    m_state = std::move(state);
     setTheme(m_viewport.state().theme);
 }
 
 TimeAxis MountainCanvas::axis() const
 {
-    return m_viewport.axis(m_viewport.state().visible, *this);
+    // At the end of a growing run, it is some way behind.
+    return m_viewport.axis(m_state && m_viewport.isFollowing() ? m_state->visible : m_viewport.state().visible, *this);
 }
 
 QRectF MountainCanvas::plot() const
@@ -90,7 +93,7 @@ QPointF MountainCanvas::pointOf(Spot spot) const
 // From the top, as they are drawn.
 QString MountainCanvas::toolTipOf(Spot spot) const
 {
-    const ViewState &state = m_viewport.state();
+    const ViewState &state = *m_state;
     const std::span<const double> counts = m_mountain->countsOf(spot.column);
     const auto figureOf = [](double count) {
         return count < 0.005 ? QStringLiteral("<0.01")
@@ -120,7 +123,7 @@ QString MountainCanvas::toolTipAt(QPoint point) const
 void MountainCanvas::paintChart(QPainter &painter) const
 {
     if (m_mountain)
-        paintMountain(painter, m_viewport.state(), *m_mountain, axis(), rect());
+        paintMountain(painter, *m_state, *m_mountain, axis(), rect());
 }
 
 void MountainCanvas::paintMarks(QPainter &painter) const
@@ -205,7 +208,9 @@ void MountainCanvas::mouseMoveEvent(QMouseEvent *event)
     ChartCanvas::mouseMoveEvent(event);
     const std::optional<Spot> spot = spotAt(event->pos());
     m_viewport.setHover(spot ? std::optional(axis().time(event->position().x())) : std::nullopt,
-                        spot && spot->band ? m_mountain->bands[*spot->band].name : std::nullopt);
+                        spot && spot->band
+                            ? Succession(*m_state->trace, m_viewport.trace()).name(m_mountain->bands[*spot->band].name)
+                            : std::nullopt);
 }
 
 void MountainCanvas::leaveEvent(QEvent * /*event*/)

@@ -3,6 +3,7 @@
 #include "model/analysis/charts/mountain.h"
 #include "views/chart/chart_canvas.h"
 #include "views/common/time_axis.h"
+#include "views/common/view_state.h"
 
 namespace wideshot {
 
@@ -23,7 +24,8 @@ public:
 
     explicit MountainCanvas(Viewport &viewport);
 
-    void setMountain(std::shared_ptr<const Mountain> mountain);
+    // With the state that it was made for.
+    void setMountain(std::shared_ptr<const Mountain> mountain, ViewState state);
     // Null at first.
     [[nodiscard]] const std::shared_ptr<const Mountain> &mountain() const { return m_mountain; }
     [[nodiscard]] std::optional<Spot> chosen() const { return m_chosen; }
@@ -56,6 +58,7 @@ private:
 
     Viewport &m_viewport;
     std::shared_ptr<const Mountain> m_mountain;
+    std::optional<ViewState> m_state; // of the mountain
     std::optional<Spot> m_chosen;
     QAction *m_reveal;
 };

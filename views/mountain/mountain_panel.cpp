@@ -44,9 +44,10 @@ PictureMaker MountainPanel::pictureMaker()
 
 ChartPanel::Query MountainPanel::query(const Scope & /*scope*/)
 {
-    return [this, state = viewport().state(), axis = m_canvas->axis()](const std::stop_token &stop) {
+    return [this, state = viewport().state(),
+            axis = viewport().axis(viewport().state().visible, *m_canvas)](const std::stop_token &stop) {
         const auto mountain = std::make_shared<const Mountain>(shownMountain(state, axis.columnEdges(), stop));
-        return ChartContent{[this, mountain] { m_canvas->setMountain(mountain); }};
+        return ChartContent{[this, mountain] { m_canvas->setMountain(mountain, shownState()); }};
     };
 }
 
@@ -67,7 +68,7 @@ QString MountainPanel::captionOf(const Scope &scope) const
 void MountainPanel::lead(Lead how)
 {
     leadTo(
-        [trace = viewport().state().trace, mountain = m_canvas->mountain(),
+        [trace = shownState().trace, mountain = m_canvas->mountain(),
          spot = *m_canvas->chosen()](const std::stop_token &) {
             const std::optional<State> longest = longestInBand(*trace, *mountain, spot.column, *spot.band);
             return longest ? Selection(*longest) : Selection();

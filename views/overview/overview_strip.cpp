@@ -84,6 +84,11 @@ OverviewStrip::OverviewStrip(Viewport &viewport, QWidget *parent)
     for (const auto signal : {&Viewport::lanesChanged, &Viewport::looksChanged, &Viewport::marginsChanged})
         connect(&viewport, signal, this, &OverviewStrip::refreshChart);
     connect(&viewport, &Viewport::hitsChanged, this, &OverviewStrip::refreshHits);
+    connect(&viewport, &Viewport::traceChanged, this, [this] {
+        refreshChart();
+        if (m_viewport.state().hits)
+            refreshHits();
+    });
 }
 
 TimeAxis OverviewStrip::axis() const

@@ -1,9 +1,11 @@
 #include "views/panel/chart_panel.h"
 
+#include "views/common/viewport.h"
 #include "views/panel/controls.h"
 
 #include <QContextMenuEvent>
 #include <QMenu>
+#include <QScopedValueRollback>
 #include <QStackedLayout>
 
 namespace wideshot {
@@ -45,7 +47,10 @@ void ChartPanel::showEmptyText(const QString &text)
 void ChartPanel::refresh()
 {
     const Scope wanted = scope();
-    job().start(query(wanted), [this, wanted, text = captionOf(wanted)](const ChartContent &content) {
+    job().start(query(wanted), [this, wanted, text = captionOf(wanted), state = viewport().state(),
+                                keepsPlace = isCatchingUp()](const ChartContent &content) {
+        const QScopedValueRollback keeping(m_keepsPlace, keepsPlace);
+        setShownState(state);
         showScope(wanted, text, content.notes);
         showEmptyText(content.emptyReason);
         if (content.show)

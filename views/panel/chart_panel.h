@@ -43,6 +43,8 @@ protected:
 
     // Once. Unless it has a context menu of its own, it gets that of the panel's actions() and exports.
     void setCanvas(QWidget *canvas);
+    // For a content's `show`: whether it is of the same subject as the one before, in a run that has grown.
+    [[nodiscard]] bool keepsPlace() const { return m_keepsPlace; }
 
     void refresh() override;
     void contextMenuEvent(QContextMenuEvent *event) override;
@@ -52,6 +54,7 @@ private:
 
     QStackedLayout *m_stack;
     QLabel *m_empty;
+    bool m_keepsPlace = false;
 };
 
 } // namespace wideshot

@@ -1,8 +1,10 @@
 #include "views/panel/panel.h"
 
+#include "views/common/viewport.h"
 #include "views/panel/icons.h"
 
 #include <QAction>
+#include <QScopedValueRollback>
 
 namespace wideshot {
 
@@ -17,9 +19,61 @@ Panel::Panel(Viewport &viewport, const QString &title) : m_viewport(viewport)
         m_isStale = !isVisible();
         if (m_isStale)
             return;
-        refresh();
+        runRefresh(false);
         Q_EMIT refreshBegun();
     });
+    m_pace.setSingleShot(true);
+    connect(&m_pace, &QTimer::timeout, this, &Panel::keepPace);
+    connect(&viewport, &Viewport::traceChanged, this, &Panel::noteGrowth);
+}
+
+void Panel::ignoreViewport()
+{
+    disconnect(&m_viewport, &Viewport::scopeChanged, this, nullptr);
+    disconnect(&m_viewport, &Viewport::traceChanged, this, &Panel::noteGrowth);
+}
+
+void Panel::runRefresh(bool isCatchingUp)
+{
+    const QScopedValueRollback catchingUp(m_isCatchingUp, isCatchingUp);
+    m_isStale = false;
+    if (m_viewport.trace().isGrowing) {
+        m_processorTimeAtStart = std::clock();
+        m_pace.start(10ms);
+    }
+    refresh();
+}
+
+void Panel::noteGrowth()
+{
+    m_isStale = true;
+    if (!isVisible() || m_timer.isActive())
+        return;
+    if (!m_viewport.trace().isGrowing)
+        QMetaObject::invokeMethod(this, [this] { runRefresh(true); }, Qt::QueuedConnection);
+    else if (!m_pace.isActive())
+        m_pace.start(0ms);
+}
+
+// The rest is measured by the time of all cores, as those are what the watched program needs.
+void Panel::keepPace()
+{
+    constexpr int restPerWork = 12;
+    constexpr std::chrono::milliseconds shortestRest = 400ms;
+    if (isBusy()) {
+        m_pace.start(10ms);
+        return;
+    }
+    if (const std::optional<std::clock_t> start = std::exchange(m_processorTimeAtStart, std::nullopt)) {
+        const std::chrono::milliseconds work((std::clock() - *start) * 1000 / CLOCKS_PER_SEC);
+        m_rest.setRemainingTime(std::max(shortestRest, restPerWork * work));
+    }
+    if (!m_isStale || !isVisible())
+        return;
+    if (m_rest.hasExpired())
+        runRefresh(true);
+    else
+        m_pace.start(static_cast<int>(m_rest.remainingTime()) + 1);
 }
 
 bool Panel::isBusy() const

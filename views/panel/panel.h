@@ -4,10 +4,13 @@
 #include "views/export/view_pictures.h"
 #include "views/table/table_arrangement.h"
 
+#include <QDeadlineTimer>
 #include <QTimer>
 #include <QWidget>
 
 #include <array>
+#include <ctime>
+#include <optional>
 
 namespace wideshot {
 
@@ -16,6 +19,7 @@ class Viewport;
 enum class Export : std::uint8_t { TableCopy, TableFile, PictureCopy, PictureFile };
 
 // A view whose contents are computed on a worker: only while it is visible, and only once the timeline rests.
+// While the run grows it is refreshed now and then: work under way is finished, and followed by a far longer rest.
 // A panel may hold others, if it makes them in its constructor: the window finds them among its children, and serves
 // each one's exports, settings and isBusy() by itself. See ScopePanel, TablePanel, ChartPanel and PagedPanel.
 class Panel : public QWidget
@@ -58,17 +62,28 @@ protected:
     void refreshAtRest();
     void refreshSoon();
     virtual void refresh() = 0;
+    // Whether refresh() is being called only because the run has grown. The user's place should then stay as it is.
+    [[nodiscard]] bool isCatchingUp() const { return m_isCatchingUp; }
+    // For a part of a larger panel that is refreshed whenever another part is.
+    void ignoreViewport();
 
     void showEvent(QShowEvent *event) override;
 
 private:
     void schedule(std::chrono::milliseconds delay);
+    void runRefresh(bool isCatchingUp);
+    void noteGrowth();
+    void keepPace();
     void offer(Export what, const char *iconName, const QString &text, const std::function<void()> &request);
 
     Viewport &m_viewport;
     LatestJob m_job;
     QTimer m_timer;
     bool m_isStale = true;
+    bool m_isCatchingUp = false;
+    QTimer m_pace;
+    std::optional<std::clock_t> m_processorTimeAtStart; // of a refresh whose work may not have ended
+    QDeadlineTimer m_rest;
     std::array<QAction *, 4> m_exports{};
 };
 

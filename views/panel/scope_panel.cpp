@@ -70,6 +70,7 @@ ScopePanel::ScopePanel(Viewport &viewport, const QString &title)
     connect(this, &Panel::offersChanged, this, &ScopePanel::showButtons);
     connect(&viewport, &Viewport::scopeChanged, this, &ScopePanel::refreshAtRest);
     connect(&viewport, &Viewport::selectionChanged, this, [this] {
+        showSelection();
         if (!m_isLeading)
             m_leading.cancel();
     });
@@ -169,6 +170,34 @@ void ScopePanel::showScope(Scope scope, const QString &caption, const std::vecto
     showFault(m_fault);
 }
 
+void ScopePanel::setShownState(ViewState state)
+{
+    m_shownState = state.trace->isGrowing ? std::optional(std::move(state)) : std::nullopt;
+    showSelection();
+}
+
+void ScopePanel::showSelection()
+{
+    if (m_shownState)
+        m_shownState->selection =
+            Succession(viewport().trace(), *m_shownState->trace).selection(viewport().state().selection);
+}
+
+bool ScopePanel::isBehind() const
+{
+    return m_shownState && m_shownState->trace != viewport().state().trace;
+}
+
+const ViewState &ScopePanel::shownState() const
+{
+    return isBehind() ? *m_shownState : viewport().state();
+}
+
+Succession ScopePanel::sinceShown() const
+{
+    return {*shownState().trace, viewport().trace()};
+}
+
 void ScopePanel::showFault(const QString &fault)
 {
     m_fault = fault;
@@ -183,12 +212,15 @@ void ScopePanel::setShowsScope(bool shows)
     showFault(m_fault);
 }
 
-void ScopePanel::leadTo(Search search, Lead how)
+void ScopePanel::leadTo(Search search, Lead how, std::shared_ptr<const Trace> searched)
 {
     // Selecting one thing would give up the area that the panel is about.
     if (how == Lead::Select && std::holds_alternative<Scope>(viewport().state().selection))
         return;
-    m_leading.start(std::move(search), [this, how](const Selection &found) {
+    if (!searched)
+        searched = shownState().trace;
+    m_leading.start(std::move(search), [this, how, searched](const Selection &result) {
+        const Selection found = Succession(*searched, viewport().trace()).selection(result);
         if (std::holds_alternative<std::monostate>(found))
             return;
         const QScopedValueRollback leading(m_isLeading, true);

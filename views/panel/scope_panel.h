@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/common/view_state.h"
+#include "views/common/succession.h"
 #include "views/panel/panel.h"
 
 class QBoxLayout;
@@ -64,16 +64,25 @@ protected:
     void showScope(Scope scope, const QString &caption, const std::vector<std::string> &notes);
     // That of what is on screen.
     [[nodiscard]] const Scope &shownScope() const { return m_shownScope; }
+    // Call it as a result arrives, with the viewport's state at the time that it was asked for.
+    void setShownState(ViewState state);
+    // The state whose trace the ids and times on screen are of: in a run that grows, an earlier one than the
+    // viewport's. Its selection is always the present one, as far as its trace has it.
+    [[nodiscard]] const ViewState &shownState() const;
+    [[nodiscard]] bool isBehind() const;
+    // From shownState() to the viewport's.
+    [[nodiscard]] Succession sinceShown() const;
     // Stands in place of the caption unless it is empty.
     void showFault(const QString &fault);
 
-    // Runs the search on a worker, and leads to what it finds.
-    void leadTo(Search search, Lead how);
+    // Runs the search on a worker, and leads to what it finds in the trace of shownState(), or else in this one.
+    void leadTo(Search search, Lead how, std::shared_ptr<const Trace> searched = nullptr);
     // Whether the selection is changing on this panel's behalf.
     [[nodiscard]] bool isLeading() const { return m_isLeading; }
 
 private:
     void showButtons();
+    void showSelection();
 
     QBoxLayout *m_bar;
     QBoxLayout *m_controls;
@@ -84,6 +93,7 @@ private:
     NoteLine *m_notes;
     std::vector<QButtonGroup *> m_choices;
     Scope m_shownScope;
+    std::optional<ViewState> m_shownState; // only of a growing trace
     QString m_scopeText;
     QString m_fault;
     LatestJob m_leading;

@@ -29,8 +29,12 @@ TablePanel::TablePanel(Viewport &viewport, const QString &title)
     addFullText();
 
     connect(&viewport, &Viewport::selectionChanged, this, &TablePanel::noteSelection);
-    connect(&viewport, &Viewport::looksChanged, this,
-            [this] { m_view->setNamePalette(this->viewport().state().palette); });
+    connect(&viewport, &Viewport::looksChanged, this, [this] {
+        if (isBehind())
+            refreshSoon();
+        else
+            m_view->setNamePalette(this->viewport().state().palette);
+    });
     connect(m_filter, &PatternEdit::patternChanged, this, [this] {
         showFault(m_filter->fault());
         applyFilter();
@@ -134,7 +138,12 @@ void TablePanel::applyFilter()
 void TablePanel::refresh()
 {
     const Scope wanted = scope();
-    job().start(query(wanted), [this, wanted, text = captionOf(wanted)](TableContent content) {
+    job().start(query(wanted), [this, wanted, text = captionOf(wanted), state = viewport().state(),
+                                keepsPlace = isCatchingUp()](TableContent content) {
+        setShownState(state);
+        if (m_view->pager().options().palette)
+            m_view->setNamePalette(shownState().palette);
+        content.keepsPlace = keepsPlace;
         showScope(wanted, text, content.table->notes());
         m_view->pager().setContent(std::move(content));
         if (std::exchange(m_mustFollow, false))
@@ -151,7 +160,7 @@ void TablePanel::noteSelection()
 {
     if (isLeading() || !eventOf(viewport().trace(), viewport().state().selection))
         return;
-    if (isVisible() && !isRefreshing())
+    if (isVisible() && !isRefreshing() && eventOf(*shownState().trace, shownState().selection))
         followSelection();
     else
         refreshAndFollow();

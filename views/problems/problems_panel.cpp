@@ -31,8 +31,12 @@ QString ProblemsPanel::emptyReason() const
 
 const Problem &ProblemsPanel::problemOf(const TableRow &row) const
 {
+    // For a moment, the rows on screen may be of a trace that had other problems.
+    static const Problem gone;
     const Cell &kind = row.cells[*columnOf(view().pager().content().table->columns(), "kind")];
-    return *std::ranges::find(viewport().trace().problems, std::get<std::string>(kind), &Problem::kind);
+    const std::vector<Problem> &problems = shownState().trace->problems;
+    const auto found = std::ranges::find(problems, std::get<std::string>(kind), &Problem::kind);
+    return found == problems.end() ? gone : *found;
 }
 
 bool ProblemsPanel::canLead(const TableRow &row) const
@@ -47,11 +51,13 @@ void ProblemsPanel::lead(const TableRow &row, Lead)
         return;
     const Trace &trace = viewport().trace();
     const Problem &problem = problemOf(row);
-    const Time time = problem.time.value_or(viewport().state().visible.begin);
-    if (const auto state = problem.time && problem.lane ? stateAround(trace, *problem.lane, time) : std::nullopt)
+    const bool hasTime = problem.time.has_value();
+    const Time time = problem.time ? sinceShown().time(*problem.time) : viewport().state().visible.begin;
+    const std::optional<LaneId> lane = sinceShown().lane(problem.lane);
+    if (const auto state = hasTime && lane ? stateAround(trace, *lane, time) : std::nullopt)
         viewport().reveal(*state);
-    viewport().revealTime(time, problem.lane);
-    if (!problem.time)
+    viewport().revealTime(time, lane);
+    if (!hasTime)
         viewport().setHover({});
 }
 

@@ -76,12 +76,12 @@ QString ProfilePanel::emptyReason() const
 void ProfilePanel::lead(const TableRow &row, Lead how)
 {
     if (canLead(row))
-        leadTo(longestSearch(viewport().state().trace, shownScope(), row.subject), how);
+        leadTo(longestSearch(shownState().trace, shownScope(), row.subject), how);
 }
 
 void ProfilePanel::followSelection()
 {
-    const auto *selected = std::get_if<State>(&viewport().state().selection);
+    const auto *selected = std::get_if<State>(&shownState().selection);
     if (!selected)
         return;
     view().pager().seek([state = *selected](const RowSubject &row) {

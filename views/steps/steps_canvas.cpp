@@ -13,13 +13,18 @@ StepsCanvas::StepsCanvas(const Viewport &viewport)
     connect(&viewport, &Viewport::visibleChanged, this, qOverload<>(&QWidget::update));
 }
 
-void StepsCanvas::setSteps(std::shared_ptr<const Steps> steps)
+void StepsCanvas::setSteps(std::shared_ptr<const Trace> trace, std::shared_ptr<const Steps> steps, bool keepsPlace)
 {
+    const std::optional<BarSpan> zoom = keepsPlace && isZoomed() ? std::optional(span()) : std::nullopt;
+    m_trace = std::move(trace);
     m_steps = std::move(steps);
     m_chart.reset();
-    m_current.reset();
+    if (!keepsPlace || m_current >= m_steps->steps.size())
+        m_current.reset();
     setAccessibleDescription(QString::fromStdString(m_steps->overview));
     setBarCount(m_steps->steps.size());
+    if (zoom)
+        setSpan(static_cast<double>(zoom->first), static_cast<double>(zoom->count));
 }
 
 void StepsCanvas::activateNextSlow()
@@ -59,7 +64,7 @@ std::optional<double> StepsCanvas::placeAt(QPointF point) const
 QString StepsCanvas::toolTipAt(QPoint point) const
 {
     const StepChart::Bar *bar = drawnBarAt(point);
-    return bar ? chart()->toolTipOf(*bar, m_viewport.trace()) : QString();
+    return bar ? chart()->toolTipOf(*bar, *m_trace) : QString();
 }
 
 void StepsCanvas::makeCurrent(std::size_t bar, bool /*isActivated*/)

@@ -13,7 +13,7 @@ class StepsCanvas : public BarCanvas
 public:
     explicit StepsCanvas(const Viewport &viewport);
 
-    void setSteps(std::shared_ptr<const Steps> steps);
+    void setSteps(std::shared_ptr<const Trace> trace, std::shared_ptr<const Steps> steps, bool keepsPlace);
     // Null while there are no steps.
     [[nodiscard]] const StepChart *chart() const { return m_chart ? &*m_chart : nullptr; }
     [[nodiscard]] StepSpan shown() const { return {span().first, span().end()}; }
@@ -41,6 +41,7 @@ private:
     [[nodiscard]] const StepChart::Bar *drawnBarAt(QPointF point) const;
 
     const Viewport &m_viewport;
+    std::shared_ptr<const Trace> m_trace;
     std::shared_ptr<const Steps> m_steps;
     std::optional<StepChart> m_chart;
     std::optional<std::size_t> m_current;

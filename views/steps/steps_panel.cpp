@@ -99,7 +99,7 @@ void StepsPanel::showSteps(std::shared_ptr<const Steps> steps)
 {
     m_steps = std::move(steps);
     m_nextSlow->setEnabled(std::ranges::any_of(m_steps->steps, &StepTimes::isSlow));
-    m_canvas->setSteps(m_steps);
+    m_canvas->setSteps(shownState().trace, m_steps, keepsPlace());
 }
 
 } // namespace wideshot

@@ -10,6 +10,13 @@ AreaPanel::AreaPanel(Viewport &viewport, const QString &title) : ChartPanel(view
 {
     followSelection();
     connect(&viewport, &Viewport::selectionChanged, this, &AreaPanel::followSelection);
+    if (viewport.trace().hasTimeAxis())
+        disconnect(&viewport, &Viewport::scopeChanged, this, nullptr);
+    connect(&viewport, &Viewport::traceChanged, this, [this](const Succession &succession) {
+        m_asked.reset();
+        if (m_area)
+            m_area = succession.scope(*m_area);
+    });
 }
 
 Scope AreaPanel::scope() const
@@ -42,7 +49,7 @@ void AreaPanel::recompute()
 void AreaPanel::reveal(TimeRange range, std::optional<LaneId> lane)
 {
     const QScopedValueRollback revealing(m_isRevealing, true);
-    viewport().revealRange(range, lane);
+    viewport().revealRange(sinceShown().range(range), sinceShown().lane(lane));
 }
 
 void AreaPanel::followSelection()
@@ -51,6 +58,8 @@ void AreaPanel::followSelection()
     if (m_isRevealing || (!area && !m_area))
         return;
     m_area = area ? std::optional(*area) : std::nullopt;
+    if (job().isRunning())
+        m_asked.reset();
     refreshAtRest();
 }
 

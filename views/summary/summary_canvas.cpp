@@ -22,14 +22,18 @@ SummaryCanvas::SummaryCanvas(const Viewport &view) : m_view(view), m_chart(new P
     connect(&view, &Viewport::looksChanged, this, &SummaryCanvas::layOut);
 }
 
-void SummaryCanvas::setDiagnosis(std::shared_ptr<const Diagnosis> diagnosis)
+void SummaryCanvas::setDiagnosis(std::shared_ptr<const Diagnosis> diagnosis, bool keepsPlace)
 {
     m_diagnosis = std::move(diagnosis);
-    m_emphasis = {};
-    m_hasBars = false;
+    for (std::optional<std::size_t> *finding : {&m_emphasis.current, &m_emphasis.hovered}) {
+        if (!keepsPlace || *finding >= m_diagnosis->findings.size())
+            finding->reset();
+    }
+    m_hasBars = m_hasBars && keepsPlace && m_diagnosis->division;
     setAccessibleDescription(QString::fromStdString(diagnosisText(*m_diagnosis)));
     layOut();
-    verticalScrollBar()->setValue(0);
+    if (!keepsPlace)
+        verticalScrollBar()->setValue(0);
 }
 
 void SummaryCanvas::setBars(std::shared_ptr<const ProcessBars> bars)

@@ -19,7 +19,7 @@ class SummaryCanvas : public QAbstractScrollArea
 public:
     explicit SummaryCanvas(const Viewport &view);
 
-    void setDiagnosis(std::shared_ptr<const Diagnosis> diagnosis);
+    void setDiagnosis(std::shared_ptr<const Diagnosis> diagnosis, bool keepsPlace);
     // Null for none.
     void setBars(std::shared_ptr<const ProcessBars> bars);
     [[nodiscard]] ProcessCanvas &chart() const { return *m_chart; }

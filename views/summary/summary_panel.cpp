@@ -34,9 +34,9 @@ SummaryPanel::SummaryPanel(Viewport &viewport)
                     if (isActivated)
                         Q_EMIT intervalRequested(m_diagnosis->root);
                 } else if (isActivated) {
-                    viewport.revealTime(visible.begin, processor.lane);
-                } else {
-                    viewport.scrollToLane(*processor.lane);
+                    viewport.revealTime(visible.begin, sinceShown().lane(processor.lane));
+                } else if (const std::optional<LaneId> lane = sinceShown().lane(processor.lane)) {
+                    viewport.scrollToLane(*lane);
                 }
             });
 }
@@ -50,13 +50,12 @@ bool SummaryPanel::isBusy() const
 void SummaryPanel::showDiagnosis(std::shared_ptr<const Diagnosis> diagnosis)
 {
     m_diagnosis = std::move(diagnosis);
-    m_canvas->setDiagnosis(m_diagnosis);
+    m_canvas->setDiagnosis(m_diagnosis, keepsPlace());
     m_charting.cancel();
     if (!m_diagnosis->division)
         return;
     m_charting.start(
-        [trace = viewport().state().trace, scope = shownScope(),
-         root = m_diagnosis->root](const std::stop_token &stop) {
+        [trace = shownState().trace, scope = shownScope(), root = m_diagnosis->root](const std::stop_token &stop) {
             auto bars = std::make_shared<ProcessBars>(*breakdownOf(trace, scope, stop), root, ProcessChoice(), stop);
             return bars->bars().size() > bars->unknownCount() + 1 ? bars : nullptr;
         },

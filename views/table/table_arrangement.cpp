@@ -88,19 +88,59 @@ std::shared_ptr<const Table> filteredTable(std::shared_ptr<const Table> table, c
     return pickedRows(std::move(table), std::move(kept));
 }
 
-std::size_t keyOf(const TableRow &row, const std::vector<std::size_t> &naming)
+class RowKeys
 {
-    const RowSubject &subject = row.subject;
-    std::size_t key = absl::HashOf(subject.name, subject.path, subject.lane, subject.counter, subject.peer);
-    // Text tells apart rows of one subject, but a name's label may change.
-    if (subject.name)
-        return key;
-    for (const std::size_t column : naming) {
-        if (const auto *text = std::get_if<std::string>(&row.cells[column]))
-            key = absl::HashOf(key, *text);
+public:
+    RowKeys(const Table &table, const Trace *trace)
+        : m_trace(trace), m_naming(namingColumns(table)),
+          m_isByLane(columnOf(table.columns(), "lane") || columnOf(table.columns(), "from"))
+    {
+        // They hold figures, which change while the run grows.
+        if (m_naming.size() > 1)
+            std::erase_if(m_naming,
+                          [&](std::size_t index) { return table.columns()[index].type == CellType::Sentence; });
     }
-    return key;
-}
+
+    [[nodiscard]] std::size_t of(const TableRow &row)
+    {
+        const RowSubject &subject = row.subject;
+        std::size_t key = m_trace != nullptr
+                              ? byTexts(subject)
+                              : absl::HashOf(subject.name, subject.path, subject.lane, subject.counter, subject.peer);
+        // Text tells apart rows of one subject, but a name's label may change.
+        if (subject.name)
+            return key;
+        for (const std::size_t column : m_naming) {
+            if (const auto *text = std::get_if<std::string>(&row.cells[column]))
+                key = absl::HashOf(key, *text);
+        }
+        return key;
+    }
+
+private:
+    template <typename Item>
+    static std::string_view textOf(const std::vector<Item> &items, std::optional<std::uint32_t> id,
+                                   std::string Item::*text)
+    {
+        return id && *id < items.size() ? items[*id].*text : std::string_view();
+    }
+
+    // Where no column names the lane, it is only that of the worst instance.
+    std::size_t byTexts(const RowSubject &subject)
+    {
+        for (auto path = static_cast<PathId>(m_paths.size()); subject.path && path < m_trace->paths.size(); ++path)
+            m_paths.push_back(absl::HashOf(m_paths[m_trace->paths[path].parent], m_trace->nameOfPath(path).text));
+        const bool hasPath = subject.path && *subject.path < m_paths.size();
+        return absl::HashOf(textOf(m_trace->names, subject.name, &Name::text), hasPath ? m_paths[*subject.path] : 0,
+                            textOf(m_trace->lanes, m_isByLane ? subject.lane : std::nullopt, &Lane::label),
+                            textOf(m_trace->lanes, subject.peer, &Lane::label));
+    }
+
+    const Trace *m_trace;
+    std::vector<std::size_t> m_naming;
+    bool m_isByLane;
+    std::vector<std::size_t> m_paths{0};
+};
 
 } // namespace
 
@@ -126,16 +166,16 @@ std::shared_ptr<const Table> applyOptions(std::shared_ptr<const Table> table, co
     return table;
 }
 
-TableArrangement surveyTable(std::shared_ptr<const Table> table, const std::stop_token &stop)
+TableArrangement surveyTable(std::shared_ptr<const Table> table, const std::stop_token &stop, const Trace *trace)
 {
     TableArrangement result;
     result.maxima.resize(table->columns().size());
-    const std::vector<std::size_t> naming = namingColumns(*table);
+    RowKeys keys(*table, trace);
     std::vector<std::size_t> keysAbove;
     forEveryRow(*table, stop, [&](std::uint64_t, const TableRow &row) {
         // Intervals of one name may lie in several places of a tree, and have no call path to tell them apart.
         keysAbove.resize(row.level);
-        keysAbove.push_back(absl::HashOf(keyOf(row, naming), row.level > 0 ? keysAbove.back() : 0));
+        keysAbove.push_back(absl::HashOf(keys.of(row), row.level > 0 ? keysAbove.back() : 0));
         result.keys.push_back(keysAbove.back());
         result.levels.push_back(row.level);
         for (std::size_t column = 0; column < row.cells.size(); ++column)

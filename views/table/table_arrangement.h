@@ -14,6 +14,7 @@
 namespace wideshot {
 
 class Palette;
+struct Trace;
 
 // Makes a table on a worker, and owns all that it needs for that.
 using TableMaker = std::function<std::shared_ptr<const Table>(const std::stop_token &)>;
@@ -30,6 +31,7 @@ struct TableOptions
     std::shared_ptr<const Palette> palette; // its labels replace the names; may be null
     std::optional<Pattern> filter;          // keeps the rows with a matching name, and their ancestors
     std::optional<Sorting> sorting;
+    bool isOfGrowingRun = false; // or of one that was: its rows are known by their texts, as ids may change
 };
 
 // A table, and what a view needs to know about all its rows. The lists are empty for a table too long to read.
@@ -44,8 +46,9 @@ struct TableArrangement
 // With a filter or a sorting, this reads every row. Throws Cancelled.
 [[nodiscard]] std::shared_ptr<const Table> applyOptions(std::shared_ptr<const Table> table, const TableOptions &options,
                                                         const std::stop_token &stop = {});
-// Reads every row. Throws Cancelled.
-[[nodiscard]] TableArrangement surveyTable(std::shared_ptr<const Table> table, const std::stop_token &stop = {});
+// Reads every row. With the trace that it is of, the keys outlast that trace's numbering. Throws Cancelled.
+[[nodiscard]] TableArrangement surveyTable(std::shared_ptr<const Table> table, const std::stop_token &stop = {},
+                                           const Trace *trace = nullptr);
 
 // Visits each row with its number, a page at a time. Throws Cancelled.
 void forEveryRow(const Table &table, const std::stop_token &stop,

@@ -1,5 +1,6 @@
 #include "views/table/table_pager.h"
 
+#include "views/common/palette.h"
 #include "views/panel/discard.h"
 
 #include <algorithm>
@@ -22,6 +23,7 @@ struct TablePager::Arranged
     std::shared_ptr<const TableLines> lines;
     Expansion expansion;
     std::optional<std::uint64_t> current;
+    std::uint64_t askedTop = 0;
     std::uint64_t top = 0;
     std::vector<TableLine> read; // from readAhead before the top
 };
@@ -43,7 +45,9 @@ struct TablePager::Request
             return done;
         if (content.isLong)
             return std::make_shared<TableArrangement>(applyOptions(content.table, {options.palette}, stop));
-        return std::make_shared<TableArrangement>(surveyTable(applyOptions(content.table, options, stop), stop));
+        return std::make_shared<TableArrangement>(
+            surveyTable(applyOptions(content.table, options, stop), stop,
+                        options.palette && options.isOfGrowingRun ? &options.palette->trace() : nullptr));
     }
 
     [[nodiscard]] std::optional<std::uint64_t> keptRow(const std::vector<std::size_t> &keys) const
@@ -63,8 +67,8 @@ struct TablePager::Request
         if (const auto row = found ? found : keptRow(rows->keys))
             result.current = result.lines->lineOf(*row);
 
-        result.top = top;
-        const bool mustShow = result.current && (found || content.isLong);
+        result.top = result.askedTop = top;
+        const bool mustShow = result.current && (found || (content.isLong && !content.keepsPlace));
         if (mustShow && (*result.current < top || *result.current >= top + height))
             result.top = less(*result.current, height / 2);
         result.top = std::min(result.top, less(result.lines->count(), height));
@@ -81,7 +85,7 @@ TablePager::~TablePager()
 void TablePager::setContent(TableContent content)
 {
     discard(std::exchange(m_content, std::move(content)));
-    if (m_content.isLong && !m_content.currentRow)
+    if (m_content.isLong && !m_content.currentRow && !m_content.keepsPlace)
         m_top = 0;
     m_isArranged = false;
     arrange();
@@ -118,11 +122,15 @@ void TablePager::adopt(Arranged result)
     expansion() = std::move(result.expansion);
     m_isArranged = true;
     m_sought = nullptr;
-    m_top = m_pageTop = result.top;
-    m_firstRead = less(m_top, readAhead);
+    m_pageTop = result.top;
+    // The user may have scrolled meanwhile.
+    m_top = m_content.keepsPlace && result.top == result.askedTop ? std::min(m_top, lastTop()) : result.top;
+    m_firstRead = less(m_pageTop, readAhead);
     m_read = std::move(result.read);
+    const bool keepsSelection = m_content.keepsPlace && m_current == result.current && m_anchor < lineCount();
     noteCurrent(result.current);
-    m_anchor = m_current.value_or(0);
+    if (!keepsSelection)
+        m_anchor = m_current.value_or(0);
     Q_EMIT arranged();
     show();
 }

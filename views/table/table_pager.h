@@ -12,6 +12,7 @@ struct TableContent
     std::string sortedBy;                    // the key of the column by which it descends already, if any
     bool isLong = false;                     // too long to read whole, so it is neither sorted nor filtered
     std::optional<std::uint64_t> currentRow; // of a long table; the others keep theirs by themselves
+    bool keepsPlace = false;                 // it continues the content before, so a long table does not scroll
 };
 
 // A place in a table of any length: the first line on screen, the current line and the selection. All rows are read

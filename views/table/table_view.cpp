@@ -1,5 +1,6 @@
 #include "views/table/table_view.h"
 
+#include "views/common/palette.h"
 #include "views/common/qt_text.h"
 #include "views/table/table_grid.h"
 #include "views/table/table_model.h"
@@ -64,8 +65,11 @@ void TableView::setNamePalette(std::shared_ptr<const Palette> palette)
     TableOptions options = m_pager->options();
     if (options.palette == palette)
         return;
-    options.palette = palette;
-    m_model->setPalette(std::move(palette));
+    // The rows on screen may be of another trace, until new ones have been arranged.
+    if (!options.palette || !palette || &options.palette->trace() == &palette->trace())
+        m_model->setPalette(palette);
+    options.isOfGrowingRun = options.isOfGrowingRun || (palette && palette->trace().isGrowing);
+    options.palette = std::move(palette);
     m_pager->setOptions(std::move(options));
 }
 
@@ -101,6 +105,7 @@ void TableView::sortBy(int column)
 
 void TableView::showColumns()
 {
+    m_model->setPalette(m_pager->options().palette);
     if (m_model->setColumns(*m_pager->lines()->arrangement()))
         m_grid->forgetWidths();
     m_model->markSorting(shownSorting(*m_pager));

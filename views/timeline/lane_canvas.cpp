@@ -4,6 +4,7 @@
 #include "model/text.h"
 #include "views/common/latest_job.h"
 #include "views/common/qt_text.h"
+#include "views/common/succession.h"
 #include "views/common/viewport.h"
 #include "views/timeline/layer_worker.h"
 #include "views/timeline/overlays.h"
@@ -67,6 +68,7 @@ LaneCanvas::~LaneCanvas() = default;
 
 void LaneCanvas::followViewport()
 {
+    connect(&m_viewport, &Viewport::traceChanged, this, &LaneCanvas::followTrace);
     connect(&m_viewport, &Viewport::visibleChanged, this, [this] { redraw(timePart()); });
     connect(&m_viewport, &Viewport::hitsChanged, this, [this] { redraw(timePart()); });
     connect(&m_viewport, &Viewport::looksChanged, this, [this] { redraw(rect()); });
@@ -88,6 +90,14 @@ void LaneCanvas::followViewport()
         setCurrentLane(lane);
         scrollTo(lane);
     });
+}
+
+void LaneCanvas::followTrace(const Succession &succession)
+{
+    m_highlights.current = succession.lane(m_highlights.current);
+    layOutAfter(succession);
+    findCauses();
+    describe();
 }
 
 void LaneCanvas::followSelection()
@@ -121,8 +131,9 @@ void LaneCanvas::findWaitsForToolTip()
 {
     const std::shared_ptr<const Trace> &trace = m_viewport.state().trace;
     const std::optional<NameId> name = m_viewport.hoverName();
-    if (!name || trace->names[*name].category != Category::Communication || m_causesJob->isRunning() ||
-        finishedWaitsOf(*trace) != nullptr)
+    // In a growing run they would be found again for each snapshot.
+    if (!name || trace->isGrowing || trace->names[*name].category != Category::Communication ||
+        m_causesJob->isRunning() || finishedWaitsOf(*trace) != nullptr)
         return;
     m_causesJob->start([trace](const std::stop_token &stop) { return &waitsOf(*trace, stop); },
                        [this](const Waits *) { redraw(timePart()); });
@@ -144,6 +155,11 @@ void LaneCanvas::describe()
 
 void LaneCanvas::layOut()
 {
+    layOutAfter({m_viewport.trace(), m_viewport.trace()});
+}
+
+void LaneCanvas::layOutAfter(const Succession &succession)
+{
     const ViewState &state = m_viewport.state();
     const double ratio = devicePixelRatioF();
     // The lane at the top stays there when those above it change.
@@ -155,6 +171,7 @@ void LaneCanvas::layOut()
             topOffset = m_layout->place(*m_layout->rowOf(*topLane), m_scrollBar->value()).top - placed->visibleTop;
         }
     }
+    topLane = succession.lane(topLane);
     m_highlights.hovered = nullptr;
     m_layout =
         std::make_shared<LaneLayout>(state, TimelineFrame::lanesHeight(rect(), ratio), ratio, state.lanes.fitsAll);
@@ -282,7 +299,7 @@ void LaneCanvas::paintEvent(QPaintEvent *event)
     if (m_layout->pixelRatio() != devicePixelRatioF()) // the window has moved to another screen
         layOut();
     const ViewState &state = m_viewport.state();
-    const TimelineFrame now = frame();
+    TimelineFrame now = frame();
     const bool showsLanes = event->rect().intersects(timePart());
     if (showsLanes)
         m_worker->refresh(state, now);
@@ -290,6 +307,9 @@ void LaneCanvas::paintEvent(QPaintEvent *event)
     QPainter painter(this);
     painter.setClipRect(event->rect());
     const LaneLayer *layer = m_worker->layer();
+    // At the end of a growing run, a stand-in would have a blank edge that comes and goes.
+    if (layer != nullptr && m_viewport.isFollowing())
+        now.axis = TimeAxis(layer->frame.axis.range(), now.axis.left(), now.axis.width(), now.pixelRatio());
     if (layer != nullptr)
         paintLayer(painter, *layer, now, state.theme);
     else

@@ -16,6 +16,7 @@ namespace wideshot {
 struct LaneLayer;
 class LatestJob;
 class LayerWorker;
+class Succession;
 class Viewport;
 
 // The surface of the timeline: it paints and scrolls, and knows the lane that the keyboard is on.
@@ -70,7 +71,10 @@ private:
     void followSelection();
     void findCauses();
     void findWaitsForToolTip();
+    void followTrace(const Succession &succession);
     void layOut();
+    // The layout so far is of the trace that the succession is from.
+    void layOutAfter(const Succession &succession);
     void redraw(const QRect &part);
     void describe();
     [[nodiscard]] QRect timePart() const;

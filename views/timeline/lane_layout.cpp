@@ -219,7 +219,7 @@ int depthCount(const Trace &trace, LaneId lane)
 }
 
 LaneLayout::LaneLayout(const ViewState &state, int height, double pixelRatio, bool fits)
-    : m_trace(*state.trace), m_height(std::max(2, height)), m_pixelRatio(pixelRatio),
+    : m_ownedTrace(state.trace), m_trace(*state.trace), m_height(std::max(2, height)), m_pixelRatio(pixelRatio),
       m_rowOfLane(m_trace.lanes.size(), nullptr)
 {
     const std::vector<LaneId> shown = state.shownLanes();

@@ -5,6 +5,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -110,6 +111,7 @@ private:
     [[nodiscard]] Strip overlapBand(const PlacedRow &placed) const;
     [[nodiscard]] std::vector<Strip> depthStrips(const PlacedRow &placed) const;
 
+    std::shared_ptr<const Trace> m_ownedTrace; // a picture or a menu may outlast its snapshot
     const Trace &m_trace;
     int m_height;
     double m_pixelRatio;

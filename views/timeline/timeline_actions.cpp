@@ -119,6 +119,7 @@ TimelineActions::TimelineActions(LaneCanvas &canvas) : QObject(&canvas), m_canva
     for (const auto changed : {&Viewport::historyChanged, &Viewport::selectionChanged, &Viewport::marksChanged,
                                &Viewport::lanesChanged, &Viewport::looksChanged})
         connect(&m_viewport, changed, this, &TimelineActions::refresh);
+    connect(&m_viewport, &Viewport::traceChanged, this, &TimelineActions::refresh);
     connect(&canvas, &LaneCanvas::currentLaneChanged, this, &TimelineActions::refresh);
     refresh();
 }

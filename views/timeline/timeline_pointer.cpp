@@ -1,5 +1,6 @@
 #include "views/timeline/timeline_pointer.h"
 
+#include "views/common/succession.h"
 #include "views/common/time_navigator.h"
 #include "views/common/viewport.h"
 #include "views/timeline/lane_canvas.h"
@@ -80,6 +81,7 @@ bool TimelinePointer::eventFilter(QObject * /*watched*/, QEvent *event)
     switch (event->type()) {
     case QEvent::MouseMove:
         m_position = dynamic_cast<QMouseEvent &>(*event).position();
+        m_rest.stop();
         hover();
         if (QToolTip::isVisible())
             showToolTip();
@@ -143,7 +145,8 @@ void TimelinePointer::hover()
     const bool isOnButton = zoomButtonRect(view, frame).contains(point) || markAt(view, frame, point) ||
                             (placed && pinRect(frame, *placed).contains(point));
     m_canvas.setCursor(isOnDivider(point) ? Qt::SplitHCursor : isOnButton ? Qt::PointingHandCursor : Qt::ArrowCursor);
-    m_rest.start();
+    if (!m_rest.isActive()) // the picture of a growing run never rests
+        m_rest.start();
 }
 
 QString TimelinePointer::toolTipAt(QPointF point) const
@@ -273,7 +276,9 @@ void TimelinePointer::startSelecting(const QMouseEvent &press)
             area.lanes = allLanes(*frame.layout);
         m_viewport.setSelection(area.range.isEmpty() || area.lanes.empty() ? Selection() : Selection(std::move(area)));
     };
-    const auto abort = [this, before = m_viewport.state().selection] { m_viewport.setSelection(before); };
+    const auto abort = [this, before = m_viewport.state().selection, trace = m_viewport.state().trace] {
+        m_viewport.setSelection(Succession(*trace, m_viewport.trace()).selection(before));
+    };
     m_navigator->startDrag(press, {.move = move, .abort = abort, .cursor = Qt::CrossCursor});
 }
 

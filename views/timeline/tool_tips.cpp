@@ -4,6 +4,7 @@
 #include "model/text.h"
 #include "views/causes/state_waits.h"
 #include "views/common/qt_text.h"
+#include "views/common/selected_event.h"
 #include "views/timeline/lane_names.h"
 
 #include <algorithm>
@@ -91,7 +92,9 @@ QString describe(const ViewState &view, const State &state)
     tip.add("Lane", trace.lanes[state.lane].label);
     if (const PathId parent = trace.paths[state.path].parent; parent != rootPath)
         tip.addHtml(QStringLiteral("Inside"), htmlText(view.palette->label(trace.paths[parent].name)));
-    if (isRepaired(trace, state))
+    if (isStillRunning(trace, state))
+        tip.addNote("Still running: this is its time so far.");
+    else if (isRepaired(trace, state))
         tip.addNote("Repaired: the file gives no sound end for it.");
     return tip.html();
 }

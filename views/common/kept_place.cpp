@@ -1,0 +1,111 @@
+#include "views/common/kept_place.h"
+
+#include "model/metric.h"
+#include "views/common/succession.h"
+
+#include <algorithm>
+
+namespace wideshot {
+
+namespace {
+
+// Each new lane follows the one that it follows as the run opens.
+std::vector<LaneId> withNewLanes(const std::vector<LaneId> &kept, const std::vector<LaneId> &opening,
+                                 const std::vector<bool> &isKnown)
+{
+    std::vector<LaneId> order;
+    std::map<LaneId, std::vector<LaneId>> followers;
+    std::optional<LaneId> leader;
+    for (const LaneId lane : opening) {
+        if (isKnown[lane])
+            leader = lane;
+        else
+            (leader ? followers[*leader] : order).push_back(lane);
+    }
+    for (const LaneId lane : kept) {
+        order.push_back(lane);
+        if (const auto found = followers.find(lane); found != followers.end())
+            order.insert(order.end(), found->second.begin(), found->second.end());
+    }
+    return order;
+}
+
+LaneArrangement keptLanes(const LaneArrangement &opening, const LaneArrangement &earlier, const Succession &succession)
+{
+    LaneArrangement kept = earlier;
+    kept.order = succession.lanes(earlier.order);
+    std::vector<bool> isKnown(opening.order.size());
+    for (const LaneId lane : kept.order)
+        isKnown[lane] = true;
+    kept.order = withNewLanes(kept.order, opening.order, isKnown);
+    kept.pinned = succession.lanes(earlier.pinned);
+    kept.hidden = succession.lanes(earlier.hidden);
+    std::ranges::copy_if(opening.hidden, std::inserter(kept.hidden, kept.hidden.end()),
+                         [&](LaneId lane) { return !isKnown[lane]; });
+    kept.expanded = succession.lanes(earlier.expanded);
+    kept.foldedProcesses.clear();
+    for (const ProcessId process : earlier.foldedProcesses) {
+        if (const std::optional<ProcessId> found = succession.process(process))
+            kept.foldedProcesses.insert(*found);
+    }
+    return kept;
+}
+
+std::vector<CounterGraph> keptGraphs(const Trace &trace, std::vector<CounterGraph> graphs)
+{
+    std::set<std::string_view> counters;
+    for (const Counter &counter : trace.counters)
+        counters.insert(counter.name);
+    std::erase_if(graphs, [&](const CounterGraph &graph) { return !counters.contains(graph.name); });
+    return graphs;
+}
+
+// Which shade a name gets depends on how much of the run it covers, and must not change before the user's eyes.
+void keepShades(Palette &palette, const Palette &earlier, const Succession &succession)
+{
+    const auto groupIn = [](const Palette &colours, NameId name) {
+        return colours.grouping().groups[colours.grouping().ofName[name]];
+    };
+    for (NameId name = 0; name < succession.from().names.size(); ++name) {
+        if (const auto found = succession.name(name); found && groupIn(palette, *found) == groupIn(earlier, name))
+            palette.setShade(*found, earlier.colour(name));
+    }
+}
+
+} // namespace
+
+void keepPlace(ViewState &state, const ViewState &earlier, const Succession &succession)
+{
+    if (earlier.trace->isGrowing || earlier.visible != earlier.trace->range())
+        state.visible = succession.range(earlier.visible);
+    state.title = earlier.title;
+    state.selection = succession.selection(earlier.selection);
+    state.marks = earlier.marks;
+    for (Mark &mark : state.marks)
+        mark.range = succession.range(mark.range);
+    state.lanes = keptLanes(state.lanes, earlier.lanes, succession);
+    state.showsMessages = earlier.showsMessages;
+    state.showsInstants = earlier.showsInstants;
+    state.showsWaits = earlier.showsWaits;
+    state.showsCriticalPath = earlier.showsCriticalPath;
+    if (earlier.metric != 0)
+        state.metric = findMetric(*state.trace, metricsOf(*earlier.trace)[earlier.metric].name).value_or(0);
+    if (!earlier.trace->counters.empty())
+        state.graphs = keptGraphs(*state.trace, earlier.graphs);
+}
+
+void keepLegend(ViewState &state, const ViewState &earlier, const Succession &succession)
+{
+    std::map<NameId, NameStyle> styles;
+    for (const auto &[name, style] : earlier.palette->styles()) {
+        if (const std::optional<NameId> found = succession.name(name))
+            styles.emplace(*found, style);
+    }
+    auto palette = styles.empty() ? std::make_shared<Palette>(*state.palette)
+                                  : std::make_shared<Palette>(state.trace, state.theme.isDark, std::move(styles));
+    if (earlier.trace->isGrowing && earlier.theme.isDark == state.theme.isDark)
+        keepShades(*palette, *earlier.palette, succession);
+    state.palette = std::move(palette);
+}
+
+} // namespace wideshot
