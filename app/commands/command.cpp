@@ -22,6 +22,7 @@ std::span<const Command> commands()
         compareCommand(),
         renderCommand(),
         recordCommand(),
+        attachCommand(),
     };
     // clang-format on
     return all;

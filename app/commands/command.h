@@ -60,5 +60,6 @@ struct Command
 [[nodiscard]] Command compareCommand();
 [[nodiscard]] Command renderCommand();
 [[nodiscard]] Command recordCommand();
+[[nodiscard]] Command attachCommand();
 
 } // namespace wideshot

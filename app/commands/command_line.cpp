@@ -98,7 +98,7 @@ public:
         if (m_request.isWindow())
             rejectMistakenCommand(m_paths, arguments);
         rejectUnknownOptions();
-        takePaths();
+        m_request.isAttach() ? takePid() : takePaths();
         checkRange();
         for (const std::function<void()> &check : m_checks)
             check();
@@ -196,6 +196,20 @@ private:
         const std::optional<std::string> meant = option.size() > 2 ? nearestWord(option, optionNames()) : std::nullopt;
         return fmt::format("there is no option {}. {}", option,
                            meant ? fmt::format("Did you mean {}?", *meant) : pointerToHelp());
+    }
+
+    void takePid()
+    {
+        if (m_paths.size() > 1 || m_request.isDemo)
+            throw UsageError(fmt::format("attach takes one PID, or none. {}", pointerToHelp()));
+        try {
+            if (!m_paths.empty())
+                m_request.attachedPid =
+                    static_cast<int>(parseWholeNumber(m_paths.front(), 1, std::numeric_limits<int>::max()));
+        } catch (const std::runtime_error &) {
+            throw UsageError(fmt::format("'{0}' is not a process id. To watch a recording by its path: wideshot {0}",
+                                         m_paths.front()));
+        }
     }
 
     void takePaths()

@@ -17,6 +17,8 @@ std::string helpIntroduction(const Command &command)
     } else {
         text += fmt::format("  wideshot {} {} [OPTIONS]\n", command.name, command.arguments);
     }
+    if (command.arguments == "[PID]")
+        return text;
     return text +
            "\nA PATH is an OTF2 archive, a Chrome JSON or ALOG file (also in gzip or zstd),\n"
            "DVM statistics, a TAU profile, a folder of them, or - for standard input.\n" +

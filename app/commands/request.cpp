@@ -16,6 +16,11 @@ bool Request::isWindow() const
     return command->name.empty();
 }
 
+bool Request::isAttach() const
+{
+    return command->name == "attach";
+}
+
 bool Request::isRender() const
 {
     return command->name == "render";

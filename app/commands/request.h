@@ -83,6 +83,7 @@ struct Request
     const Command *command = nullptr;
     std::vector<std::filesystem::path> paths;
     bool isDemo = false;
+    std::optional<int> attachedPid;
     Clocks clocks = Clocks::Aligned;
     std::optional<int> threads;
     std::filesystem::path output = "-";
@@ -94,6 +95,7 @@ struct Request
     CompareRequest compare;
 
     [[nodiscard]] bool isWindow() const;
+    [[nodiscard]] bool isAttach() const;
     [[nodiscard]] bool isRender() const;
     // What to call the run: its first path.
     [[nodiscard]] std::string title() const;

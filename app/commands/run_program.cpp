@@ -1,5 +1,6 @@
 #include "app/commands/run_program.h"
 
+#include "app/commands/attach_command.h"
 #include "app/commands/command.h"
 #include "app/commands/command_line.h"
 #include "app/commands/compare_command.h"
@@ -77,6 +78,8 @@ int runInTerminal(const Request &request, const Drawing *drawing = nullptr)
 int runWithoutDisplay(const Request &request, const std::string &reason)
 {
     const std::string cause = fmt::format("there is no display for the window ({})", reason);
+    if (request.isAttach())
+        throw std::runtime_error(cause + ". " + adviceInsteadOfAttaching(request));
     if (request.paths.empty() && !request.isDemo)
         throw UsageError(cause + ". Give a PATH or --demo for a summary, or see 'wideshot --help'.");
     tell(cause + ", so here is a summary.");
@@ -113,18 +116,22 @@ int run(int argc, char **argv, const Drawing *drawing)
         OutputFile("-").write(*answer);
         return EXIT_SUCCESS;
     }
-    const auto &request = std::get<Request>(parsed);
-    if (drawing == nullptr && (request.isWindow() || request.isRender() || request.compare.isPicture))
+    Request request = std::get<Request>(parsed);
+    if (drawing == nullptr &&
+        (request.isWindow() || request.isAttach() || request.isRender() || request.compare.isPicture))
         handOver("wideshot-qt", argv, "windows and pictures");
     std::optional<tbb::global_control> threads;
     if (request.threads)
         threads.emplace(tbb::global_control::max_allowed_parallelism, *request.threads);
+    if (request.isAttach())
+        findAttachedRecording(request);
+
     // A mistyped path is better answered where it was typed than in a window.
     const auto isMissing = [](const std::filesystem::path &path) {
         std::error_code unreachable;
         return path != "-" && !std::filesystem::exists(path, unreachable);
     };
-    if (!request.isWindow() || std::ranges::any_of(request.paths, isMissing))
+    if (!(request.isWindow() || request.isAttach()) || std::ranges::any_of(request.paths, isMissing))
         return runInTerminal(request, drawing);
     return drawing->openWindow(request, argv[0], [&](const std::string &reason) {
         return statusOf([&] { return runWithoutDisplay(request, reason); });

@@ -45,7 +45,8 @@ int openWindow(const Request &request, char *program, std::function<int(const st
     WindowRequest window{.paths = request.paths,
                          .isDemo = request.isDemo,
                          .clocks = request.clocks,
-                         .namePattern = request.part.pattern};
+                         .namePattern = request.part.pattern,
+                         .choosesRecording = request.isAttach() && request.paths.empty()};
     if (request.part.from || request.part.to || !request.part.ranks.empty())
         window.scope = [part = request.part](const Trace &trace) { return scopeOf(trace, part); };
     std::array<char *, 2> arguments{program, nullptr};

@@ -2,6 +2,8 @@
 
 #include "app/window/run_tab.h"
 
+#include <QStackedWidget>
+
 class QMenu;
 
 namespace wideshot {

@@ -1,5 +1,7 @@
 #include "app/window/main_window.h"
 
+#include "app/live/attach_dialog.h"
+#include "app/live/record_dialog.h"
 #include "app/window/compare_tab.h"
 #include "app/window/exporter.h"
 #include "app/window/notices.h"
@@ -74,6 +76,8 @@ QWidget *MainWindow::makeHeader()
     auto *menu = new QMenu(this);
     menu->addAction(tr("Open &File…"), this, &MainWindow::askForFiles);
     menu->addAction(tr("Open F&older…"), this, &MainWindow::askForFolder);
+    menu->addAction(tr("&Record…"), this, &MainWindow::askForProgram);
+    menu->addAction(tr("&Attach…"), this, &MainWindow::askForRecording);
     opening->setMenu(menu);
 
     auto *header = new QFrame;
@@ -118,10 +122,12 @@ void MainWindow::open(WindowRequest request)
     std::ranges::transform(request.paths, request.paths.begin(), settled);
     for (int index = 0; index < m_tabs->count(); ++index) {
         auto *tab = qobject_cast<RunTab *>(pageAt(index));
-        if (tab && tab->request().paths == request.paths) {
+        if (tab && tab->request().paths == request.paths && !request.program) {
             m_tabs->setCurrentIndex(index);
             if (tab->hasFailed())
                 tab->reload(request.clocks);
+            else
+                tab->attach();
             return;
         }
     }
@@ -139,6 +145,10 @@ void MainWindow::addTab(RunTab *tab)
         m_tools->addWidget(tab->view()->tools());
         if (tab == currentTab())
             showCurrentTab();
+    });
+    connect(tab, &RunTab::commandsChanged, this, [this, tab] {
+        if (tab == currentTab())
+            showTitleAndMenus();
     });
     QStringList paths;
     for (const std::filesystem::path &path : tab->request().paths)
@@ -243,6 +253,8 @@ void MainWindow::showStartPage()
         m_pages->addWidget(m_startPage);
         connect(m_startPage, &StartPage::fileRequested, this, &MainWindow::askForFiles);
         connect(m_startPage, &StartPage::folderRequested, this, &MainWindow::askForFolder);
+        connect(m_startPage, &StartPage::recordRequested, this, &MainWindow::askForProgram);
+        connect(m_startPage, &StartPage::attachRequested, this, &MainWindow::askForRecording);
         connect(m_startPage, &StartPage::demoRequested, this, &MainWindow::openDemo);
         connect(m_startPage, &StartPage::runRequested, this, [this](const RunPaths &paths) { open({paths}); });
     }
@@ -282,6 +294,20 @@ void MainWindow::askForFolder()
 {
     QFileDialog *dialog = makeOpenDialog(tr("Open a Folder of Ranks or TAU Profiles as One Run"));
     dialog->setFileMode(QFileDialog::Directory);
+    dialog->open();
+}
+
+void MainWindow::askForProgram()
+{
+    auto *dialog = new RecordDialog(this);
+    connect(dialog, &RecordDialog::started, this, &MainWindow::open);
+    dialog->open();
+}
+
+void MainWindow::askForRecording()
+{
+    auto *dialog = new AttachDialog(this);
+    connect(dialog, &AttachDialog::chosen, this, [this](const RunPaths &paths) { open({paths}); });
     dialog->open();
 }
 

@@ -43,6 +43,8 @@ public:
     void compare(CompareMode mode, std::vector<RunToCompare> runs);
     void askForFiles();
     void askForFolder();
+    void askForProgram();
+    void askForRecording();
     void forgetRecentRuns();
     void closeTab(QWidget *tab);
     void stepTab(int distance);

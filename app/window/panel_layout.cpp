@@ -93,6 +93,20 @@ std::vector<PanelDock *> PanelLayout::groupOf(PanelDock &member) const
     return group;
 }
 
+void PanelLayout::add(const std::vector<PanelDock *> &docks)
+{
+    const bool areAllHidden = std::ranges::all_of(m_docks, &QWidget::isHidden);
+    for (PanelDock *each : docks) {
+        each->addTitleButton(enlargeButton([each] { return each; }));
+        m_window.addDockWidget(Qt::BottomDockWidgetArea, each);
+        m_docks.push_back(each);
+    }
+    std::ranges::sort(m_docks, {}, [](const PanelDock *each) { return &each->kind(); });
+    adopt(docks);
+    for (PanelDock *each : docks)
+        each->setVisible(!areAllHidden);
+}
+
 void PanelLayout::take()
 {
     restore(settingName("panels"));

@@ -40,6 +40,8 @@ public:
     // The one with the focus, or else the first in sight, or else the first.
     [[nodiscard]] PanelDock &current() const;
 
+    // Panels that a growing run can now fill.
+    void add(const std::vector<PanelDock *> &docks);
     void take();
     void leave();
     void reset();

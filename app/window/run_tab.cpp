@@ -2,10 +2,15 @@
 
 #include "app/window/appearance.h"
 
+#include "app/live/launched_program.h"
+#include "app/live/live_bar.h"
+#include "app/live/live_feed.h"
+#include "app/live/output_pane.h"
 #include "app/window/notices.h"
 #include "app/window/run_view.h"
 #include "app/window/settings.h"
 #include "loaders/open_run.h"
+#include "loaders/run_follower.h"
 #include "model/text.h"
 #include "resources/demo_run.h"
 #include "views/common/kept_place.h"
@@ -14,7 +19,11 @@
 #include "views/common/viewport.h"
 #include "views/panel/discard.h"
 
+#include <QSplitter>
+#include <QStackedWidget>
 #include <QVBoxLayout>
+
+#include <thread>
 
 namespace wideshot {
 namespace {
@@ -28,13 +37,27 @@ void showScope(ViewState &state, const Scope &scope)
     }
 }
 
+// The collector makes the recording once it has found nothing to refuse.
+void awaitRecording(const WindowRequest &request, const std::stop_token &stop)
+{
+    while (!growingRecording(request.paths) && !request.program->waitStatus()) {
+        throwIfStopped(stop);
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+    if (std::error_code unreachable; !std::filesystem::exists(request.paths.front(), unreachable))
+        throw std::runtime_error(
+            "Nothing was recorded. The output below says why; Record > New still has what you entered.");
+}
+
 } // namespace
 
 struct RunTab::Loaded
 {
     ViewState state;
     Clocks clocks;
-    QString complaint; // about the range or the lanes that were asked for
+    QString complaint;                     // about the range or the lanes that were asked for
+    std::shared_ptr<RunFollower> follower; // of a recording that grows
+    std::filesystem::path recording;
 };
 
 std::shared_ptr<const Trace> openRequested(const WindowRequest &request, Progress &progress,
@@ -72,11 +95,26 @@ QString runTitle(const std::vector<std::filesystem::path> &paths)
 
 RunTab::RunTab(WindowRequest request, WindowServices services)
     : m_request(std::move(request)), m_services(services),
-      m_title(m_request.isDemo ? tr("Demo") : runTitle(m_request.paths)), m_notice(new Notice)
+      m_title(m_request.isDemo ? tr("Demo") : runTitle(m_request.paths)), m_notice(new Notice),
+      m_pages(new QStackedWidget)
 {
     auto *page = new QWidget;
     (new QVBoxLayout(page))->addWidget(m_notice, 0, Qt::AlignCenter);
-    addWidget(page);
+    m_pages->addWidget(page);
+    auto *splitter = new QSplitter(Qt::Vertical);
+    splitter->setChildrenCollapsible(false);
+    splitter->setHandleWidth(1);
+    splitter->addWidget(m_pages);
+    splitter->setStretchFactor(0, 1);
+    if (m_request.program) {
+        m_output = new OutputPane(m_request.program);
+        splitter->addWidget(m_output);
+    }
+    auto *column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(splitter, 1);
+
     connect(m_notice, &Notice::dismissed, this, &RunTab::closeRequested);
     connect(&m_loading, &LatestJob::failed, this, [this](const QString &message) { m_notice->showError(message); });
     connect(&services.appearance, &Appearance::changed, this, [this] {
@@ -97,6 +135,7 @@ void RunTab::dropView()
     if (!m_viewport)
         return;
     ViewState last = m_viewport->state();
+    delete m_liveBar;
     m_view.reset();
     m_viewport.reset();
     discard(std::move(last));
@@ -125,7 +164,16 @@ void RunTab::load(Clocks clocks)
     request.clocks = clocks;
     m_loading.start(
         [request, progress, theme = m_services.appearance.theme()](const std::stop_token &stop) {
-            Loaded loaded{ViewState(openRequested(request, *progress, stop), theme), request.clocks};
+            if (request.program)
+                awaitRecording(request, stop);
+            const std::optional<std::filesystem::path> recording = growingRecording(request.paths);
+            const auto follower = recording ? std::make_shared<RunFollower>(*recording) : nullptr;
+            const std::shared_ptr<const Trace> snapshot =
+                follower ? firstSnapshot(*follower, *progress, stop) : nullptr;
+            Loaded loaded{.state = ViewState(snapshot ? snapshot : openRequested(request, *progress, stop), theme),
+                          .clocks = request.clocks,
+                          .follower = snapshot ? follower : nullptr,
+                          .recording = recording.value_or("")};
             try {
                 if (request.scope)
                     showScope(loaded.state, request.scope(*loaded.state.trace));
@@ -167,8 +215,36 @@ void RunTab::present(Loaded loaded)
     dropView();
     m_viewport = std::move(viewport);
     m_view = std::move(view);
-    setCurrentIndex(addWidget(m_view.get()));
+    m_pages->setCurrentIndex(m_pages->addWidget(m_view.get()));
+    if (loaded.follower)
+        watch(std::move(loaded.follower), loaded.recording);
     Q_EMIT viewChanged();
+}
+
+void RunTab::watch(std::shared_ptr<RunFollower> follower, const std::filesystem::path &recording)
+{
+    m_feed = new LiveFeed(std::move(follower), m_request, *m_view);
+    m_liveBar = new LiveBar(recording, *m_view, *m_feed, m_services.notices);
+    static_cast<QBoxLayout *>(layout())->insertWidget(0, m_liveBar);
+    connect(m_view.get(), &RunView::commandsChanged, this, &RunTab::commandsChanged);
+    connect(m_feed, &LiveFeed::failed, this,
+            [this](const QString &message) { m_services.notices.add()->showError(message); });
+}
+
+void RunTab::attach()
+{
+    if (m_feed && m_viewport->trace().isGrowing)
+        m_feed->setAttached(true);
+}
+
+QList<QList<QAction *>> RunTab::recordActions() const
+{
+    QList<QList<QAction *>> groups;
+    for (const QWidget *part : std::initializer_list<const QWidget *>{m_liveBar, m_output}) {
+        if (part != nullptr)
+            groups.append(part->actions());
+    }
+    return groups;
 }
 
 } // namespace wideshot

@@ -6,12 +6,18 @@
 #include "views/common/theme.h"
 
 #include <QPointer>
-#include <QStackedWidget>
+#include <QWidget>
+
+class QStackedWidget;
 
 namespace wideshot {
 
 class Appearance;
 class Exporter;
+class LiveBar;
+class LiveFeed;
+class OutputPane;
+class RunFollower;
 class RunView;
 class Viewport;
 
@@ -23,8 +29,9 @@ struct WindowServices
     Exporter &exporter;
 };
 
-// A run from its request on: its progress while it loads, the error if that fails, and else its view.
-class RunTab : public QStackedWidget
+// A run from its request on: its progress while it loads, the error if that fails, and else its view. A
+// recording that grows has the live bar above it, and a program that the window started has its output below.
+class RunTab : public QWidget
 {
     Q_OBJECT
 
@@ -42,10 +49,16 @@ public:
 
     // The view stays in use meanwhile, and the new one keeps its place.
     void reload(Clocks clocks);
+    // Reads on, if it was detached from a recording.
+    void attach();
+    // For the Record menu, in groups.
+    [[nodiscard]] QList<QList<QAction *>> recordActions() const;
 
 Q_SIGNALS:
     void viewAboutToChange();
     void viewChanged();
+    // The view has other panels, or its first counters.
+    void commandsChanged();
     void closeRequested();
 
 private:
@@ -53,12 +66,17 @@ private:
 
     void load(Clocks clocks);
     void present(Loaded loaded);
+    void watch(std::shared_ptr<RunFollower> follower, const std::filesystem::path &recording);
     void dropView();
 
     WindowRequest m_request;
     WindowServices m_services;
     QString m_title;
     QPointer<Notice> m_notice; // of the load under way
+    QStackedWidget *m_pages;
+    OutputPane *m_output = nullptr;
+    QPointer<LiveBar> m_liveBar;
+    QPointer<LiveFeed> m_feed;
     LatestJob m_loading;
     std::unique_ptr<Viewport> m_viewport;
     std::unique_ptr<RunView> m_view;

@@ -26,6 +26,7 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QScopedValueRollback>
 #include <QScrollBar>
 #include <QSplitter>
 #include <QToolButton>
@@ -68,11 +69,30 @@ void RunView::addPictures()
     auto *layout = new QVBoxLayout(centre);
     layout->setContentsMargins({});
     layout->setSpacing(0);
-    layout->addWidget(new OverviewStrip(m_viewport));
+    m_overview = new OverviewStrip(m_viewport);
+    layout->addWidget(m_overview);
     layout->addWidget(m_splitter, 1);
     setCentralWidget(centre);
     connect(&m_viewport, &Viewport::graphsChanged, this, &RunView::fitGraphs, Qt::QueuedConnection);
+    connect(&m_viewport, &Viewport::lanesChanged, this,
+            [this] { m_areLanesUsers = m_areLanesUsers || !m_isArranging; });
+    connect(&m_viewport, &Viewport::graphsChanged, this,
+            [this] { m_areGraphsUsers = m_areGraphsUsers || !m_isArranging; });
+    m_fittedNameWidth = m_timeline->nameWidth();
     connect(m_splitter, &QSplitter::splitterMoved, this, [this] { m_areGraphsSized = true; });
+}
+
+PanelDock *RunView::makeDock(const PanelKind &kind)
+{
+    Panel *panel = kind.make(m_viewport);
+    m_exporter.serve(*panel, m_viewport.state().title);
+    if (const auto *summary = qobject_cast<SummaryPanel *>(panel)) {
+        connect(summary, &SummaryPanel::intervalRequested, this, [this](IntervalId interval) {
+            m_panels->dock("Breakdown")->bringToFront();
+            findChild<IntervalTree *>()->choose(interval);
+        });
+    }
+    return new PanelDock(kind, panel, this);
 }
 
 void RunView::addPanels()
@@ -80,18 +100,11 @@ void RunView::addPanels()
     std::vector<PanelDock *> docks;
     for (const PanelKind &kind : panelKinds()) {
         if (kind.applies(m_viewport.trace()))
-            docks.push_back(new PanelDock(kind, kind.make(m_viewport), this));
+            docks.push_back(makeDock(kind));
     }
     using enum PanelLayout::Centre;
     const PanelLayout::Centre ofTimeline = m_viewport.trace().storedBreakdown ? Stamps : Timeline;
     m_panels = new PanelLayout(*this, std::move(docks), m_timeline ? ofTimeline : None);
-    m_exporter.serve(*this, m_viewport.state().title);
-    if (const auto *summary = findChild<SummaryPanel *>()) {
-        connect(summary, &SummaryPanel::intervalRequested, this, [this](IntervalId interval) {
-            m_panels->dock("Breakdown")->bringToFront();
-            findChild<IntervalTree *>()->choose(interval);
-        });
-    }
     if (!m_timeline)
         return;
     connect(m_timeline, &TimelineView::profileRequested, m_panels->dock("Profile"), &PanelDock::bringToFront);
@@ -154,17 +167,23 @@ void RunView::addTools()
         addTimelineTools(*layout);
     else
         addLaneTools(*layout);
-    if (const std::size_t count = m_viewport.trace().problems.size(); count > 0) {
-        auto *action =
-            new QAction(icon("warning", QPalette::BrightText), plainText(formatCountOf(count, "problem")), this);
-        action->setToolTip(tr("Parts of the input were skipped, repaired or inferred. Click to see which."));
-        connect(action, &QAction::triggered, m_panels->dock("Problems"), &PanelDock::bringToFront);
-        QToolButton *badge = toolButton(action);
-        badge->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-        setRole(*badge, "badge");
-        layout->addSpacing(8);
-        layout->addWidget(badge);
-    }
+    auto *action = new QAction(icon("warning", QPalette::BrightText), {}, this);
+    action->setToolTip(tr("Parts of the input were skipped, repaired or inferred. Click to see which."));
+    connect(action, &QAction::triggered, m_panels->dock("Problems"), &PanelDock::bringToFront);
+    m_problems = toolButton(action);
+    m_problems->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    setRole(*m_problems, "badge");
+    layout->addSpacing(8);
+    layout->addWidget(m_problems);
+    showProblemCount();
+}
+
+void RunView::showProblemCount()
+{
+    const std::size_t count = m_viewport.trace().problems.size();
+    m_problems->defaultAction()->setText(plainText(formatCountOf(count, "problem")));
+    m_problems->setAccessibleName(m_problems->text());
+    m_problems->setVisible(count > 0);
 }
 
 void RunView::rememberPreferences()
@@ -228,8 +247,11 @@ void RunView::showTimeline()
 void RunView::takeLayout()
 {
     m_panels->take();
-    if (PanelDock *summary = m_panels->dock("Summary"); std::exchange(m_isNew, false) && summary)
-        summary->raise();
+    PanelDock *first = m_panels->dock("Summary");
+    if (!first && hasGraphs(m_viewport.trace()))
+        first = m_panels->dock("Counters");
+    if (std::exchange(m_isNew, false) && first)
+        first->raise();
     if (!m_timeline) {
         setFocusProxy(&m_panels->current().panel());
         return;
@@ -243,6 +265,8 @@ void RunView::takeSettings(const RunView &other)
 {
     m_isNew = false;
     m_areLanesArranged = other.m_areLanesArranged;
+    m_areLanesUsers = other.m_areLanesUsers;
+    m_areGraphsUsers = other.m_areGraphsUsers;
     for (PanelDock *each : m_panels->docks()) {
         if (PanelDock *before = other.m_panels->dock(each->kind().key))
             takePanelSettings(*each, *before);
@@ -279,6 +303,7 @@ void RunView::fitPictures()
     fitGraphs();
     if (std::exchange(m_areLanesArranged, true))
         return;
+    const QScopedValueRollback arranging(m_isArranging, true);
     m_viewport.setLanes(withRanksInSight(m_viewport.state(), m_timeline->height()));
     fitGraphs();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/common/view_state.h"
 #include "views/panel/panel.h"
 
 #include <QMainWindow>
@@ -7,12 +8,16 @@
 
 class QBoxLayout;
 class QSplitter;
+class QToolButton;
 
 namespace wideshot {
 
 class CounterGraphs;
 class Exporter;
 class FindBox;
+class OverviewStrip;
+class PanelDock;
+struct PanelKind;
 class PanelLayout;
 class PatternEdit;
 class TimelineView;
@@ -54,12 +59,29 @@ public:
     // From the view that this one replaces.
     void takeSettings(const RunView &other);
 
+    // Takes a later trace of a growing run, as Viewport::advance() does. Lanes and graphs that the user has not
+    // arranged are arranged anew as the run takes shape, and the panels that it can now fill are added.
+    void advance(ViewState later);
+    [[nodiscard]] bool lacksPanelsFor(const Trace &trace) const;
+    // Whether the timeline, the overview or the graphs have yet to show the present trace.
+    [[nodiscard]] bool isDrawing() const;
+    // Of a counter that has been asked for, as soon as the run has it.
+    void showGraphWhenThere(const QString &counter);
+
+Q_SIGNALS:
+    void commandsChanged();
+
 protected:
     void resizeEvent(QResizeEvent *event) override;
 
 private:
     void addPictures();
     void addPanels();
+    [[nodiscard]] PanelDock *makeDock(const PanelKind &kind);
+    void addLackingPanels();
+    void arrangeLanes(const LaneArrangement &opening);
+    void arrangeGraphs(const std::vector<CounterGraph> &opening);
+    void showProblemCount();
     void addTools();
     void addTimelineTools(QBoxLayout &layout);
     void addLaneTools(QBoxLayout &layout);
@@ -71,6 +93,7 @@ private:
     Viewport &m_viewport;
     Exporter &m_exporter;
     TimelineView *m_timeline = nullptr;
+    OverviewStrip *m_overview = nullptr;
     CounterGraphs *m_graphs = nullptr;
     QSplitter *m_splitter = nullptr;
     FindBox *m_findBox = nullptr;
@@ -80,6 +103,12 @@ private:
     bool m_isNew = true;           // it has not been in front, and replaces no other view
     bool m_areGraphsSized = false; // by the user
     bool m_areLanesArranged = false;
+    QToolButton *m_problems = nullptr;
+    bool m_isArranging = false;
+    bool m_areLanesUsers = false;
+    bool m_areGraphsUsers = false;
+    int m_fittedNameWidth = 0;
+    std::vector<std::string> m_awaitedCounters;
 };
 
 } // namespace wideshot

@@ -14,12 +14,15 @@ int runWindow(int &argc, char **argv, WindowRequest request)
     QApplication::setApplicationVersion(QStringLiteral(WIDESHOT_VERSION));
     QApplication::setStyle(QStringLiteral("Fusion"));
     MainWindow window;
+    const bool choosesRecording = request.choosesRecording;
     if (request.isDemo || !request.paths.empty())
         window.open(std::move(request));
     // Or its title bar would push its bottom off a small screen.
     if (window.height() >= window.screen()->availableSize().height())
         window.setWindowState(Qt::WindowMaximized);
     window.show();
+    if (choosesRecording)
+        window.askForRecording();
     window.appearance().followPortal();
     return QApplication::exec();
 }

@@ -10,6 +10,8 @@
 
 namespace wideshot {
 
+class LaunchedProgram;
+
 // A run to open, and what to show of it first. With no paths and no demo, the window shows its start page.
 struct WindowRequest
 {
@@ -19,7 +21,9 @@ struct WindowRequest
     // The range and lanes to show; all if there is no function. Called on a worker once the run is loaded. If it
     // throws, the window shows the whole run and the exception's message.
     std::function<Scope(const Trace &)> scope;
-    std::string namePattern; // goes into the find box
+    std::string namePattern;                        // goes into the find box
+    bool choosesRecording = false;                  // instead of paths: the window lists the recordings under way
+    std::shared_ptr<const LaunchedProgram> program; // one that is to record into the one path
 };
 
 // Makes the QApplication, shows the window and returns the exit status once it is closed.

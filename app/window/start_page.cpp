@@ -64,8 +64,10 @@ StartPage::StartPage() : m_dropArea(new QFrame), m_column(new QVBoxLayout)
 
 QLayout *StartPage::makeButtons()
 {
+    auto *rows = new QVBoxLayout;
+    rows->setSpacing(10);
     auto *row = new QHBoxLayout;
-    row->setSpacing(10);
+    rows->addLayout(row);
     const auto add = [&](const QIcon &picture, const QString &text, const char *role, void (StartPage::*signal)()) {
         auto *button = new QPushButton(picture, ' ' + text);
         button->setAccessibleName(text);
@@ -78,7 +80,11 @@ QLayout *StartPage::makeButtons()
     setFocusProxy(add(icon("file", QPalette::HighlightedText), tr("Open File…"), "primary", &StartPage::fileRequested));
     add(icon("folder"), tr("Open Folder…"), "tile", &StartPage::folderRequested);
     add(icon("play"), tr("Try the Demo"), "tile", &StartPage::demoRequested);
-    return row;
+    row = new QHBoxLayout;
+    rows->addLayout(row);
+    add(icon("record"), tr("Record a Program…"), "tile", &StartPage::recordRequested);
+    add(icon("link"), tr("Attach to a Recording…"), "tile", &StartPage::attachRequested);
+    return rows;
 }
 
 QWidget *StartPage::makeRecentButton(const RunPaths &paths)

@@ -25,6 +25,8 @@ Q_SIGNALS:
     void fileRequested();
     void folderRequested();
     void demoRequested();
+    void recordRequested();
+    void attachRequested();
     void runRequested(const wideshot::RunPaths &paths);
 
 private:

@@ -85,6 +85,11 @@ QProgressBar::chunk { background: @accent; border-radius: 3px; }
 
 QLabel[role="muted"] { color: @muted; }
 QLabel[role="error"] { color: @error; }
+QLabel[role="live"] { color: @error; font-weight: 600; }
+QPlainTextEdit[role="code"] { background: @gutter; border: 1px solid @border; border-radius: 4px; }
+QTreeView { border: 1px solid @border; outline: none; }
+QTreeView::item { padding: 2px 4px; }
+QTreeView::item:selected { background: @chosen; color: @text; }
 QLabel[role="heading"] { font-weight: 600; }
 QLabel[role="link"] { color: @accent; }
 QLabel[role="name"] { font-size: 24pt; font-weight: 600; }

@@ -45,14 +45,15 @@ QKeySequence keys(const char *text)
 WindowMenus::WindowMenus(MainWindow &window)
     : QObject(&window), m_window(window), m_file(window.menuBar()->addMenu(tr("&File"))),
       m_edit(window.menuBar()->addMenu(tr("&Edit"))), m_view(window.menuBar()->addMenu(tr("&View"))),
-      m_lanes(window.menuBar()->addMenu(tr("&Lanes"))), m_panels(window.menuBar()->addMenu(tr("&Window")))
+      m_lanes(window.menuBar()->addMenu(tr("&Lanes"))), m_record(window.menuBar()->addMenu(tr("&Record"))),
+      m_panels(window.menuBar()->addMenu(tr("&Window")))
 {
     fillHelp();
 }
 
 void WindowMenus::fill(RunTab *tab)
 {
-    for (QMenu *menu : {m_file, m_edit, m_view, m_lanes, m_panels})
+    for (QMenu *menu : {m_file, m_edit, m_view, m_lanes, m_record, m_panels})
         empty(*menu);
     RunView *view = tab ? tab->view() : nullptr;
     fillFile(tab, view);
@@ -68,6 +69,7 @@ void WindowMenus::fill(RunTab *tab)
     if (const auto *comparison = qobject_cast<CompareTab *>(m_window.currentPage()))
         addComparisonCommands(*m_edit, *m_view, *m_lanes, *comparison);
     fillThemes();
+    fillRecord(tab);
     fillWindow(view);
     m_edit->menuAction()->setEnabled(!m_edit->isEmpty());
     m_lanes->menuAction()->setEnabled(!m_lanes->isEmpty());
@@ -192,6 +194,16 @@ void WindowMenus::fillThemes()
         action->setCheckable(true);
         action->setChecked(mode == m_window.appearance().mode());
         group->addAction(action);
+    }
+}
+
+void WindowMenus::fillRecord(RunTab *tab)
+{
+    m_record->addAction(tr("&New…"), keys("Ctrl+N"), &m_window, &MainWindow::askForProgram);
+    m_record->addAction(tr("&Attach…"), keys("Ctrl+T"), &m_window, &MainWindow::askForRecording);
+    for (const QList<QAction *> &group : tab ? tab->recordActions() : QList<QList<QAction *>>()) {
+        m_record->addSeparator();
+        m_record->addActions(group);
     }
 }
 

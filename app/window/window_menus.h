@@ -28,6 +28,7 @@ private:
     void fillEdit(RunView &view);
     void fillView(RunTab &tab, RunView &view);
     void fillThemes();
+    void fillRecord(RunTab *tab);
     void fillPanels(RunView &view);
     void fillWindow(RunView *view);
     void fillHelp();
@@ -37,6 +38,7 @@ private:
     QMenu *m_edit;
     QMenu *m_view;
     QMenu *m_lanes;
+    QMenu *m_record;
     QMenu *m_panels;
     bool m_showsTitleBars = false;
 };

@@ -105,6 +105,11 @@ void keepLegend(ViewState &state, const ViewState &earlier, const Succession &su
                                   : std::make_shared<Palette>(state.trace, state.theme.isDark, std::move(styles));
     if (earlier.trace->isGrowing && earlier.theme.isDark == state.theme.isDark)
         keepShades(*palette, *earlier.palette, succession);
+    for (StackId stack = 0; earlier.trace->isGrowing && state.trace->isGrowing && stack < earlier.trace->stacks.size();
+         ++stack) {
+        if (const std::optional<StackId> found = succession.stack(stack); found && earlier.palette->hasShares(stack))
+            palette->continueShares(*found, earlier.palette->shares(stack));
+    }
     state.palette = std::move(palette);
 }
 

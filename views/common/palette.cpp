@@ -199,6 +199,17 @@ public:
 
     explicit LazyShares(std::size_t stacks) : entries(stacks) {}
 
+    const ShareIndex &get(const Palette &palette, StackId stack, const ShareIndex *earlier)
+    {
+        Entry &entry = entries[stack];
+        std::call_once(entry.once, [&] {
+            entry.index =
+                ShareIndex(palette.trace(), stack, [&](PathId path) { return palette.groupOf(path); }, earlier);
+            entry.isBuilt = true;
+        });
+        return entry.index;
+    }
+
     std::vector<Entry> entries;
 };
 
@@ -257,12 +268,13 @@ const ShareIndex &Palette::shares(StackId stack) const
 {
     if (!m_shares)
         return m_trace->shares[stack];
-    LazyShares::Entry &entry = m_shares->entries[stack];
-    std::call_once(entry.once, [&] {
-        entry.index = ShareIndex(*m_trace, stack, [this](PathId path) { return groupOf(path); });
-        entry.isBuilt = true;
-    });
-    return entry.index;
+    return m_shares->get(*this, stack, nullptr);
+}
+
+void Palette::continueShares(StackId stack, const ShareIndex &earlier)
+{
+    if (m_shares)
+        m_shares->get(*this, stack, &earlier);
 }
 
 bool Palette::hasShares(StackId stack) const

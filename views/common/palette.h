@@ -47,6 +47,8 @@ public:
     // Of a stack, by groupOf(): the trace's own while nothing is recoloured or hidden, else built on first use and
     // kept. Safe from any thread.
     [[nodiscard]] const ShareIndex &shares(StackId stack) const;
+    // Before the palette is shared: builds a stack's index from that of an earlier snapshot, reading only what is new.
+    void continueShares(StackId stack, const ShareIndex &earlier);
     // Whether shares() answers without building anything.
     [[nodiscard]] bool hasShares(StackId stack) const;
 

@@ -23,6 +23,7 @@ public:
     [[nodiscard]] TimeRange range(TimeRange range) const { return {time(range.begin), time(range.end)}; }
     [[nodiscard]] std::optional<LaneId> lane(std::optional<LaneId> lane) const;
     [[nodiscard]] std::optional<ProcessId> process(ProcessId process) const;
+    [[nodiscard]] std::optional<StackId> stack(StackId stack) const;
     [[nodiscard]] std::optional<NameId> name(std::optional<NameId> name) const;
     [[nodiscard]] std::optional<CounterId> counter(CounterId counter) const;
     [[nodiscard]] std::optional<Event> event(const std::optional<Event> &event) const;
@@ -43,7 +44,6 @@ public:
     }
 
 private:
-    [[nodiscard]] std::optional<StackId> stack(StackId stack) const;
     [[nodiscard]] Selection state(const State &state) const;
     [[nodiscard]] Selection message(const Message &message) const;
 

@@ -56,10 +56,48 @@ std::vector<LaneId> lanesByHost(const Trace &trace)
     return order;
 }
 
+// Of the totals whose names pass, the one that grew most; null if none grew.
+const Counter *busiestTotal(const Trace &trace, absl::FunctionRef<bool(std::string_view)> passes)
+{
+    const Counter *busiest = nullptr;
+    double most = 0;
+    for (const Counter &counter : trace.counters) {
+        if (const double growth = passes(counter.name) ? counterStatistics(counter, trace.range()).sum.value_or(0) : 0;
+            growth > most) {
+            busiest = &counter;
+            most = growth;
+        }
+    }
+    return busiest;
+}
+
+// A recording has scores of counters. These tell most: the cores in use, the memory, and the busiest traffic.
+std::vector<CounterGraph> graphsOfRecording(const Trace &trace)
+{
+    const auto named = [&](std::string_view name) {
+        const auto found = std::ranges::find(trace.counters, name, &Counter::name);
+        return found == trace.counters.end() ? nullptr : &*found;
+    };
+    if (named("cpu-time") == nullptr)
+        return {};
+    const Counter *traffic = busiestTotal(
+        trace, [](std::string_view name) { return name.starts_with("net:::") && name.ends_with(":bytes"); });
+    if (traffic == nullptr)
+        traffic = busiestTotal(trace, [](std::string_view name) { return name == "io:read" || name == "io:written"; });
+    std::vector<CounterGraph> graphs{{.name = "cpu-time", .quantity = Quantity::Rate}};
+    if (const Counter *memory = named("memory:resident"))
+        graphs.push_back(graphOf(*memory));
+    if (traffic != nullptr)
+        graphs.push_back(graphOf(*traffic));
+    return graphs;
+}
+
 // A flat line is not worth the room.
 std::vector<CounterGraph> openingGraphs(const Trace &trace)
 {
-    std::vector<CounterGraph> graphs;
+    std::vector<CounterGraph> graphs = graphsOfRecording(trace);
+    if (!graphs.empty())
+        return graphs;
     for (const Counter &counter : trace.counters) {
         if (graphs.size() == openingGraphCount)
             break;

@@ -58,6 +58,11 @@ void CounterGraphs::chooseCounters()
         (new CounterChooser(m_viewport, this))->popUpAt(*m_button);
 }
 
+bool CounterGraphs::isBusy() const
+{
+    return m_canvas != nullptr && m_canvas->isBusy();
+}
+
 QSize CounterGraphs::sizeHint() const
 {
     if (m_canvas == nullptr)

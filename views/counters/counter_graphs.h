@@ -21,6 +21,8 @@ public:
 
     // Opens the list of the run's counters, as the bar's button does.
     void chooseCounters();
+    // Whether a worker is still measuring what it should show.
+    [[nodiscard]] bool isBusy() const;
 
     [[nodiscard]] QSize sizeHint() const override;
 

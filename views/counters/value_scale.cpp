@@ -3,6 +3,7 @@
 #include "model/text.h"
 #include "model/trace.h"
 
+#include <array>
 #include <cmath>
 
 namespace wideshot {
@@ -27,6 +28,12 @@ std::string plottedUnit(const Trace &trace, std::span<const CounterId> series, Q
     std::string unit = series.empty() ? "" : trace.counters[series.front()].unit;
     if (std::ranges::any_of(series, [&](CounterId counter) { return trace.counters[counter].unit != unit; }))
         unit.clear();
+    // Seconds on a CPU, per second.
+    constexpr std::array<std::string_view, 3> processorTimes{"cpu-time", "task-clock", "cpu-clock"};
+    if (quantity == Quantity::Rate && unit == "s" && std::ranges::any_of(processorTimes, [&](std::string_view name) {
+            return trace.counters[series.front()].name.starts_with(name);
+        }))
+        return "cores";
     return quantity == Quantity::Rate ? unit + "/s" : unit;
 }
 

@@ -95,7 +95,7 @@ struct LaneLayerMaker::Kept
     {
         suitCauses(state);
         if (!shading || !shading->suits(state))
-            shading = std::make_unique<Shading>(state);
+            shading = std::make_unique<Shading>(state, shading.get());
         shading->limitMemory();
         if (labelledPalette != state.palette || !labels->suits(state.theme.font, pixelRatio))
             labels = std::make_unique<BarLabels>(state.theme.font, pixelRatio);

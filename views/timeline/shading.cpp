@@ -1,16 +1,25 @@
 #include "views/timeline/shading.h"
 
 #include "views/breakdown/loss_colours.h"
+#include "views/common/succession.h"
 #include "views/common/view_state.h"
 
 #include <absl/container/flat_hash_map.h>
 
 namespace wideshot {
 
-Shading::Shading(const ViewState &state)
+Shading::Shading(const ViewState &state, Shading *earlier)
     : m_trace(state.trace), m_palette(state.palette), m_hits(state.hits), m_background(state.theme.background.rgb()),
       m_waitColour(timePartColour(TimePart::Waiting, state.theme.isDark))
 {
+    if (earlier != nullptr && earlier->m_trace->isGrowing && m_trace->isGrowing) {
+        const Succession succession(*earlier->m_trace, *m_trace);
+        earlier->m_shares.merge(earlier->m_earlierShares);
+        for (auto &[key, index] : earlier->m_shares) {
+            if (const std::optional<StackId> stack = succession.stack(key.first))
+                m_earlierShares.emplace(std::pair(*stack, key.second), std::move(index));
+        }
+    }
     m_groupColours.fill(m_background);
     for (std::size_t group = 1; group < m_palette->grouping().groups.size(); ++group) {
         m_groupColours[group] = m_palette->groupColour(static_cast<GroupId>(group));
@@ -73,6 +82,7 @@ void Shading::limitMemory()
 {
     constexpr std::size_t mostIndexedEvents = 400'000'000;
     if (m_indexedEvents > mostIndexedEvents) {
+        m_earlierShares.clear();
         m_shares.clear();
         m_indexedEvents = 0;
     }
@@ -80,8 +90,10 @@ void Shading::limitMemory()
 
 ShareIndex Shading::buildShares(StackId stack, std::optional<std::uint32_t> depth) const
 {
+    const auto found = m_earlierShares.find(std::pair(stack, depth));
+    const ShareIndex *earlier = found == m_earlierShares.end() ? nullptr : &found->second;
     if (!depth)
-        return {*m_trace, stack, [&](PathId path) { return groupOf(path, false); }};
+        return {*m_trace, stack, [&](PathId path) { return groupOf(path, false); }, earlier};
 
     absl::flat_hash_map<PathId, GroupId> groups;
     for (const PathId id : m_trace->stacks[stack].paths) {
@@ -93,7 +105,7 @@ ShareIndex Shading::buildShares(StackId stack, std::optional<std::uint32_t> dept
             group = groupOf(id, true);
         groups[id] = group;
     }
-    return {*m_trace, stack, [&](PathId path) { return groups[path]; }};
+    return {*m_trace, stack, [&](PathId path) { return groups[path]; }, earlier};
 }
 
 } // namespace wideshot

@@ -22,7 +22,8 @@ struct ViewState;
 class Shading
 {
 public:
-    explicit Shading(const ViewState &state);
+    // The indexes of an `earlier` one, of an earlier snapshot, are taken over and carried on.
+    explicit Shading(const ViewState &state, Shading *earlier = nullptr);
 
     [[nodiscard]] bool suits(const ViewState &state) const;
     [[nodiscard]] const Trace &trace() const { return *m_trace; }
@@ -65,7 +66,9 @@ private:
     std::vector<bool> m_isInsideHit; // by path
 
     mutable std::mutex m_mutex;
-    mutable absl::node_hash_map<std::pair<StackId, std::optional<std::uint32_t>>, ShareIndex> m_shares;
+    using Indexes = absl::node_hash_map<std::pair<StackId, std::optional<std::uint32_t>>, ShareIndex>;
+    mutable Indexes m_shares;
+    Indexes m_earlierShares; // under the ids of this trace
     mutable std::size_t m_indexedEvents = 0;
 };
 
