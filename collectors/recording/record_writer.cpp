@@ -41,6 +41,17 @@ int allocateBlocks(int descriptor, std::uint64_t from, std::uint64_t to)
     return error;
 }
 
+// truncate() would follow a link that has been put in the file's place.
+bool cutFile(const char *path, std::uint64_t length)
+{
+    const int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    if (descriptor < 0)
+        return false;
+    const bool isCut = ftruncate(descriptor, static_cast<off_t>(length)) == 0;
+    ::close(descriptor);
+    return isCut;
+}
+
 } // namespace
 
 int RecordWriter::create(const char *path, const FileHeader &identity, Allowance *allowance) noexcept
@@ -87,7 +98,7 @@ void RecordWriter::close() noexcept
     const UnseenCalls unseen;
     if (m_window != nullptr)
         munmap(m_window, m_windowSize);
-    if (truncate(m_path.data(), static_cast<off_t>(m_header->length)) == 0 && m_allowance != nullptr)
+    if (cutFile(m_path.data(), m_header->length) && m_allowance != nullptr)
         m_allowance->bytesLeft += static_cast<std::int64_t>(m_fileSize - m_header->length);
     std::atomic_ref(m_header->isClosed).store(1, std::memory_order_release);
     munmap(m_header, sizeof(FileHeader));
