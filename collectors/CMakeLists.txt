@@ -15,7 +15,6 @@ if(DEFINED WIDESHOT_WINDOW AND NOT WIDESHOT_WINDOW)
     return()
 endif()
 
-find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 
