@@ -205,7 +205,7 @@ private Q_SLOTS:
     {
         TestRecording recording;
         recording.environment.insert("XDG_RUNTIME_DIR", recording.file("."));
-        runScript(recording, R"(mkdir -p 'a b:c/bin' && cp "$C" 'a b:c/bin' && cp -r "${C%/bin/*}/lib" 'a b:c' &&
+        runScript(recording, R"(mkdir -p 'a b:c/bin' && cp "$C" 'a b:c/bin' && cp -r "$(dirname "$C")/../lib" 'a b:c' &&
             'a b:c/bin/wideshot-collect' -o 'my run' -- sh -c 'cd /; "$S" calls 4'; mv 'my run' run.wsrec)");
         QVERIFY2(recording.errors.endsWith("wideshot 'my run'\n") && recording.errors.count('\n') == 1,
                  recording.errors);
