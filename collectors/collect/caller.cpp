@@ -62,16 +62,6 @@ void Caller::adoptFileAccess() const
     }
 }
 
-void Caller::regainReading()
-{
-    __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3};
-    std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> sets{};
-    if (syscall(SYS_capget, &header, sets.data()) != 0)
-        return;
-    sets[0].effective |= sets[0].permitted & CAP_TO_MASK(CAP_DAC_READ_SEARCH);
-    syscall(SYS_capset, &header, sets.data());
-}
-
 bool Caller::become() const
 {
     if (!m_name.empty()) {
@@ -80,6 +70,21 @@ bool Caller::become() const
         setenv("LOGNAME", m_name.c_str(), 1);
     }
     return setgroups(m_groups.size(), m_groups.data()) == 0 && setgid(m_group) == 0 && setuid(m_user) == 0;
+}
+
+RootFileAccess::RootFileAccess() : m_user(static_cast<uid_t>(setfsuid(geteuid()))) {}
+
+RootFileAccess::~RootFileAccess()
+{
+    if (m_user == geteuid())
+        return;
+    setfsuid(m_user);
+    __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3};
+    std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> sets{};
+    if (syscall(SYS_capget, &header, sets.data()) != 0)
+        return;
+    sets[0].effective |= sets[0].permitted & CAP_TO_MASK(CAP_DAC_READ_SEARCH);
+    syscall(SYS_capset, &header, sets.data());
 }
 
 } // namespace wideshot::collect

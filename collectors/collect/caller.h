@@ -18,8 +18,6 @@ public:
     // From now on this thread and those that it starts make and open files as the caller would, so that no link of the
     // caller's can lead root to write anywhere. They keep root's other powers. Throws RecordError.
     void adoptFileAccess() const;
-    // Lets them read what only root may, such as tracefs, again.
-    static void regainReading();
     // For good, with the caller's groups, home and name. False if it fails.
     [[nodiscard]] bool become() const;
 
@@ -29,6 +27,20 @@ private:
     std::vector<gid_t> m_groups;
     std::string m_name;
     std::string m_home;
+};
+
+// While it exists, this thread has root's access to files again, as defining a probe in tracefs needs. Afterwards it
+// can still read them all. Without sudo, it changes nothing.
+class RootFileAccess
+{
+public:
+    RootFileAccess();
+    ~RootFileAccess();
+    RootFileAccess(const RootFileAccess &) = delete;
+    RootFileAccess &operator=(const RootFileAccess &) = delete;
+
+private:
+    uid_t m_user;
 };
 
 } // namespace wideshot::collect

@@ -31,7 +31,7 @@ public:
         if (caller)
             caller->adoptFileAccess();
         m_runtimeFolder = makeRuntimeFolder();
-        return m_options.command.empty() ? watch(caller.has_value()) : runCommand(caller);
+        return m_options.command.empty() ? watch() : runCommand(caller);
     }
 
 private:
@@ -41,7 +41,7 @@ private:
         const Preload preload = Preload::forProgram(m_options.kernel.program, m_runtimeFolder);
         Child child(m_options.kernel.program, m_options.command, m_signals, caller);
         try {
-            begin({.pid = child.pid()}, preload, caller.has_value());
+            begin({.pid = child.pid()}, preload);
         } catch (const NoRoomError &error) {
             tell(fmt::format("{} The command runs without being recorded.", error.what()));
         }
@@ -61,14 +61,14 @@ private:
         return *child.ending();
     }
 
-    Ending watch(bool isUnderSudo)
+    Ending watch()
     {
         const pid_t process = m_options.process != 0 ? processOf(m_options.process) : 0;
         if (m_options.process != 0 && !isRunning(process))
             throw RecordError(fmt::format("there is no process {}. ps lists those that run.", m_options.process));
         if (process != 0)
             m_process = UniqueDescriptor(static_cast<int>(syscall(SYS_pidfd_open, process, 0)));
-        begin({.kind = process != 0 ? Target::Kind::Process : Target::Kind::Host, .pid = process}, {}, isUnderSudo);
+        begin({.kind = process != 0 ? Target::Kind::Process : Target::Kind::Host, .pid = process}, {});
         if (m_recorder->folder().isFounder()) {
             tell(fmt::format("recording {} into {}. End with Ctrl+C, or watch with: wideshot attach {}",
                              process != 0 ? fmt::format("process {}", process) : "this host",
@@ -95,10 +95,8 @@ private:
                (signal == SIGHUP && sigaction(SIGHUP, nullptr, &hangUp) == 0 && hangUp.sa_handler != SIG_IGN);
     }
 
-    void begin(const Target &target, const Preload &preload, bool isUnderSudo)
+    void begin(const Target &target, const Preload &preload)
     {
-        if (isUnderSudo)
-            Caller::regainReading();
         m_recorder.emplace(m_options, target, preload, m_runtimeFolder);
         m_server.emplace(m_runtimeFolder, [this](std::string_view request, const std::string &argument) {
             control::Message answer = m_recorder->answer(request, argument);

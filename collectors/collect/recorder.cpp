@@ -20,11 +20,14 @@ constexpr std::uint64_t hostClaimInterval = 250'000'000;
 } // namespace
 
 Recorder::Recorder(const Options &options, const Target &target, Preload preload, const std::string &runtimeFolder)
-    : m_preload(std::move(preload)), m_settings(probeSettingsFor(options)),
-      m_sampler(std::in_place, target, options.counters), m_interval(options.interval.count())
+    : m_preload(std::move(preload)), m_settings(probeSettingsFor(options)), m_interval(options.interval.count())
 {
-    if (options.kernel.asksForAnything())
-        m_kernel.emplace(target, options.kernel);
+    {
+        const RootFileAccess asRoot;
+        m_sampler.emplace(target, options.counters);
+        if (options.kernel.asksForAnything())
+            m_kernel.emplace(target, options.kernel);
+    }
     m_folder.emplace(options.output, Launch::ofThisProcess());
     try {
         begin(options, target, runtimeFolder);
@@ -78,8 +81,7 @@ void Recorder::writeFacts(const Options &options)
 {
     utsname system{};
     uname(&system);
-    std::error_code unknown;
-    const std::string boot = bootId() + ' ' + std::filesystem::read_symlink("/proc/self/ns/net", unknown).string();
+    const std::string boot = hostIdentity();
     const std::uint64_t now = clockTime();
     m_writer.write<Record::Host>(now, clockTime(CLOCK_REALTIME), hostName(), boot);
     if (!options.watchesHost)

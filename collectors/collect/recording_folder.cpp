@@ -159,9 +159,7 @@ bool RecordingFolder::claimHost()
         return true;
     bool isFirst = false;
     if (!m_hostLock) {
-        std::error_code unknown;
-        const std::string network = fs::read_symlink("/proc/self/ns/net", unknown);
-        const std::string name = ".host-" + digestOf(hostName() + bootId() + network);
+        const std::string name = ".host-" + digestOf(hostName() + hostIdentity());
         isFirst = static_cast<bool>(makeMarker(m_folder.get(), name));
         m_hostLock = makeMarker(m_folder.get(), name, 0);
     }

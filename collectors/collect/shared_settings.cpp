@@ -1,5 +1,6 @@
 #include "collectors/collect/shared_settings.h"
 
+#include "collectors/collect/caller.h"
 #include "collectors/counters/event.h"
 
 #include <fcntl.h>
@@ -20,6 +21,7 @@ std::unique_ptr<probe::Settings> probeSettingsFor(const Options &options)
     }
     if (options.metrics.size() > probe::Settings::maxMetrics)
         throw RecordError(fmt::format("--metric takes at most {} counters.", probe::Settings::maxMetrics));
+    const RootFileAccess asRoot;
     for (const std::string &name : options.metrics) {
         const CountedEvent event = resolveEvent(name);
         probe::MetricSetting &metric = settings->metrics[settings->metricCount++];

@@ -20,7 +20,8 @@ namespace wideshot::collect {
 [[nodiscard]] std::string variable(const char *name);
 
 [[nodiscard]] std::string hostName();
-[[nodiscard]] std::string bootId();
+// As the Host record has it: what tells its monotonic clock from others, a space, and its network namespace.
+[[nodiscard]] std::string hostIdentity();
 [[nodiscard]] std::uint64_t randomNumber();
 // Sixteen digits that stand for the text, on any host.
 [[nodiscard]] std::string digestOf(const std::string &text);

@@ -16,10 +16,10 @@ namespace wideshot::control {
 struct CollectorStatus
 {
     std::string socket;
-    pid_t pid = 0;        // the collector's
-    pid_t programPid = 0; // 0 if it watches the host
-    std::string command;  // as a shell would take it; the process's with -p, and empty with -a
-    std::string recording; // an absolute path, which the collectors of one launch share
+    pid_t pid = 0;                     // the collector's
+    pid_t programPid = 0;              // 0 if it watches the host
+    std::string command;               // as a shell would take it; the process's with -p, and empty with -a
+    std::string recording;             // an absolute path, which the collectors of one launch share
     std::int64_t startTime = 0;        // seconds since 1970
     std::vector<std::string> counters; // those recorded now, as removeCounter() takes them
 };

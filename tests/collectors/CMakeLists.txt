@@ -2,8 +2,7 @@ add_library(wideshot_recording_test STATIC recording_test.cpp)
 target_compile_definitions(wideshot_recording_test PRIVATE QT_NO_EMIT WIDESHOT_BUILD="${PROJECT_BINARY_DIR}")
 target_compile_options(wideshot_recording_test PRIVATE -O0)
 target_link_libraries(wideshot_recording_test PUBLIC wideshot_loaders wideshot_control wideshot_recording Qt6::Core
-    $<TARGET_NAME_IF_EXISTS:wideshot_counters> $<TARGET_NAME_IF_EXISTS:wideshot_kernel>
-    $<TARGET_NAME_IF_EXISTS:wideshot_symbols>)
+    wideshot_counters wideshot_kernel wideshot_symbols)
 add_dependencies(wideshot_recording_test wideshot-collect)
 wideshot_tests(collectors wideshot_recording_test)
 

@@ -121,7 +121,7 @@ private Q_SLOTS:
                  "ulimit -Sn 99; umask 027; $R sh -c 'umask; cat /proc/self/limits'",
                  "$R ls /proc/self/fd 9</dev/null",
                  "$R ls /proc/self/fd <&- 2>&-",
-                 "mkfifo f; $R sh -c 'exec >&- 5>&-; cat f' 5>&1 | { cat; echo closed; : >f; }",
+                 "mkfifo f; $R sh -c 'exec >&- 5>&-; read x <f' 5>&1 | { cat; echo closed; : >f; }",
                  "echo 'echo no first line' >s; chmod +x s; $R ./s",
                  "LD_PRELOAD=libm.so.6 $R grep -c -m1 libm.so /proc/self/maps",
                  "ASAN_OPTIONS=detect_leaks=0 $R \"${S%subject}sanitized_subject\"",
@@ -137,7 +137,9 @@ private Q_SLOTS:
         alone.environment.remove("R");
         recorded.environment.insert("R", "./collect --");
         QVERIFY(QFile::link(recorded.collector(), recorded.file("collect")));
-        QCOMPARE(runScript(recorded, QTest::currentDataTag()), runScript(alone, QTest::currentDataTag()));
+        const int status = runScript(alone, QTest::currentDataTag());
+        QVERIFY(status >= 0);
+        QCOMPARE(runScript(recorded, QTest::currentDataTag()), status);
         QCOMPARE(recorded.process.exitStatus(), alone.process.exitStatus());
         QCOMPARE(recorded.output, alone.output);
         QVERIFY2(!alone.errors.contains("not found"), alone.errors);
@@ -167,8 +169,8 @@ private Q_SLOTS:
         row("-o dangling -- echo ran", 1, "dangling exists");
         row("-o missing/run.wsrec -- echo ran", 1, "No such file");
         row("-- no-such-command", 127, "command not found");
-        row("-- script", 127, "give ./script");
-        row("-- ./script", 127, "interpreter");
+        row("-- orphan", 127, "give ./orphan");
+        row("-- ./orphan", 127, "interpreter");
         row("-- ./text", 126, "Permission denied");
         row("-- ./folder", 126, "Is a directory");
     }
@@ -177,12 +179,12 @@ private Q_SLOTS:
     {
         QFETCH(QByteArray, advice);
         TestRecording recording;
-        const QString setUp = "echo kept >text; mkdir folder; ln -s nowhere dangling; echo '#!./none' >script; "
-                              "chmod +x script; PATH=/usr/bin:/bin \"$C\" ";
+        const QString setUp = "echo kept >text; mkdir folder; ln -s nowhere dangling; echo '#!./none' >orphan; "
+                              "chmod +x orphan; PATH=/usr/bin:/bin \"$C\" ";
         QTEST(runScript(recording, setUp + QTest::currentDataTag()), "status");
         QVERIFY2(recording.errors.contains(advice) && recording.errors.count('\n') == 1, recording.errors);
         QCOMPARE(recording.output, "");
-        QCOMPARE(entriesOf(recording.file(".")), (QStringList{"folder", "script", "text"}));
+        QCOMPARE(entriesOf(recording.file(".")), (QStringList{"folder", "orphan", "text"}));
         QCOMPARE(entriesOf(recording.file("folder")), QStringList());
     }
 
@@ -466,8 +468,8 @@ private Q_SLOTS:
         root.environment.insert("SUDO_UID", "65534");
         root.environment.insert("SUDO_GID", "65534");
         root.environment.insert("XDG_RUNTIME_DIR", user.file("."));
-        root.startCommand({user.collector(), "-o", user.path(), "--", "sh", "-c",
-                           "id -u; id -G; \"$0\" calls 5 wait", user.program("subject")});
+        root.startCommand({user.collector(), "-o", user.path(), "--", "sh", "-c", "id -u; id -G; \"$0\" calls 5 wait",
+                           user.program("subject")});
         QVERIFY(root.waitForOutput("waiting"));
         QTRY_COMPARE(runScript(user, "find wideshot -name '*.socket' -user 65534 | grep -q ."), 0);
         QCOMPARE(root.finish(), subjectStatus);
