@@ -1,6 +1,8 @@
 #include "model/shares.h"
 
+#include "model/analysis/recorded_kernel.h"
 #include "model/column_edges.h"
+#include "model/thread_lanes.h"
 #include "model/trace.h"
 
 #include <array>
@@ -59,10 +61,12 @@ std::uint32_t nameHash(std::string_view text)
 Grouping groupNames(const Trace &trace, absl::FunctionRef<std::optional<Rgb>(NameId)> colourOf)
 {
     NameSet isState(trace.names.size());
+    const bool hasKernelLanes = hasLaneOfKind(trace, LaneKind::Kernel);
     bool hasCategories = false;
     for (const Path &path : std::span(trace.paths).subspan(1)) {
         isState[path.name] = true;
-        hasCategories = hasCategories || trace.names[path.name].category != Category::Computation;
+        const Category category = trace.names[path.name].category;
+        hasCategories |= category != Category::Computation && !(category == Category::Kernel && hasKernelLanes);
     }
 
     std::map<Group, GroupId> ids;
@@ -70,10 +74,12 @@ Grouping groupNames(const Trace &trace, absl::FunctionRef<std::optional<Rgb>(Nam
     for (NameId id = 0; id < trace.names.size(); ++id) {
         const Name &name = trace.names[id];
         Group group{name.category, isState[id] ? colourOf(id) : std::nullopt};
-        if (ids.size() + categoryCount + hueCount + 1 >= maxGroups && !ids.contains(group))
+        if (ids.size() + categoryCount + hueCount + kernelPartCount + 1 >= maxGroups && !ids.contains(group))
             group.colour.reset();
         if (!group.colour && !hasCategories && name.category == Category::Computation)
             group.hue = nameHash(name.text) % hueCount;
+        else if (!group.colour && hasKernelLanes && name.category == Category::Kernel)
+            group.hue = kernelPartOf(name);
         ofName.push_back(&ids[group]);
     }
 

@@ -25,7 +25,7 @@ struct Group
 {
     Category category = Category::Computation;
     std::optional<Rgb> colour;       // one that the file or the user chose
-    std::optional<std::uint8_t> hue; // below hueCount: from the name's hash, in a run that has no categories
+    std::optional<std::uint8_t> hue; // the kernelPartOf() a name; else its hash, in a run that has no categories
 
     auto operator<=>(const Group &) const = default;
 };

@@ -23,6 +23,14 @@ LaneId standInOf(const Trace &trace, LaneId lane)
     return holdsStates(trace, thread) ? thread : companionOf(trace, thread, LaneKind::Sampled).value_or(thread);
 }
 
+std::optional<State> functionAround(const Trace &trace, const State &state)
+{
+    const LaneId user = standInOf(trace, state.lane);
+    if (trace.lanes[state.lane].kind != LaneKind::Kernel || !holdsStates(trace, user))
+        return std::nullopt;
+    return stateAt(trace, trace.lanes[user].firstStack, state.begin);
+}
+
 bool holdsStates(const Trace &trace, LaneId lane)
 {
     return trace.lanes[lane].stackCount > 0 && trace.stacks[trace.lanes[lane].firstStack].eventCount() > 0;
@@ -41,6 +49,16 @@ std::vector<LaneId> threadsOf(const Trace &trace, std::span<const LaneId> lanes)
             threads.push_back(threadOf(trace, lane));
     }
     return threads;
+}
+
+std::vector<LaneId> withCompanions(const Trace &trace, std::span<const LaneId> lanes)
+{
+    std::vector<LaneId> all;
+    for (const LaneId thread : threadsOf(trace, lanes)) {
+        for (LaneId lane = thread; lane < trace.lanes.size() && threadOf(trace, lane) == thread; ++lane)
+            all.push_back(lane);
+    }
+    return all;
 }
 
 std::vector<LaneId> countedLanes(const Trace &trace, std::span<const LaneId> lanes)

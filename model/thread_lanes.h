@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/trace.h"
+#include "model/states.h"
 
 #include <absl/functional/function_ref.h>
 
@@ -18,11 +18,17 @@ namespace wideshot {
 // The lane that has its functions: its own, or else the Sampled one. Its own if neither has states.
 [[nodiscard]] LaneId standInOf(const Trace &trace, LaneId lane);
 
+// Of a state of a Kernel lane: the innermost function of its thread as it begins.
+[[nodiscard]] std::optional<State> functionAround(const Trace &trace, const State &state);
+
 [[nodiscard]] bool holdsStates(const Trace &trace, LaneId lane);
 [[nodiscard]] bool hasLaneOfKind(const Trace &trace, LaneKind kind);
 
-// These take and give ascending lanes.
+// These take lanes among which those of a thread stand together, and keep the order of the threads.
 [[nodiscard]] std::vector<LaneId> threadsOf(const Trace &trace, std::span<const LaneId> lanes);
+// With all the other lanes of their threads.
+[[nodiscard]] std::vector<LaneId> withCompanions(const Trace &trace, std::span<const LaneId> lanes);
+// These two take ascending lanes.
 // Those that count each moment of a thread once. A Sampled lane gives way to its thread's own states, and Kernel lanes
 // count only where no other of the lanes has any.
 [[nodiscard]] std::vector<LaneId> countedLanes(const Trace &trace, std::span<const LaneId> lanes);

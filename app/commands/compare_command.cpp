@@ -27,7 +27,7 @@ void checkComparedRuns(const Options &options, Request &request)
     if (std::ranges::count(request.paths, "-") > 1)
         throw UsageError("only one of the runs can come from standard input.");
     compare.isScaling = compare.isScaling || request.paths.size() > 2;
-    for (const char *option : {"--fail-above", "--by", "--view"}) {
+    for (const char *option : {"--fail-above", "--by", "--view", "--metric"}) {
         if (compare.isScaling && options.isGiven(option)) {
             throw UsageError(fmt::format("{} is for comparing two runs, and not for the scaling of {}. Each PATH is a "
                                          "run of its own, so give a run of several files as their folder.",
@@ -61,6 +61,7 @@ void addCompareOptions(Options &options, Request &request)
                              throw UsageError("expected a share such as 5%, or a time with its unit such as 200ms");
                          compare.limit = text;
                      });
+    options.addMetric(request);
     options.addFlag("--scaling", "Speed-up and efficiency, as with more than two runs", compare.isScaling);
     options.addTableOutput(request);
     options.beginGroup("Picture, with -o FILE.png, .svg or .pdf");
@@ -75,6 +76,7 @@ ComparedInput readComparedRun(Request request, const std::filesystem::path &path
     const std::shared_ptr<const Trace> trace = loadRun(request);
     refuseRangeOfStoredBreakdown(request, *trace);
     try {
+        std::ignore = chosenMetric(request, *trace);
         return {request, Part(trace, request.part)};
     } catch (const UsageError &error) {
         throw UsageError(fmt::format("{}: {}", request.title(), error.what()));
@@ -87,8 +89,12 @@ CompareResult compareInputs(const Request &request)
     std::vector<ScaledRun> runs;
     for (const std::filesystem::path &path : request.paths) {
         const ComparedInput &input = result.inputs.emplace_back(readComparedRun(request, path));
-        runs.push_back({input.request.title(), runTimesOf(input.part.trace(), input.part.scope())});
+        runs.push_back({input.request.title(), runTimesOf(input.part.trace(), input.part.scope(), {},
+                                                          chosenMetric(request, *input.part.trace()))});
     }
+    // A metric may be the first of one run only.
+    if (runs[runA].times->metric.has_value() != runs[runB].times->metric.has_value())
+        throw UsageError("--metric: it is the time of one run, and another measurement of the other.");
     if (request.compare.isScaling)
         result.scaling = scalingOf(std::move(runs));
     else
@@ -105,7 +111,7 @@ std::string comparisonHeading(const CompareResult &result, CompareBy by)
     const std::optional<TimesOfBoth> whole = comparison.whole();
     const std::string split = whole && whole->change() != TimeSplit() ? splitText(whole->change()) : "";
     return fmt::format("A: {}\nB: {}\n{}{}{}.\n\n{}:\n", lineOf(runA), lineOf(runB), changeText(comparison),
-                       split.empty() ? "" : ": ", split, timesMeaning(by));
+                       split.empty() ? "" : ": ", split, timesMeaning(comparison, by));
 }
 
 std::string scalingHeading(const Scaling &scaling)
@@ -129,9 +135,12 @@ Rows comparedRowsOf(const Request &request, const CompareResult &result)
                 .heading = scalingHeading(*result.scaling)};
     }
     const auto by = static_cast<CompareBy>(request.table.by);
+    const std::optional<Metric> &metric = result.comparison->metric();
     return {.table = comparisonTable(result.comparison, by, pattern),
             .noun = by == CompareBy::Name ? "names" : "intervals",
-            .treeWeight = by == CompareBy::Name ? "" : "b_s",
+            .treeWeight = by == CompareBy::Name       ? ""
+                          : metric && !metric->isTime ? "b"
+                                                      : "b_s",
             .heading = comparisonHeading(result, by)};
 }
 
@@ -177,6 +186,7 @@ Command compareCommand()
   wideshot compare before/ after/ --by interval -o change.csv
   wideshot compare before/ after/ --fail-above 5%
   wideshot compare before/ after/ --name '^solve$' --fail-above 200ms
+  wideshot compare before.wsrec after.wsrec --metric page-faults
   wideshot compare before/ after/ -o flame.png
   wideshot compare p1/ p2/ p4/ p8/ -o scaling.svg
 )",

@@ -5,6 +5,7 @@
 #include "app/window/run_tab.h"
 #include "loaders/loader.h"
 #include "model/analysis/breakdown/breakdown.h"
+#include "model/analysis/kernel.h"
 #include "views/common/qt_text.h"
 #include "views/export/view_pictures.h"
 #include "views/output/run_contents.h"
@@ -79,8 +80,11 @@ void checkViewOptions(const Request &request, const Trace &trace)
         refuseRangeOfStoredBreakdown(request, trace);
     if ((picture.showsWaits || picture.showsCriticalPath) && !hasWholeTrace(trace))
         throw LoadError(lackOf(request, trace, "calls whose waits could be found") + " Leave out --show.");
-    if (chosenMetric(request, trace) != 0 && picture.view != PictureView::Profile && picture.view != PictureView::Flame)
-        throw UsageError("--metric is an option of --view profile and flame.");
+    if (chosenMetric(request, trace) != 0 && picture.view != PictureView::Profile &&
+        picture.view != PictureView::Flame &&
+        !(picture.view == PictureView::Kernel &&
+          userFunctionsOf(trace, chosenMetric(request, trace)) == UserFunctions::Sampled))
+        throw UsageError("--metric is an option of --view profile and flame, and --metric sampled of kernel too.");
 }
 
 // Text that is a whole name means that name, and not all that hold it.

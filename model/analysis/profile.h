@@ -47,6 +47,10 @@ struct NameProfile
 
 // Of some ascending lanes, those that a profile of the metric reads, so that no time counts twice.
 [[nodiscard]] std::vector<LaneId> profiledLanes(const Trace &trace, std::span<const LaneId> lanes, MetricId metric);
+[[nodiscard]] inline Scope profiledScope(const Trace &trace, const Scope &scope, MetricId metric)
+{
+    return {scope.range, profiledLanes(trace, scope.lanes, metric)};
+}
 
 // By ascending path: those with a call or some time on the scope's profiledLanes(), and their ancestors.
 // On all cores; throws Cancelled.

@@ -34,8 +34,7 @@ std::vector<std::string> notesOnTracedProfile(const Trace &trace, std::span<cons
                            "(--metric sampled).");
     }
     if (countOf(profiled, LaneKind::Kernel) > 0)
-        notes.emplace_back(
-            "No user function was recorded on these lanes, so the names are the kernel's and the probes'.");
+        notes.emplace_back("These lanes hold no user function, so the names are the kernel's and the probes'.");
     return notes;
 }
 

@@ -36,6 +36,11 @@ struct KernelPath
     bool isPreempted = false;
     KernelGroupSet openGroups;
     PathId nextRoutine = rootPath; // the nearest ancestor that is the outermost of its name
+
+    [[nodiscard]] std::optional<std::size_t> part() const
+    {
+        return group ? std::optional(isPreempted ? preemptedPart : static_cast<std::size_t>(*group)) : std::nullopt;
+    }
 };
 
 struct KernelIndex
@@ -59,7 +64,7 @@ KernelPath describeKernelPath(const Trace &trace, PathId id, KernelPath outer, c
     outer.isOfGroup = group && covered[static_cast<std::size_t>(*group)];
     if (outer.isOfGroup) {
         outer.group = group;
-        outer.isPreempted = isPreemption(trace.names[path.name]);
+        outer.isPreempted = kernelPartOf(trace.names[path.name]) == preemptedPart;
         outer.openGroups.set(static_cast<std::size_t>(*group));
     }
     return outer;
@@ -85,6 +90,12 @@ KernelIndex indexKernelLanes(const Trace &trace)
         }
     }
     return index;
+}
+
+// Made on one thread, so a task of a parallel loop may wait for it.
+const KernelIndex &kernelIndexOf(const Trace &trace)
+{
+    return trace.memo->get<KernelIndex>({}, [&] { return indexKernelLanes(trace); });
 }
 
 // The calls and the time of each pair of a user path and a kernel path. At equal times, the user's events come first.
@@ -329,9 +340,36 @@ std::optional<KernelGroup> kernelGroupOf(const Name &name)
     return name.group.empty() ? std::nullopt : kernelGroupNamed(name.group);
 }
 
-bool isPreemption(const Name &name)
+std::optional<std::uint8_t> kernelPartOf(const Name &name)
 {
-    return kernelGroupOf(name) == KernelGroup::Scheduler && name.text.find("preempt") != std::string::npos;
+    const std::optional<KernelGroup> group = kernelGroupOf(name);
+    if (group == KernelGroup::Scheduler && name.text.find("preempt") != std::string::npos)
+        return preemptedPart;
+    return group ? std::optional(static_cast<std::uint8_t>(*group)) : std::nullopt;
+}
+
+std::array<Time, kernelPartCount> timesOfParts(const KernelSplit &split)
+{
+    std::array<Time, kernelPartCount> times{};
+    std::ranges::transform(split.groups, times.begin(),
+                           [](const KernelSums &sums) { return sums.exclusive.value_or(0); });
+    times[preemptedPart] = split.preempted.exclusive.value_or(0);
+    times[static_cast<std::size_t>(KernelGroup::Scheduler)] -= times[preemptedPart];
+    return times;
+}
+
+std::array<Time, kernelPartCount> timesOfParts(const Trace &trace, const Scope &scope)
+{
+    std::array<Time, kernelPartCount> times{};
+    for (const LaneId thread : threadsOf(trace, scope.lanes)) {
+        const std::optional<LaneId> lane = companionOf(trace, thread, LaneKind::Kernel);
+        for (const auto &[path, totals] :
+             lane ? profileOfLane(trace, *lane, scope.range) : std::vector<PathProfile>()) {
+            if (const std::optional<std::size_t> part = kernelIndexOf(trace).paths.at(path).part())
+                times[*part] = saturatingAdd(times[*part], totals.exclusive);
+        }
+    }
+    return times;
 }
 
 std::vector<KernelGroup> unrecordedGroups(const Trace &trace)
@@ -345,6 +383,12 @@ std::vector<KernelGroup> unrecordedGroups(const Trace &trace)
     return groups;
 }
 
+LaneId laneOfFunctions(const Trace &trace, LaneId thread, UserFunctions functions)
+{
+    return functions == UserFunctions::Sampled ? companionOf(trace, thread, LaneKind::Sampled).value_or(thread)
+                                               : standInOf(trace, thread);
+}
+
 KernelProfile recordedKernelProfile(const Trace &trace, const Scope &scope, UserFunctions functions,
                                     const std::stop_token &stop)
 {
@@ -353,18 +397,14 @@ KernelProfile recordedKernelProfile(const Trace &trace, const Scope &scope, User
         profile.symbols.push_back(trace.names[probe].text);
     if (scope.range.isEmpty())
         return profile;
-    // Made on one thread, so a task of a parallel loop may wait for it.
-    const auto &index = trace.memo->get<KernelIndex>(stop, [&] { return indexKernelLanes(trace); });
+    const KernelIndex &index = kernelIndexOf(trace);
     const std::vector<LaneId> threads = threadsOf(trace, scope.lanes);
     tbb::enumerable_thread_specific<ThreadTallies> all;
     tbb::parallel_for(std::size_t{0}, threads.size(), [&](std::size_t place) {
         throwIfStopped(stop);
         const LaneId thread = threads[place];
-        const LaneId user = functions == UserFunctions::Sampled
-                                ? companionOf(trace, thread, LaneKind::Sampled).value_or(thread)
-                                : standInOf(trace, thread);
         if (const std::optional<LaneId> kernel = companionOf(trace, thread, LaneKind::Kernel))
-            tallyThread(trace, index, user, *kernel, scope.range, all, stop);
+            tallyThread(trace, index, laneOfFunctions(trace, thread, functions), *kernel, scope.range, all, stop);
     });
     KernelSplitter splitter(trace, index);
     for (const ThreadTallies &tallies : all)

@@ -12,10 +12,20 @@ constexpr std::size_t recordedGroupCount = static_cast<std::size_t>(KernelGroup:
 
 // Nothing for a probe, and for a name that is not the kernel's.
 [[nodiscard]] std::optional<KernelGroup> kernelGroupOf(const Name &name);
-// Whether it is the scheduler's, for a thread that could have run on.
-[[nodiscard]] bool isPreemption(const Name &name);
+// The parts of the kernel's time are its groups, and after them the scheduler's time that the thread did not choose.
+constexpr std::uint8_t preemptedPart = kernelGroupCount;
+constexpr std::size_t kernelPartCount = preemptedPart + 1;
+[[nodiscard]] std::optional<std::uint8_t> kernelPartOf(const Name &name);
+// The exclusive time of each, with 0 for what is unknown.
+[[nodiscard]] std::array<Time, kernelPartCount> timesOfParts(const KernelSplit &split);
 // Those that a recording can have, and this one lacks.
 [[nodiscard]] std::vector<KernelGroup> unrecordedGroups(const Trace &trace);
+
+// Any of a thread's lanes stands for all of them. In O(log n) for each, as it leaves the functions aside.
+[[nodiscard]] std::array<Time, kernelPartCount> timesOfParts(const Trace &trace, const Scope &scope);
+
+// The lane of the thread whose states the kernel's time is divided among.
+[[nodiscard]] LaneId laneOfFunctions(const Trace &trace, LaneId thread, UserFunctions functions);
 
 // See kernelProfile().
 [[nodiscard]] KernelProfile recordedKernelProfile(const Trace &trace, const Scope &scope, UserFunctions functions,

@@ -2,7 +2,10 @@
 #include "model/analysis/causes/cause_tables.h"
 #include "model/analysis/charts/chart_tables.h"
 #include "model/analysis/charts/histogram.h"
+#include "model/analysis/compare/comparison_tables.h"
+#include "model/analysis/compare/time_limit.h"
 #include "model/analysis/diagnosis/diagnosis.h"
+#include "model/analysis/kernel_search.h"
 #include "model/analysis/kernel_table.h"
 #include "model/analysis/profile.h"
 #include "model/analysis/profile_table.h"
@@ -261,6 +264,61 @@ private Q_SLOTS:
         const QStringList alone = answersOf(jobWithStraggler(false));
         QVERIFY(alone.back().contains("The straggler is rank 2"));
         QCOMPARE(answersOf(jobWithStraggler(true)), alone);
+    }
+
+    void aStragglersCauseIsNamed()
+    {
+        const auto findingWith = [](const std::string &kernelWork) {
+            const TracePointer trace = jobWithStraggler(true, kernelWork);
+            return QString::fromStdString(diagnose(trace, trace->wholeScope()).findings.at(0).text);
+        };
+        QVERIFY(findingWith("SCHED:preempted")
+                    .contains("8.00 ms of the 8.00 ms that rank 2 takes longer, it was preempted"));
+        QVERIFY(findingWith("EXCEPT:fault").contains("in page faults"));
+        QVERIFY(findingWith("SCHED:sleep").endsWith(" in all."));
+    }
+
+    void aRowLeadsToItsLongestState()
+    {
+        const TracePointer trace = savingRun();
+        const auto beginOf = [&](const KernelSubject &subject) {
+            return longestKernelState(*trace, trace->wholeScope(), UserFunctions::Own, subject)
+                .value_or(State{.begin = -1})
+                .begin;
+        };
+        const auto main =
+            static_cast<NameId>(std::ranges::find(trace->names, "main", &Name::text) - trace->names.begin());
+        QCOMPARE(beginOf({.group = "SCHED"}), 250);
+        QCOMPARE(beginOf({.function = main, .group = "SCHED"}), 700);
+        QCOMPARE(beginOf({.function = main, .routine = "vfs_write"}), 210);
+        QCOMPARE(beginOf({.isOutside = true}), 950);
+        QCOMPARE(beginOf({.isOutside = true, .group = "IRQ"}), -1);
+    }
+
+    void runsAreComparedByAMetric()
+    {
+        const auto amountsWith = [](int inSolve) {
+            RecordedRun run;
+            for (const int rank : {0, 1}) {
+                run.write(rank, Thread, "0 main 10 solve 20 / 30 /");
+                CounterWriter &faults = run.addMetric(rank, "faults");
+                for (const auto &[time, value] : {std::pair{0, 0}, {10, 1}, {20, 1 + inSolve}, {30, 1 + inSolve}})
+                    faults.sample(time, value);
+            }
+            const TracePointer trace = run.finish();
+            return runTimesOf(trace, trace->wholeScope(), {}, 1);
+        };
+        const auto comparison = compareRuns(amountsWith(10), amountsWith(15));
+        QCOMPARE(listing(comparisonTable(comparison, CompareBy::Name), {"name", "a", "b", "change", "b_inclusive"}),
+                 "solve 20 30 10 30; main 2 2 0 32");
+        QCOMPARE(listing(comparisonTable(comparison, CompareBy::Interval), {"name", "b"}),
+                 "(program) 32; main 32; solve 30");
+        const auto outcomeOf = [&](std::string_view limit) {
+            return testLimit(*comparison, TimeLimit::parse(limit).value_or(TimeLimit()), CompareBy::Name).outcome;
+        };
+        QCOMPARE(outcomeOf("45%"), LimitVerdict::Outcome::Exceeded);
+        QCOMPARE(outcomeOf("46%"), LimitVerdict::Outcome::Within);
+        QCOMPARE(outcomeOf("1s"), LimitVerdict::Outcome::Untested);
     }
 
     void samplesStandInForAThreadWithoutStates()

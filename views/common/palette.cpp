@@ -2,6 +2,7 @@
 
 #include "model/source_position.h"
 #include "model/states.h"
+#include "views/common/kernel_parts.h"
 #include "views/common/qt_text.h"
 
 #include <array>
@@ -238,6 +239,11 @@ Palette::Palette(std::shared_ptr<const Trace> trace, bool isDark, std::map<NameI
     const auto shown = [&](Rgb colour) { return usersColours.contains(colour) ? opaque(colour) : softened(colour); };
     std::vector<Shades> shades;
     for (const Group &group : m_grouping.groups) {
+        if (group.category == Category::Kernel && group.hue) {
+            m_groupColours.push_back(kernelPartColour(*group.hue, isDark));
+            shades.emplace_back().fill(m_groupColours.back());
+            continue;
+        }
         m_groupColours.push_back(group.colour ? shown(*group.colour) : toRgb(toneOf(group, isDark)));
         shades.push_back(shadesOf(group, isDark));
     }

@@ -1,5 +1,7 @@
 #include "views/common/view_state.h"
 
+#include "model/thread_lanes.h"
+
 #include <numeric>
 
 namespace wideshot {
@@ -27,10 +29,11 @@ std::set<LaneId> lanesToExpand(const Trace &trace, const std::set<LaneId> &hidde
     constexpr std::size_t mostExpanded = 8;
     constexpr std::size_t mostRows = 40;
 
+    const std::vector<LaneId> counted = countedLanes(trace, trace.wholeScope().lanes);
     std::set<LaneId> lanes;
     std::size_t rows = 0;
     for (const Stack &stack : trace.stacks) {
-        if (hidden.contains(stack.lane))
+        if (hidden.contains(stack.lane) || !std::ranges::binary_search(counted, stack.lane))
             continue;
         if (stack.height > 0)
             lanes.insert(stack.lane);
@@ -126,7 +129,7 @@ LaneFilter::LaneFilter(const Trace &trace, const QString &expression) : m_trace(
 
 bool LaneFilter::passes(LaneId lane) const
 {
-    if (!m_pattern || m_pattern->matches(m_trace.lanes[lane].label))
+    if (!m_pattern || m_pattern->matches(m_trace.lanes[threadOf(m_trace, lane)].label))
         return true;
     const std::string &host = m_trace.processes[m_trace.lanes[lane].process].host;
     return !host.empty() && m_pattern->matches(host);
@@ -163,19 +166,25 @@ ViewState::ViewState(std::shared_ptr<const Trace> run, Theme look)
 std::vector<LaneId> ViewState::shownLanes() const
 {
     const LaneFilter filter(*trace, lanes.filter);
+    const auto isHidden = [this](LaneId lane) { return lanes.hidden.contains(lane); };
     std::vector<LaneId> shown = lanes.order;
-    std::erase_if(shown, [&](LaneId lane) { return lanes.hidden.contains(lane) || !filter.passes(lane); });
+    // Sampled and Kernel lanes go where their threads do.
+    std::erase_if(shown,
+                  [&](LaneId lane) { return trace->lanes[lane].thread || isHidden(lane) || !filter.passes(lane); });
+    shown = withCompanions(*trace, shown);
+    std::erase_if(shown, isHidden);
     return shown;
 }
 
 std::vector<LaneId> ViewState::workLanes() const
 {
     std::vector<LaneId> work = shownLanes();
+    std::ranges::sort(work);
+    work = countedLanes(*trace, work);
     std::erase_if(work, [this](LaneId id) {
         const Lane &lane = trace->lanes[id];
         return lane.kind == LaneKind::Overview || lane.stackCount == 0 || trace->stacks[lane.firstStack].height == 0;
     });
-    std::ranges::sort(work);
     return work;
 }
 

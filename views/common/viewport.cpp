@@ -1,5 +1,6 @@
 #include "views/common/viewport.h"
 
+#include "model/thread_lanes.h"
 #include "views/common/kept_place.h"
 #include "views/common/selected_event.h"
 #include "views/common/succession.h"
@@ -266,6 +267,10 @@ void Viewport::showLane(LaneId lane, bool needsDepths)
 {
     const ProcessId process = trace().lanes[lane].process;
     LaneArrangement lanes = m_state.lanes;
+    if (lanes.hidden.contains(threadOf(trace(), lane))) {
+        for (const LaneId ofThread : withCompanions(trace(), {&lane, 1}))
+            lanes.hidden.erase(ofThread);
+    }
     lanes.hidden.erase(lane);
     lanes.foldedProcesses.erase(process);
     lanes.foldedHosts.erase(trace().processes[process].host);

@@ -116,23 +116,24 @@ Time changeOfFrame(const FlameSums &sums)
     return std::llround(sums.weight) - std::llround(sums.baseline);
 }
 
-QString frameChange(const FlameSums &sums)
+QString frameChange(const FlameSums &sums, const std::optional<Metric> &metric)
 {
     const Time change = changeOfFrame(sums);
     if (change == 0)
         return changeWords("no change");
     const std::string share =
         sums.baseline > 0 ? formatRelativeChange((sums.weight - sums.baseline) / sums.baseline) : "only in B";
-    return plainText(formatChange(change) + " (" + share + ')');
+    return plainText(formatChange(change, metric) + " (" + share + ')');
 }
 
-QString frameToolTip(const FlameLayout & /*layout*/, const FlameFrame &frame)
+QString frameToolTip(const FlameFrame &frame, const std::optional<Metric> &metric)
 {
-    const auto row = [](const char *name, double time) {
-        return figureRow(changeWords(name), durationText(std::llround(time)));
+    const auto row = [&](const char *name, double time) {
+        return figureRow(changeWords(name), plainText(formatCompared(std::llround(time), metric)));
     };
-    return figureTable(row("A, per processor", frame.sums.baseline) + row("B, per processor", frame.sums.weight) +
-                       figureRow(changeWords("Change"), frameChange(frame.sums)));
+    return figureTable(row(metric ? "A" : "A, per processor", frame.sums.baseline) +
+                       row(metric ? "B" : "B, per processor", frame.sums.weight) +
+                       figureRow(changeWords("Change"), frameChange(frame.sums, metric)));
 }
 
 } // namespace
@@ -161,13 +162,15 @@ Time reachOf(const TimeSplit &change)
     return std::max(added, saturatingAdd(added, -change.time));
 }
 
-void paintChange(QPainter &painter, const QRect &area, const TimeSplit &change, Time fullReach, const Theme &theme)
+void paintChange(QPainter &painter, const QRect &area, const TimeSplit &change, Time fullReach, const Theme &theme,
+                 const std::optional<Metric> &metric)
 {
     const int textWidth = QFontMetrics(theme.font).horizontalAdvance(QStringLiteral("+8.88 ms"));
     painter.setFont(theme.font);
     painter.setPen(theme.text);
     painter.drawText(QRect(area.left(), area.top() - 4, textWidth, area.height() + 8),
-                     Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, plainText(formatChange(change.time)));
+                     Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip,
+                     plainText(formatChange(change.time, metric)));
     const int half = (area.width() - textWidth - 10) / 2;
     const int middle = area.right() - half;
     const double scale = half / static_cast<double>(std::max<Time>(fullReach, 1));
@@ -205,15 +208,18 @@ QString timeAndScopeText(const RunTimes &run)
     return plainText(timeText(run) + (isWhole ? "" : ", from " + formatRange(run.scope.range)));
 }
 
-FlameLook differentialLook(const Theme &theme)
+FlameLook differentialLook(const Theme &theme, const std::optional<Metric> &metric)
 {
     const auto colour = [theme](const FlameLayout &, const FlameFrame &frame) {
         const double weight = frame.sums.weight;
         const double baseline = frame.sums.baseline;
         return differentialColour((weight - baseline) / std::max({weight, baseline, 1.0}), theme);
     };
-    const auto figure = [](const FlameFrame &frame) { return plainText(formatChange(changeOfFrame(frame.sums))); };
-    return {theme, colour, figure, frameToolTip};
+    const auto figure = [metric](const FlameFrame &frame) {
+        return plainText(formatChange(changeOfFrame(frame.sums), metric));
+    };
+    const auto toolTip = [metric](const FlameLayout &, const FlameFrame &frame) { return frameToolTip(frame, metric); };
+    return {theme, colour, figure, toolTip};
 }
 
 void paintDifferentialLegend(QPainter &painter, const QRect &area, const Theme &theme)

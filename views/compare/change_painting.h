@@ -31,7 +31,8 @@ struct SplitPart
 
 // The change in figures, and beside it a bar: parts that grew go right from its middle, and those that shrank left.
 // A reach of `fullReach` fills its half.
-void paintChange(QPainter &painter, const QRect &area, const TimeSplit &change, Time fullReach, const Theme &theme);
+void paintChange(QPainter &painter, const QRect &area, const TimeSplit &change, Time fullReach, const Theme &theme,
+                 const std::optional<Metric> &metric);
 
 // The change of the run's time with its split, over a bar for each run. `reserved` pixels of the first line stay free.
 void paintHeadline(QPainter &painter, const QRect &area, const ComparedRuns &runs, const Theme &theme,
@@ -41,7 +42,7 @@ void paintHeadline(QPainter &painter, const QRect &area, const ComparedRuns &run
 [[nodiscard]] QString timeAndScopeText(const RunTimes &run);
 
 // Red where B is slower, and blue where it is faster.
-[[nodiscard]] FlameLook differentialLook(const Theme &theme);
+[[nodiscard]] FlameLook differentialLook(const Theme &theme, const std::optional<Metric> &metric);
 void paintDifferentialLegend(QPainter &painter, const QRect &area, const Theme &theme);
 [[nodiscard]] int differentialLegendWidth(const Theme &theme);
 

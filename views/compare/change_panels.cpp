@@ -26,7 +26,7 @@ std::optional<TimeSplit> changeInRow(const std::vector<TableColumn> &columns, co
         const auto *time = std::get_if<Time>(&row.cells[columnOf(columns, key).value_or(0)]);
         return time != nullptr ? std::optional(*time) : std::nullopt;
     };
-    const std::optional<Time> change = timeOf("change_s");
+    const std::optional<Time> change = timeOf(columnOf(columns, "change") ? "change" : "change_s");
     if (!change)
         return std::nullopt;
     return TimeSplit{*change, timeOf("computation_change_s"), timeOf("waiting_change_s")};
@@ -63,7 +63,8 @@ std::optional<std::string> noteOnWhatIsGone(const Comparison &comparison)
     }
     if (gone == 0)
         return std::nullopt;
-    return "A spends " + formatDuration(gone) + " in intervals that B lacks. Swap the runs to see them.";
+    return (comparison.metric() ? "A has " : "A spends ") + formatCompared(gone, comparison.metric()) +
+           " in intervals that B lacks. Swap the runs to see them.";
 }
 
 } // namespace
@@ -83,7 +84,7 @@ void ChangeTablePanel::setCellPainters()
 {
     const auto paintBar = [this](QPainter &painter, const QRect &area, const auto &columns, const TableRow &row) {
         if (const std::optional<TimeSplit> change = changeInRow(columns, row))
-            paintChange(painter, area, *change, m_fullReach, viewport().state().theme);
+            paintChange(painter, area, *change, m_fullReach, viewport().state().theme, m_runs.comparison->metric());
     };
     const auto explainBar = [this](const auto &columns, const TableRow &row) {
         const std::optional<TimeSplit> change = changeInRow(columns, row);
@@ -95,6 +96,7 @@ void ChangeTablePanel::setCellPainters()
         return "<table>" + rows + "</table>";
     };
     view().setCellPainter("change_s", {paintBar, explainBar, 250});
+    view().setCellPainter("change", {paintBar, {}, 250});
 
     const auto paintShare = [this](QPainter &painter, const QRect &area, const auto &columns, const TableRow &row) {
         const Theme &theme = viewport().state().theme;
@@ -122,7 +124,7 @@ TablePanel::Query ChangeTablePanel::query(const Scope &)
 
 QString ChangeTablePanel::captionOf(const Scope &) const
 {
-    return plainText(timesMeaning(m_by));
+    return plainText(timesMeaning(*m_runs.comparison, m_by));
 }
 
 QString ChangeTablePanel::emptyReason() const
@@ -195,7 +197,7 @@ ChartPanel::Query DifferentialPanel::query(const Scope &)
     return [this, runs = m_runs](const std::stop_token &) {
         ChartContent content{[this, tree = runs.tree] {
             m_flame->setDirection(static_cast<FlameDirection>(m_directions->checkedId()));
-            m_flame->setTree(tree, differentialLook(viewport().state().theme));
+            m_flame->setTree(tree, differentialLook(viewport().state().theme, m_runs.comparison->metric()));
         }};
         if (runs.tree->total(rootNode).weight == 0)
             content.emptyReason = tr("B has no timed state here.");

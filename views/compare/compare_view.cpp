@@ -11,6 +11,7 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QPainter>
 #include <QSplitter>
 #include <QToolButton>
@@ -21,11 +22,13 @@ namespace {
 class Headline : public QWidget
 {
 public:
-    Headline(const ComparedRuns &runs, const Viewport &viewport, const QList<QAction *> &actions)
+    Headline(const ComparedRuns &runs, const Viewport &viewport, const QList<QAction *> &actions, QWidget *chooser)
         : m_runs(runs), m_viewport(viewport), m_buttons(new QHBoxLayout)
     {
         setAccessibleName(CompareView::tr("Headline"));
         setFixedHeight(headlineHeight(viewport.state().theme));
+        if (chooser != nullptr)
+            m_buttons->addWidget(chooser);
         for (QAction *action : actions) {
             QToolButton *button = toolButton(action);
             button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
@@ -95,12 +98,31 @@ CompareView::~CompareView()
     discard(states(), m_runs);
 }
 
+QWidget *CompareView::makeMetricChooser()
+{
+    const Trace &a = m_viewports[runA].trace();
+    const std::vector<OfBothRuns<MetricId>> metrics = metricsInBoth(a, m_viewports[runB].trace());
+    if (metrics.size() == 1)
+        return nullptr;
+    auto *chooser = new QComboBox;
+    chooser->setAccessibleName(tr("Metric"));
+    chooser->setToolTip(tr("The metric that is compared"));
+    chooser->setMaximumWidth(240);
+    for (const OfBothRuns<MetricId> &metric : metrics)
+        chooser->addItem(plainText(metricsOf(a)[metric[runA]].name));
+    connect(chooser, &QComboBox::activated, this, [this, metrics](int index) {
+        m_metrics = metrics[static_cast<std::size_t>(index)];
+        compareAgain();
+    });
+    return chooser;
+}
+
 QWidget *CompareView::makeHeadline()
 {
     QList<QAction *> actions{m_swap};
     if (m_timelines != nullptr && m_timelines->linkAction()->isEnabled())
         actions.prepend(m_timelines->linkAction());
-    auto *headline = new Headline(m_runs, m_still, actions);
+    auto *headline = new Headline(m_runs, m_still, actions, makeMetricChooser());
     connect(this, &CompareView::compared, headline, &Headline::describe);
     connect(&m_still, &Viewport::looksChanged, headline, qOverload<>(&QWidget::update));
     return headline;
@@ -158,14 +180,18 @@ void CompareView::setTheme(const Theme &theme)
 void CompareView::followScopes()
 {
     const OfBothRuns<Scope> scopes{comparedScope(m_viewports[runA].state()), comparedScope(m_viewports[runB].state())};
-    if (std::exchange(m_scopes, scopes) == scopes)
-        return;
-    m_comparing.start(
-        [shown = states(), scopes](const std::stop_token &stop) { return compareScopes(shown, scopes, stop); },
-        [this](ComparedRuns runs) {
-            discard(std::exchange(m_runs, std::move(runs)));
-            Q_EMIT compared();
-        });
+    if (std::exchange(m_scopes, scopes) != scopes)
+        compareAgain();
+}
+
+void CompareView::compareAgain()
+{
+    m_comparing.start([shown = states(), scopes = m_scopes, metrics = m_metrics](
+                          const std::stop_token &stop) { return compareScopes(shown, scopes, stop, metrics); },
+                      [this](ComparedRuns runs) {
+                          discard(std::exchange(m_runs, std::move(runs)));
+                          Q_EMIT compared();
+                      });
 }
 
 } // namespace wideshot

@@ -38,12 +38,16 @@ Q_SIGNALS:
 private:
     [[nodiscard]] QWidget *makeBody();
     [[nodiscard]] QWidget *makeHeadline();
+    // Null if the runs have only their time in common.
+    [[nodiscard]] QWidget *makeMetricChooser();
     void followScopes();
+    void compareAgain();
 
     OfBothRuns<Viewport> m_viewports;
     Viewport m_still; // of the panels, which do not follow the zoom; of a run with a time axis, if any
     ComparedRuns m_runs;
     OfBothRuns<Scope> m_scopes; // those that are, or are being, compared
+    OfBothRuns<MetricId> m_metrics{};
     QAction *m_swap;
     LinkedTimelines *m_timelines = nullptr;
     LatestJob m_comparing;

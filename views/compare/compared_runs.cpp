@@ -51,11 +51,24 @@ Scope comparedScope(const ViewState &state)
 }
 
 ComparedRuns compareScopes(const OfBothRuns<ViewState> &states, const OfBothRuns<Scope> &scopes,
-                           const std::stop_token &stop)
+                           const std::stop_token &stop, const OfBothRuns<MetricId> &metrics)
 {
-    const auto timesOf = [&](std::size_t run) { return runTimesOf(states[run].trace, scopes[run], stop); };
+    const auto timesOf = [&](std::size_t run) {
+        return runTimesOf(states[run].trace, scopes[run], stop, metrics[run]);
+    };
     const std::shared_ptr<const Comparison> comparison = compareRuns(timesOf(runA), timesOf(runB), stop);
     return {{states[runA].title, states[runB].title}, comparison, differentialTree(*comparison)};
+}
+
+std::vector<OfBothRuns<MetricId>> metricsInBoth(const Trace &a, const Trace &b)
+{
+    std::vector<OfBothRuns<MetricId>> metrics{{0, 0}};
+    for (MetricId inA = 1; inA < metricsOf(a).size(); ++inA) {
+        if (const MetricId inB = findMetric(b, metricsOf(a)[inA].name).value_or(0);
+            inB != 0 && metricsOf(b)[inB].decimals == 0)
+            metrics.push_back({inA, inB});
+    }
+    return metrics;
 }
 
 void shareColours(OfBothRuns<ViewState> &states, const std::stop_token &stop)

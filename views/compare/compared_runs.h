@@ -23,7 +23,9 @@ struct ComparedRuns
 [[nodiscard]] Scope comparedScope(const ViewState &state);
 // Throws Cancelled.
 [[nodiscard]] ComparedRuns compareScopes(const OfBothRuns<ViewState> &states, const OfBothRuns<Scope> &scopes,
-                                         const std::stop_token &stop = {});
+                                         const std::stop_token &stop = {}, const OfBothRuns<MetricId> &metrics = {});
+// The first metric of each, then the others that both have, but for ratios, whose sums mean nothing.
+[[nodiscard]] std::vector<OfBothRuns<MetricId>> metricsInBoth(const Trace &a, const Trace &b);
 
 // Gives both new palettes, in which names that match have one colour. Throws Cancelled.
 void shareColours(OfBothRuns<ViewState> &states, const std::stop_token &stop = {});

@@ -96,10 +96,10 @@ void paintChangeRows(QPainter &painter, QRect line, std::span<const TableRow> ro
         for (const std::size_t run : bothRuns) {
             const std::optional<TimeSplit> &time = both.times[run];
             TextLine(painter, columns.times[run])
-                .addLast(time ? plainText(formatDuration(time->time)) : "–", theme.text);
+                .addLast(time ? plainText(formatCompared(time->time, comparison.metric())) : "–", theme.text);
         }
         if (comparison.whole())
-            paintChange(painter, columns.change, both.change(), fullReach, theme);
+            paintChange(painter, columns.change, both.change(), fullReach, theme, comparison.metric());
     }
 }
 
@@ -107,7 +107,7 @@ void paintFramedTimeline(QPainter &painter, const ViewState &state, const QRect 
 {
     painter.save();
     painter.translate(area.topLeft());
-    const PictureFrame frame(state, area.size(), PictureFrame::Legend::CategoriesAndNames);
+    const PictureFrame frame(state, area.size(), PictureFrame::Legend::OfLanes);
     frame.paintTitle(painter, state, plainText(formatRange(state.visible)),
                      shownNote(state.shownLanes().size(), state.trace->lanes.size(), "lane"));
     paintTimeline(painter, state, frame.body(), leftMargin, PictureFrame::indent);
@@ -120,25 +120,27 @@ void paintFramedTimeline(QPainter &painter, const ViewState &state, const QRect 
 
 Picture differentialPicture(ComparedRuns runs, Theme theme, QSize size, DifferentialChoices choices)
 {
-    return {size,
-            [runs = std::move(runs), theme = std::move(theme), size, choices = std::move(choices)](QPainter &painter) {
-                const ComparisonSheet sheet(painter, runs, theme, size);
-                const QRect area = sheet.aboveFoot();
-                const FlameLayout layout(runs.tree, choices.direction, choices.focus,
-                                         FlameGeometry::narrowestFor(area.width()));
-                std::optional<FlameMatches> matches;
-                if (choices.pattern) {
-                    std::vector<bool> labels = runs.comparison->namesMatching(*choices.pattern);
-                    labels.resize(runs.tree->labels().size());
-                    matches = matchFrames(layout, labels);
-                }
-                const QString note =
-                    paintFittedFlame(painter, layout, differentialLook(theme), area, {matches ? &*matches : nullptr});
-                const int width = differentialLegendWidth(theme);
-                paintDifferentialLegend(painter, QRect(sheet.foot().topLeft(), QSize(width, sheet.lineHeight())),
-                                        theme);
-                sheet.paintFoot(QStringLiteral("Widths are B's times per processor"), note, width + 24);
-            }};
+    return {
+        size,
+        [runs = std::move(runs), theme = std::move(theme), size, choices = std::move(choices)](QPainter &painter) {
+            const ComparisonSheet sheet(painter, runs, theme, size);
+            const QRect area = sheet.aboveFoot();
+            const FlameLayout layout(runs.tree, choices.direction, choices.focus,
+                                     FlameGeometry::narrowestFor(area.width()));
+            std::optional<FlameMatches> matches;
+            if (choices.pattern) {
+                std::vector<bool> labels = runs.comparison->namesMatching(*choices.pattern);
+                labels.resize(runs.tree->labels().size());
+                matches = matchFrames(layout, labels);
+            }
+            const QString note = paintFittedFlame(painter, layout, differentialLook(theme, runs.comparison->metric()),
+                                                  area, {matches ? &*matches : nullptr});
+            const int width = differentialLegendWidth(theme);
+            paintDifferentialLegend(painter, QRect(sheet.foot().topLeft(), QSize(width, sheet.lineHeight())), theme);
+            const std::optional<Metric> &metric = runs.comparison->metric();
+            sheet.paintFoot(plainText("Widths are B's " + (metric ? metric->name : "times per processor")), note,
+                            width + 24);
+        }};
 }
 
 Picture changesPicture(ComparedRuns runs, Theme theme, QSize size, CompareBy by, TableMaker table)
@@ -151,7 +153,8 @@ Picture changesPicture(ComparedRuns runs, Theme theme, QSize size, CompareBy by,
                 const std::vector<TableRow> rows = all->rows(0, std::max(area.height() / sheet.lineHeight(), 1) - 1);
                 paintChangeRows(painter, QRect(area.topLeft(), QSize(area.width(), sheet.lineHeight())), rows,
                                 *runs.comparison, by, theme);
-                sheet.paintFoot(plainText(timesMeaning(by)), shownNote(rows.size(), all->rowCount(), "row"));
+                sheet.paintFoot(plainText(timesMeaning(*runs.comparison, by)),
+                                shownNote(rows.size(), all->rowCount(), "row"));
             }};
 }
 

@@ -35,7 +35,8 @@ struct LinkedTimelines::Found
         if (subject.interval && !interval)
             return;
         const std::optional<PathId> wanted = interval ? times.intervals[*interval].path : std::nullopt;
-        longest = longestState(trace, times.scope, [&](PathId path) {
+        const MetricId metric = times.metric ? findMetric(trace, times.metric->name).value_or(0) : 0;
+        longest = longestState(trace, profiledScope(trace, times.scope, metric), [&](PathId path) {
             return wanted ? path == *wanted : path != rootPath && hits->names()[trace.paths[path].name];
         });
     }

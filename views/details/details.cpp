@@ -3,9 +3,12 @@
 #include "model/analysis/arithmetic.h"
 #include "model/analysis/causes/critical_path.h"
 #include "model/analysis/profile.h"
+#include "model/analysis/recorded_kernel.h"
 #include "model/analysis/run_time.h"
 #include "model/text.h"
+#include "model/thread_lanes.h"
 #include "views/causes/state_waits.h"
+#include "views/common/kernel_parts.h"
 #include "views/common/qt_text.h"
 #include "views/common/selected_event.h"
 #include "views/output/run_contents.h"
@@ -94,6 +97,7 @@ public:
         else
             addCount("Lanes", area.lanes.size());
         addTimeShares(area);
+        addKernelTime(area);
     }
 
     void operator()(const State &state)
@@ -111,6 +115,11 @@ public:
         addName(state.name);
         if (state.descendants() > 0)
             add("Inside", formatCountOf(state.descendants(), "state"));
+        addState("During", functionAround(m_trace, state));
+        if (m_trace.lanes[state.lane].kind == LaneKind::Sampled)
+            add("Sampled", "Samples in a row found it running. They may be of many calls.");
+        if (m_trace.lanes[state.lane].kind != LaneKind::Kernel)
+            addKernelTime({{state.begin, state.end}, {state.lane}});
         addCriticalTime(state);
         addWaiting(state);
         addCollective(state);
@@ -301,19 +310,31 @@ private:
             add(argument.key, argument.value);
     }
 
+    void addKernelTime(const Scope &area)
+    {
+        const std::array times = timesOfParts(m_trace, area);
+        const double whole =
+            static_cast<double>(area.range.length()) * static_cast<double>(threadsOf(m_trace, area.lanes).size());
+        section("In the kernel");
+        for (std::size_t part = 0; part < times.size(); ++part) {
+            if (times[part] > 0)
+                add(kernelPartName(part), timeAndShare(static_cast<double>(times[part]), whole));
+        }
+    }
+
     void addTimeShares(const Scope &area)
     {
         std::vector<NameProfile> names = profileByName(m_trace, profileByPath(m_trace, area, m_stop));
         std::array<double, categoryCount> times{};
         double total = 0;
-        std::uint64_t calls = 0;
+        std::optional<std::int64_t> calls = 0;
         for (const NameProfile &name : names) {
             times[static_cast<std::size_t>(m_trace.names[name.name].category)] +=
                 static_cast<double>(name.totals.exclusive);
             total += static_cast<double>(name.totals.exclusive);
-            calls += name.totals.whole.calls;
+            calls = sumIfKnown(calls, name.totals.calls());
         }
-        addCount("Calls", calls);
+        addCount("Calls", static_cast<std::uint64_t>(calls.value_or(0)));
         section("Time by category");
         for (std::size_t category = 0; category < categoryCount; ++category) {
             if (times[category] > 0)

@@ -1,6 +1,9 @@
 #include "views/export/picture_frame.h"
 
+#include "model/analysis/recorded_kernel.h"
 #include "model/text.h"
+#include "model/thread_lanes.h"
+#include "views/common/kernel_parts.h"
 #include "views/common/qt_text.h"
 #include "views/common/text_line.h"
 #include "views/common/view_state.h"
@@ -59,6 +62,18 @@ std::span<const NameTime> addNames(TextLine &line, const QFontMetrics &metrics, 
     return names;
 }
 
+void addKernelParts(TextLine &line, const ViewState &state)
+{
+    const std::array times = timesOfParts(*state.trace, {state.visible, state.shownLanes()});
+    line.add(QStringLiteral("In the kernel:"), state.theme.mutedText);
+    for (std::size_t part = 0; part < times.size(); ++part) {
+        if (times[part] > 0) {
+            line.addEntry(kernelPartColour(part, state.theme.isDark),
+                          plainText(kernelPartName(part) + ' ' + formatDuration(times[part])), state.theme.text);
+        }
+    }
+}
+
 int legendLinesOf(const ViewState &state, PictureFrame::Legend legend)
 {
     if (legend == PictureFrame::Legend::None || state.trace->paths.size() == 1)
@@ -74,7 +89,9 @@ int legendLinesOf(const ViewState &state, PictureFrame::Legend legend)
 
 PictureFrame::PictureFrame(const ViewState &state, QSize size, Legend legend)
     : m_size(size), m_legend(legend), m_lineHeight(QFontMetrics(state.theme.font).height() + 4),
-      m_legendLines(std::min(legendLinesOf(state, legend), size.height() / (7 * m_lineHeight)))
+      m_hasKernelLine(legend == Legend::OfLanes && hasLaneOfKind(*state.trace, LaneKind::Kernel)),
+      m_legendLines(
+          std::min(legendLinesOf(state, legend) + (m_hasKernelLine ? 1 : 0), size.height() / (7 * m_lineHeight)))
 {
     const int legendHeight = m_legendLines == 0 ? 0 : (m_legendLines * m_lineHeight) + (2 * legendPadding);
     m_body = QRect(QPoint(), size).adjusted(0, m_lineHeight + 10, 0, -legendHeight);
@@ -103,9 +120,11 @@ void PictureFrame::paintLegend(QPainter &painter, const ViewState &state, std::s
     for (int index = 0; index < m_legendLines; ++index) {
         TextLine line(painter, QRect(indent, top + legendPadding + (index * m_lineHeight),
                                      m_size.width() - (2 * indent), m_lineHeight));
-        const bool hasCategories = index == 0 && addCategories(line, state, names);
-        if (!hasCategories && m_legend == Legend::CategoriesAndNames)
-            names = addNames(line, painter.fontMetrics(), state, names, index + 1 == m_legendLines);
+        const int nameLines = m_legendLines - (m_hasKernelLine ? 1 : 0);
+        if (index == nameLines)
+            addKernelParts(line, state);
+        else if (!(index == 0 && addCategories(line, state, names)) && m_legend != Legend::Categories)
+            names = addNames(line, painter.fontMetrics(), state, names, index + 1 == nameLines);
     }
 }
 

@@ -17,7 +17,12 @@ class PictureFrame
 public:
     static constexpr int indent = 8;
 
-    enum class Legend : std::uint8_t { None, Categories, CategoriesAndNames };
+    enum class Legend : std::uint8_t {
+        None,
+        Categories,
+        CategoriesAndNames,
+        OfLanes // those, and the parts of the kernel's time
+    };
 
     // A legend's lines are left out of a picture that is too low for them.
     PictureFrame(const ViewState &state, QSize size, Legend legend);
@@ -34,6 +39,7 @@ private:
     QSize m_size;
     Legend m_legend;
     int m_lineHeight;
+    bool m_hasKernelLine;
     int m_legendLines;
     QRect m_body;
 };

@@ -16,17 +16,17 @@ namespace {
 BarRow barOfName(const ViewState &state, const NameProfile &entry, double total)
 {
     const auto amount = static_cast<double>(entry.totals.exclusive);
+    const std::optional<std::int64_t> calls = entry.totals.calls();
     return {state.palette->label(entry.name),
             {{amount, state.palette->colour(entry.name)}},
             {plainText(formatAmount(metricsOf(*state.trace)[state.metric], entry.totals.exclusive)),
-             plainText(formatShare(amount / total)),
-             plainText(formatCount(static_cast<std::int64_t>(entry.totals.whole.calls)))}};
+             plainText(formatShare(amount / total)), calls ? plainText(formatCount(*calls)) : QStringLiteral("–")}};
 }
 
 QString profileSubject(const ViewState &state, const Scope &scope)
 {
-    std::string subject =
-        "Exclusive " + metricsOf(*state.trace)[state.metric].name + " on " + formatCountOf(scope.lanes.size(), "lane");
+    std::string subject = "Exclusive " + metricsOf(*state.trace)[state.metric].name + " on " +
+                          formatCountOf(profiledLanes(*state.trace, scope.lanes, state.metric).size(), "lane");
     if (state.trace->hasTimeAxis())
         subject += ", " + formatRange(scope.range);
     return plainText(subject);

@@ -53,7 +53,7 @@ private:
 
 Picture timelinePicture(ViewState state, QSize size, const PictureOptions &options)
 {
-    const PictureFrame frame(state, size, PictureFrame::Legend::CategoriesAndNames);
+    const PictureFrame frame(state, size, PictureFrame::Legend::OfLanes);
     const QRect body = frame.body();
     const int leftMargin = std::min(preferredNameWidth(state), size.width() / 3);
     const int spare = body.height() - preferredTimelineHeight(state);

@@ -2,6 +2,8 @@
 
 #include "model/analysis/charts/chart_tables.h"
 #include "model/analysis/charts/run_flame.h"
+#include "model/analysis/profile.h"
+#include "model/analysis/profile_cells.h"
 #include "model/metric.h"
 #include "model/stored_profile.h"
 #include "views/common/viewport.h"
@@ -105,8 +107,7 @@ ChartPanel::Query FlamePanel::query(const Scope &scope)
             markSelection();
         };
         return ChartContent{show, tree->total(rootNode).weight > 0 ? QString() : flameEmptyText(state),
-                            state.trace->storedProfile ? state.trace->storedProfile->notes
-                                                       : std::vector<std::string>()};
+                            profileNotes(*state.trace, scope.lanes, state.metric)};
     };
 }
 
@@ -127,7 +128,8 @@ void FlamePanel::lead(std::uint32_t frame, Lead how)
     if (frame == 0 || viewport().trace().stateCount == 0)
         return;
     leadTo(
-        [trace = shownState().trace, scope = shownScope(), layout = m_view->frames(), frame](const std::stop_token &) {
+        [trace = shownState().trace, scope = profiledScope(*shownState().trace, shownScope(), shownState().metric),
+         layout = m_view->frames(), frame](const std::stop_token &) {
             const std::optional<State> longest = longestInFrame(*trace, scope, *layout, layout->frames()[frame]);
             return longest ? Selection(*longest) : Selection();
         },

@@ -1,9 +1,12 @@
 #include "views/kernel/kernel_bars.h"
 
 #include "model/analysis/arithmetic.h"
+#include "model/analysis/kernel_table.h"
 #include "model/analysis/profile_asides.h"
+#include "model/analysis/recorded_kernel.h"
 #include "model/text.h"
 #include "views/chart/chart_text.h"
+#include "views/common/kernel_parts.h"
 #include "views/common/qt_text.h"
 #include "views/common/text_line.h"
 
@@ -16,14 +19,6 @@ namespace {
 QRgb userModeColour(const Theme &theme)
 {
     return theme.isDark ? qRgb(0x5c, 0x63, 0x6e) : qRgb(0xc3, 0xc9, 0xd1);
-}
-
-// The seven hues of a graph's lines would come round again for TCP, which often stands beside SYSCALL.
-QRgb kernelPartColour(std::size_t part, const Theme &theme)
-{
-    if (part == static_cast<std::size_t>(KernelGroup::Tcp))
-        return theme.isDark ? qRgb(0xe8, 0x62, 0x55) : qRgb(0xb8, 0x2e, 0x26);
-    return Palette::seriesColour(part, theme.isDark);
 }
 
 QRgb unsplitColour(const Theme &theme)
@@ -43,76 +38,86 @@ KernelBars::KernelBars(ViewState state, const Scope &scope, Children children, c
                        const std::stop_token &stop)
     : m_state(std::move(state))
 {
-    const KernelProfile profile = kernelProfile(*m_state.trace, scope, stop);
+    const Trace &trace = *m_state.trace;
+    const UserFunctions functions = userFunctionsOf(trace, m_state.metric);
+    const KernelProfile profile = kernelProfile(trace, scope, stop, functions);
     if (profile.hasGroups || !profile.symbols.empty())
-        addFunctions(profile, children);
+        addParts(profile);
     else
         addRoutines(scope);
-    std::erase_if(m_rows, [&](const Row &row) { return names != nullptr && !(*names)[row.name]; });
+    for (const KernelFunction &function : profile.functions)
+        addFunction(profile, function.name, function.split(children));
+    if (profile.outside)
+        addFunction(profile, std::nullopt, *profile.outside);
+    std::erase_if(m_rows, [&](const Row &row) { return names != nullptr && !(row.name && (*names)[*row.name]); });
     std::ranges::stable_sort(m_rows, std::greater(), [](const Row &row) { return std::pair(row.inKernel, row.time); });
     for (const Row &row : m_rows) {
         m_longest = std::max({m_longest, row.time.value_or(0), row.inKernel.value_or(0)});
         for (std::size_t part = 0; part < row.amounts.size(); ++part)
             m_parts[part].isUsed = m_parts[part].isUsed || row.amounts[part] > 0;
     }
-    if (!notes().empty())
+    if (!trace.storedProfile)
+        m_notes = kernelNotes(trace, scope.lanes, functions);
+    if (std::ranges::any_of(m_rows, [](const Row &row) { return !row.inKernel; })) {
         m_parts.push_back({"Split unknown", {}, unsplitColour(theme()), true});
+        m_notes.emplace_back(
+            "Some bars cannot be split: the run lacks the call paths, or the exclusive times, that it would take.");
+    }
 }
 
-void KernelBars::addFunctions(const KernelProfile &profile, Children children)
+void KernelBars::addParts(const KernelProfile &profile)
 {
-    const auto addPart = [&](std::string_view name, std::string_view meaning) {
-        m_parts.push_back({plainText(name), plainText(meaning), kernelPartColour(m_parts.size() - 1, theme())});
-    };
-    m_headings = {"Function", "Time", profile.hasGroups ? "Kernel" : "Symbols", "Share"};
-    m_parts.push_back({profile.hasGroups ? "User mode" : "All else", {}, userModeColour(theme())});
-    for (std::size_t index = 0; index < (profile.hasGroups ? kernelGroupCount : profile.symbols.size()); ++index) {
-        const auto group = static_cast<KernelGroup>(index);
-        if (profile.hasGroups)
-            addPart(kernelGroupName(group), kernelGroupMeaning(group));
-        else
-            addPart(profile.symbols[index], {});
+    const bool isWhole =
+        profile.hasGroups && (m_state.trace->storedProfile || unrecordedGroups(*m_state.trace).empty());
+    m_headings = {"Function", "Time", isWhole ? "Kernel" : profile.hasGroups ? "Groups" : "Symbols", "Share"};
+    const QString rest = isWhole ? "User mode" : "All else";
+    m_parts.push_back({rest, rest, userModeColour(theme())});
+    for (std::size_t part = 0; part < (profile.hasGroups ? kernelPartCount : profile.symbols.size()); ++part) {
+        m_parts.push_back(
+            {plainText(profile.hasGroups ? kernelPartName(part) : profile.symbols[part]),
+             plainText(profile.hasGroups ? kernelPartText(part) : profile.symbols[part]),
+             profile.hasGroups ? kernelPartColour(part, theme().isDark) : Palette::seriesColour(part, theme().isDark)});
     }
-    for (const KernelFunction &function : profile.functions) {
-        const KernelSplit &split = function.split(children);
-        Row &row = m_rows.emplace_back(Row{function.name, split.time, split.all.exclusive, {0}});
-        // Inclusive times overlap, so only exclusive ones are stacked.
-        for (const KernelSums &sums : profile.hasGroups ? std::span<const KernelSums>(split.groups) : split.symbols) {
-            row.amounts.push_back(sums.exclusive.value_or(0));
-            if (!profile.hasGroups && sums.exclusive)
-                row.inKernel = saturatingAdd(row.inKernel.value_or(0), *sums.exclusive);
-        }
-        if (!row.inKernel)
-            row.amounts.clear();
-        else
-            row.amounts.front() = std::max<Time>(row.time.value_or(0) - *row.inKernel, 0);
+}
+
+// Inclusive times overlap, so only exclusive ones are stacked.
+void KernelBars::addFunction(const KernelProfile &profile, std::optional<NameId> name, const KernelSplit &split)
+{
+    Row &row = m_rows.emplace_back(Row{name, split.time, split.all.exclusive, {0}});
+    if (profile.hasGroups)
+        std::ranges::copy(timesOfParts(split), std::back_inserter(row.amounts));
+    for (const KernelSums &sums : profile.hasGroups ? std::span<const KernelSums>() : split.symbols) {
+        row.amounts.push_back(sums.exclusive.value_or(0));
+        if (sums.exclusive)
+            row.inKernel = saturatingAdd(row.inKernel.value_or(0), *sums.exclusive);
     }
+    if (!row.inKernel)
+        row.amounts.clear();
+    else
+        row.amounts.front() = std::max<Time>(row.time.value_or(0) - *row.inKernel, 0);
 }
 
 void KernelBars::addRoutines(const Scope &scope)
 {
     m_headings = {"Routine", "Exclusive"};
-    m_parts.push_back({"Kernel", {}, Palette::categoryColour(Category::Kernel, theme().isDark)});
+    m_parts.push_back({"Kernel", "Kernel", Palette::categoryColour(Category::Kernel, theme().isDark)});
     for (const AsideSum &sum : sumAsides(*m_state.trace, scope.lanes, AsideKind::KernelRoutine))
         m_rows.push_back({sum.name, sum.exclusive, sum.exclusive, {sum.exclusive}});
 }
 
-std::vector<std::string> KernelBars::notes() const
+QString KernelBars::labelOf(const Row &row) const
 {
-    if (std::ranges::all_of(m_rows, [](const Row &row) { return row.inKernel.has_value(); }))
-        return {};
-    return {"Some bars cannot be split: the run lacks the call paths, or the exclusive times, that it would take."};
+    return row.name ? m_state.palette->label(*row.name) : plainText(outsideFunctions);
 }
 
 QString KernelBars::toolTip(std::size_t index) const
 {
     const Row &row = m_rows[index];
-    QString text =
-        QStringLiteral("<b>%1</b> %2<table>").arg(htmlText(m_state.palette->label(row.name)), durationText(row.time));
+    QString text = QStringLiteral("<b>%1</b> %2<table>").arg(htmlText(labelOf(row)), durationText(row.time));
     for (std::size_t place = 0; place < row.amounts.size(); ++place) {
         const Part &part = m_parts[place];
         if (row.amounts[place] > 0) {
-            text += swatchRow(part.colour, part.meaning.isEmpty() ? part.name : part.name + ": " + part.meaning,
+            text += swatchRow(part.colour, part.text,
                               durationText(row.amounts[place]) + "  " + shareOrNothing(row.amounts[place], row.time));
         }
     }
@@ -121,9 +126,8 @@ QString KernelBars::toolTip(std::size_t index) const
 
 BarRow KernelBars::barOf(const Row &row) const
 {
-    BarRow bar{m_state.palette->label(row.name),
-               {},
-               {durationText(row.time), durationText(row.inKernel), shareOrNothing(row.inKernel, row.time)}};
+    BarRow bar{
+        labelOf(row), {}, {durationText(row.time), durationText(row.inKernel), shareOrNothing(row.inKernel, row.time)}};
     bar.figures.resize(m_headings.size() - 1);
     for (std::size_t part = 0; part < row.amounts.size(); ++part) {
         if (row.amounts[part] > 0)

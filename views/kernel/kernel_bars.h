@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/kernel.h"
+#include "model/analysis/kernel_search.h"
 #include "views/common/view_state.h"
 #include "views/profile/bar_list.h"
 
@@ -21,7 +21,8 @@ public:
 
     [[nodiscard]] std::size_t rowCount() const { return m_rows.size(); }
     [[nodiscard]] const Theme &theme() const { return m_state.theme; }
-    [[nodiscard]] std::vector<std::string> notes() const;
+    [[nodiscard]] const std::vector<std::string> &notes() const { return m_notes; }
+    [[nodiscard]] KernelSubject subjectOf(std::size_t row) const { return {m_rows[row].name, !m_rows[row].name}; }
     // Rich text.
     [[nodiscard]] QString toolTip(std::size_t index) const;
 
@@ -35,19 +36,21 @@ private:
     struct Part
     {
         QString name;
-        QString meaning;
+        QString text; // with its meaning
         QRgb colour = 0;
         bool isUsed = false;
     };
     struct Row
     {
-        NameId name = 0;
+        std::optional<NameId> name; // none for the time outside functions
         std::optional<Time> time;
         std::optional<Time> inKernel;
         std::vector<Time> amounts; // by part; the first is all that is not the kernel's
     };
 
-    void addFunctions(const KernelProfile &profile, Children children);
+    void addParts(const KernelProfile &profile);
+    void addFunction(const KernelProfile &profile, std::optional<NameId> name, const KernelSplit &split);
+    [[nodiscard]] QString labelOf(const Row &row) const;
     void addRoutines(const Scope &scope);
     [[nodiscard]] BarRow barOf(const Row &row) const;
     // The parts that each line of the legend has.
@@ -58,6 +61,7 @@ private:
     std::vector<Part> m_parts;
     std::vector<Row> m_rows;
     Time m_longest = 0;
+    std::vector<std::string> m_notes;
 };
 
 } // namespace wideshot

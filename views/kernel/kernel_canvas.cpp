@@ -36,7 +36,7 @@ void KernelCanvas::fitScrollBar()
     verticalScrollBar()->setRange(0, std::max(static_cast<int>(m_bars->rowCount()) - std::max(shown, 1), 0));
 }
 
-QString KernelCanvas::toolTipAt(QPoint point) const
+std::optional<std::size_t> KernelCanvas::rowAt(QPoint point) const
 {
     if (!m_bars)
         return {};
@@ -45,7 +45,24 @@ QString KernelCanvas::toolTipAt(QPoint point) const
     const auto place = static_cast<std::size_t>(offset / BarList::lineHeight(metrics));
     const std::size_t row = place + static_cast<std::size_t>(verticalScrollBar()->value());
     const bool isOnRow = offset >= 0 && place < m_bars->rowsIn(area().size(), metrics) && row < m_bars->rowCount();
-    return isOnRow ? m_bars->toolTip(row) : QString();
+    return isOnRow ? std::optional(row) : std::nullopt;
+}
+
+QString KernelCanvas::toolTipAt(QPoint point) const
+{
+    const std::optional<std::size_t> row = rowAt(point);
+    return row ? m_bars->toolTip(*row) : QString();
+}
+
+void KernelCanvas::mousePressEvent(QMouseEvent *event)
+{
+    if (const std::optional<std::size_t> row = rowAt(event->pos()); row && event->button() == Qt::LeftButton)
+        Q_EMIT chosen(m_bars->subjectOf(*row), event->type() == QEvent::MouseButtonDblClick);
+}
+
+void KernelCanvas::mouseDoubleClickEvent(QMouseEvent *event)
+{
+    mousePressEvent(event);
 }
 
 void KernelCanvas::paintEvent(QPaintEvent * /*event*/)

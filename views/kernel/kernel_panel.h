@@ -44,13 +44,13 @@ class KernelTablePage : public TablePanel
     Q_OBJECT
 
 public:
-    KernelTablePage(Viewport &viewport, const QString &title, KernelBy by) : TablePanel(viewport, title), m_by(by) {}
+    KernelTablePage(Viewport &viewport, const QString &title, KernelBy by);
 
 protected:
     [[nodiscard]] Query query(const Scope &scope) override;
     [[nodiscard]] QString emptyReason() const override;
-    [[nodiscard]] bool canLead(const TableRow & /*row*/) const override { return false; }
-    void lead(const TableRow & /*row*/, Lead /*how*/) override {} // a profile has no moments
+    [[nodiscard]] bool canLead(const TableRow &row) const override;
+    void lead(const TableRow &row, Lead how) override;
 
 private:
     KernelBy m_by;

@@ -1,6 +1,7 @@
 #include "views/kernel/kernel_picture.h"
 
 #include "model/text.h"
+#include "model/thread_lanes.h"
 #include "views/common/qt_text.h"
 #include "views/common/text_line.h"
 #include "views/export/picture_frame.h"
@@ -24,7 +25,7 @@ Picture kernelPicture(ViewState state, QSize size, const PictureOptions &options
             const std::size_t shown = std::min(bars.rowCount(), bars.rowsIn(area.size(), metrics));
             frame.paintTitle(painter, state,
                              QStringLiteral("Time in the kernel on %1, %2 children")
-                                 .arg(plainText(formatCountOf(scope.lanes.size(), "lane")),
+                                 .arg(plainText(formatCountOf(threadsOf(*state.trace, scope.lanes).size(), "lane")),
                                       children == Children::With ? "with" : "without"),
                              shownNote(shown, bars.rowCount(), "row"));
             if (bars.rowCount() == 0)

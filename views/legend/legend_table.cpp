@@ -1,7 +1,11 @@
 #include "views/legend/legend_table.h"
 
+#include "model/analysis/arithmetic.h"
 #include "model/analysis/profile.h"
+#include "model/analysis/recorded_kernel.h"
 #include "model/progress.h"
+#include "model/thread_lanes.h"
+#include "views/common/kernel_parts.h"
 
 #include <algorithm>
 
@@ -11,7 +15,7 @@ namespace {
 struct Entry
 {
     std::optional<NameId> name; // none for a heading
-    std::optional<double> time;
+    std::optional<double> share;
     std::string heading;
     std::uint32_t level = 1;
 };
@@ -19,8 +23,8 @@ struct Entry
 class LegendTable final : public Table
 {
 public:
-    LegendTable(std::shared_ptr<const Trace> trace, std::vector<Entry> entries, double total)
-        : m_trace(std::move(trace)), m_entries(std::move(entries)), m_total(total)
+    LegendTable(std::shared_ptr<const Trace> trace, std::vector<Entry> entries)
+        : m_trace(std::move(trace)), m_entries(std::move(entries))
     {
     }
 
@@ -32,7 +36,7 @@ public:
         for (; first < m_entries.size() && page.size() < count; ++first) {
             const Entry &entry = m_entries[first];
             page.push_back({.cells = {entry.name ? m_trace->names[*entry.name].text : entry.heading,
-                                      entry.time && m_total > 0 ? Cell(*entry.time / m_total) : Cell()},
+                                      entry.share ? Cell(*entry.share) : Cell()},
                             .level = entry.level,
                             .subject = {.name = entry.name}});
         }
@@ -40,11 +44,12 @@ public:
     }
 
 private:
-    std::vector<TableColumn> m_columns{{"name", "Name", "The category, and the names in it.", CellType::Name},
-                                       {"share", "Share", "The part of all exclusive time.", CellType::Share}};
+    std::vector<TableColumn> m_columns{
+        {"name", "Name", "The category, and the names in it.", CellType::Name},
+        {"share", "Share", "The part of all exclusive time; for samples and for the kernel, of all theirs.",
+         CellType::Share}};
     std::shared_ptr<const Trace> m_trace;
     std::vector<Entry> m_entries;
-    double m_total;
 };
 
 NameSet namesOfInstants(const Trace &trace, const Scope &scope, const std::stop_token &stop)
@@ -65,12 +70,63 @@ void tuckAwayRest(std::vector<Entry> &group)
     constexpr std::size_t kept = 5; // with the heading
     if (group.size() <= kept + 2)
         return;
-    Entry rest{.time = 0, .heading = "other " + group.front().heading};
+    Entry rest{.share = 0, .heading = "other " + group.front().heading};
     for (Entry &entry : std::span(group).subspan(kept)) {
-        *rest.time += *entry.time;
+        *rest.share += entry.share.value_or(0);
         entry.level = 2;
     }
     group.insert(group.begin() + kept, std::move(rest));
+}
+
+// The names of the scope's states under their headings, each of which starts its group. The largest come first.
+std::vector<std::vector<Entry>> groupedNames(const Trace &trace, const Scope &scope, const std::stop_token &stop,
+                                             absl::FunctionRef<std::string(const Name &)> headingOf)
+{
+    if (scope.lanes.empty())
+        return {};
+    const std::vector<NameProfile> profile = profileByName(trace, profileByPath(trace, scope, stop));
+    double total = 0;
+    for (const NameProfile &row : profile)
+        total += static_cast<double>(row.totals.exclusive);
+    std::vector<std::vector<Entry>> groups;
+    for (const auto &[name, totals] : profile) {
+        const std::string heading = headingOf(trace.names[name]);
+        auto group =
+            std::ranges::find(groups, heading, [](const auto &each) -> auto & { return each.front().heading; });
+        if (group == groups.end())
+            group = groups.insert(group, {{.share = knownRatio(0, total), .heading = heading, .level = 0}});
+        group->push_back({name, knownRatio(totals.exclusive, total)});
+        if (std::optional<double> &sum = group->front().share)
+            *sum += group->back().share.value_or(0);
+    }
+    for (std::vector<Entry> &group : groups)
+        std::ranges::stable_sort(group, std::greater(), &Entry::share);
+    std::ranges::stable_sort(groups, std::greater(),
+                             [](const std::vector<Entry> &group) { return group.front().share; });
+    return groups;
+}
+
+std::vector<std::vector<Entry>> groupsOfStates(const Trace &trace, const Scope &scope, const std::stop_token &stop)
+{
+    const std::vector<LaneId> counted = countedLanes(trace, scope.lanes);
+    Scope own{scope.range};
+    Scope sampled{scope.range};
+    Scope kernel{scope.range};
+    for (const LaneId lane : scope.lanes) {
+        const bool isKernel = trace.lanes[lane].kind == LaneKind::Kernel;
+        (isKernel ? kernel : std::ranges::binary_search(counted, lane) ? own : sampled).lanes.push_back(lane);
+    }
+    std::erase_if(sampled.lanes, [&](LaneId lane) { return trace.lanes[lane].kind != LaneKind::Sampled; });
+    std::vector<std::vector<Entry>> groups =
+        groupedNames(trace, own, stop, [](const Name &name) { return std::string(categoryName(name.category)); });
+    const auto kernelHeading = [](const Name &name) {
+        const std::optional<std::size_t> part = kernelPartOf(name);
+        return part ? kernelPartName(*part) : "probes";
+    };
+    std::ranges::move(groupedNames(trace, kernel, stop, kernelHeading), std::back_inserter(groups));
+    std::ranges::move(groupedNames(trace, sampled, stop, [](const Name &) { return std::string("sampled"); }),
+                      std::back_inserter(groups));
+    return groups;
 }
 
 } // namespace
@@ -79,25 +135,11 @@ std::shared_ptr<const Table> legendTable(std::shared_ptr<const Trace> trace, con
                                          const std::stop_token &stop)
 {
     NameSet instants = namesOfInstants(*trace, scope, stop);
-    std::vector<std::vector<Entry>> groups; // each starts with its heading
-    groups.reserve(categoryCount + 1);
-    for (std::size_t category = 0; category < categoryCount; ++category)
-        groups.push_back(
-            {{.time = 0, .heading = std::string(categoryName(static_cast<Category>(category))), .level = 0}});
-    double total = 0;
-    for (const NameProfile &profile : profileByName(*trace, profileByPath(*trace, scope, stop))) {
-        std::vector<Entry> &group = groups[static_cast<std::size_t>(trace->names[profile.name].category)];
-        const auto time = static_cast<double>(profile.totals.exclusive);
-        group.push_back({profile.name, time});
-        *group.front().time += time;
-        total += time;
-        instants[profile.name] = false;
+    std::vector<std::vector<Entry>> groups = groupsOfStates(*trace, scope, stop);
+    for (const Entry &entry : groups | std::views::join) {
+        if (entry.name)
+            instants[*entry.name] = false;
     }
-    for (std::vector<Entry> &group : groups)
-        std::ranges::stable_sort(group, std::greater(), &Entry::time);
-    std::ranges::stable_sort(groups, std::greater(),
-                             [](const std::vector<Entry> &group) { return group.front().time; });
-
     groups.push_back({{.heading = "instants", .level = 0}});
     for (NameId name = 0; name < instants.size(); ++name) {
         if (instants[name])
@@ -110,7 +152,7 @@ std::shared_ptr<const Table> legendTable(std::shared_ptr<const Trace> trace, con
             tuckAwayRest(group);
         std::ranges::move(group, std::back_inserter(entries));
     }
-    return std::make_shared<LegendTable>(std::move(trace), std::move(entries), total);
+    return std::make_shared<LegendTable>(std::move(trace), std::move(entries));
 }
 
 } // namespace wideshot

@@ -76,7 +76,9 @@ QString ProfilePanel::emptyReason() const
 void ProfilePanel::lead(const TableRow &row, Lead how)
 {
     if (canLead(row))
-        leadTo(longestSearch(shownState().trace, shownScope(), row.subject), how);
+        leadTo(longestSearch(shownState().trace, profiledScope(*shownState().trace, shownScope(), shownState().metric),
+                             row.subject),
+               how);
 }
 
 void ProfilePanel::followSelection()

@@ -1,5 +1,7 @@
 #include "views/timeline/hit_test.h"
 
+#include "model/thread_lanes.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -209,7 +211,9 @@ std::vector<LaneId> lanesBetween(const LaneLayout &layout, RowAnchor from, RowAn
         if (isPassed && (!row.isHeader || (row.top <= top && row.bottom() > bottom)))
             lanes.insert(lanes.end(), row.lanes.begin(), row.lanes.end());
     }
-    return ascending(lanes);
+    lanes = withCompanions(layout.trace(), ascending(lanes));
+    std::erase_if(lanes, [&](LaneId lane) { return layout.rowOf(lane) == nullptr; });
+    return lanes;
 }
 
 } // namespace wideshot

@@ -34,7 +34,7 @@ struct RowAnchor
     int y = 0;
     int scroll = 0;
 };
-// Both are ascending, as a Scope needs them.
+// Both are ascending, as a Scope needs them, and have all the shown lanes of a thread or none.
 [[nodiscard]] std::vector<LaneId> allLanes(const LaneLayout &layout);
 [[nodiscard]] std::vector<LaneId> lanesBetween(const LaneLayout &layout, RowAnchor from, RowAnchor to);
 

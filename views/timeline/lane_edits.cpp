@@ -1,5 +1,6 @@
 #include "views/timeline/lane_edits.h"
 
+#include "model/thread_lanes.h"
 #include "views/timeline/timeline_frame.h"
 
 #include <algorithm>
@@ -28,7 +29,7 @@ LaneArrangement withRanksInSight(ViewState state, int height)
     if (!hasRoom && (expanded.size() > 2 || (expanded.size() == 2 && trace.lanes[*expanded.begin()].process !=
                                                                          trace.lanes[*expanded.rbegin()].process)))
         expanded.clear();
-    const bool keepsNames = static_cast<double>(state.shownLanes().size()) * thinnestNamedRow <= room;
+    const bool keepsNames = static_cast<double>(threadsOf(trace, state.shownLanes()).size()) * thinnestNamedRow <= room;
     state.lanes.fitsAll = hasRoom || (expanded.empty() && (keepsNames || trace.processes.size() >= manyRanks));
     return std::move(state.lanes);
 }

@@ -46,7 +46,7 @@ void paintGround(const Pixels &pixels, std::span<const PlacedRow> rows, std::spa
         const int bottom = placed.top + placed.row->height;
         if (placed.row->isHeader)
             set(placed.visibleTop, placed.visibleBottom - 1, theme.altBackground.rgb());
-        else if (placed.row->height >= layout.pixels(16))
+        else if (layout.isUnderlined(*placed.row))
             set(bottom - 1, bottom, theme.grid.rgb());
     }
     for (const StripJob &job : strips)

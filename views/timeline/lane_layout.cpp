@@ -1,6 +1,8 @@
 #include "views/timeline/lane_layout.h"
 
+#include "model/thread_lanes.h"
 #include "views/common/view_state.h"
+#include "views/timeline/row_lister.h"
 
 #include <algorithm>
 #include <cmath>
@@ -17,92 +19,17 @@ constexpr double tallestDepth = 32;
 constexpr double thinnestLabelledRow = 14;
 constexpr double thinnestUngroupedRow = 9;
 constexpr double thinnestDepth = 2;
+constexpr double thinnestCompanion = 2;
+constexpr double comfortableCompanion = 12;
+constexpr double tallestCompanion = 20;
+constexpr double companionShare = 0.5; // of a lane's height
 
 using Lanes = std::span<const LaneId>;
-
-// Calls visit(run) for each run of neighbours with equal keys.
-template <typename Key, typename Visit>
-void forEachRun(Lanes lanes, Key key, Visit visit)
-{
-    for (auto first = lanes.begin(); first != lanes.end();) {
-        const auto last = std::find_if(first, lanes.end(), [&](LaneId lane) { return key(lane) != key(*first); });
-        visit(Lanes(first, last));
-        first = last;
-    }
-}
-
-class RowLister
-{
-public:
-    explicit RowLister(const ViewState &state) : m_trace(*state.trace), m_arrangement(state.lanes) {}
-
-    [[nodiscard]] std::vector<Row> ungrouped(Lanes lanes) &&
-    {
-        addLanes(lanes, 0, false);
-        return std::move(m_rows);
-    }
-
-    [[nodiscard]] std::vector<Row> grouped(Lanes lanes) &&
-    {
-        const auto hostOf = [this](LaneId lane) -> const std::string & {
-            return m_trace.processes[m_trace.lanes[lane].process].host;
-        };
-        forEachRun(lanes, hostOf, [&](Lanes run) {
-            const std::string &host = hostOf(run.front());
-            const bool isFolded = m_arrangement.foldedHosts.contains(host);
-            const bool hasSeveral = processOf(run.front()) != processOf(run.back());
-            const bool hasRow = isFolded || (hasSeveral && !host.empty() && run.size() < lanes.size());
-            if (hasRow)
-                m_rows.push_back({.kind = Row::Kind::Host, .lanes = run, .isHeader = !isFolded, .isMinor = !isFolded});
-            if (!isFolded)
-                addProcesses(run, hasRow ? 1 : 0);
-        });
-        return std::move(m_rows);
-    }
-
-private:
-    [[nodiscard]] ProcessId processOf(LaneId lane) const { return m_trace.lanes[lane].process; }
-
-    void addProcesses(Lanes lanes, int indent)
-    {
-        forEachRun(
-            lanes, [this](LaneId lane) { return processOf(lane); },
-            [&](Lanes run) {
-                if (run.size() == 1) {
-                    addLanes(run, indent, false);
-                    return;
-                }
-                const bool isFolded = m_arrangement.foldedProcesses.contains(processOf(run.front()));
-                m_rows.push_back({.kind = Row::Kind::Process,
-                                  .lanes = run,
-                                  .isHeader = !isFolded,
-                                  .isMinor = !isFolded,
-                                  .indent = indent});
-                if (!isFolded)
-                    addLanes(run, indent + 1, true);
-            });
-    }
-
-    void addLanes(Lanes lanes, int indent, bool isUnderProcess)
-    {
-        for (const LaneId &lane : lanes) {
-            const int depths = m_arrangement.expanded.contains(lane) ? depthCount(m_trace, lane) : 0;
-            m_rows.push_back({.lanes = {&lane, 1},
-                              .isMinor = depths == 0 && m_trace.lanes[lane].kind == LaneKind::Overview,
-                              .isUnderProcess = isUnderProcess,
-                              .indent = indent,
-                              .depths = depths});
-        }
-    }
-
-    const Trace &m_trace;
-    const LaneArrangement &m_arrangement;
-    std::vector<Row> m_rows;
-};
 
 struct RowCounts
 {
     double minors = 0;
+    double companions = 0;
     double collapsed = 0;
     double expanded = 0;
     double depths = 0;
@@ -110,11 +37,11 @@ struct RowCounts
     explicit RowCounts(std::span<const Row> rows)
     {
         for (const Row &row : rows) {
-            ++(row.isMinor ? minors : row.depths > 0 ? expanded : collapsed);
+            ++(row.isMinor ? minors : row.depths > 0 ? expanded : row.isCompanion ? companions : collapsed);
             depths += row.depths;
         }
     }
-    [[nodiscard]] double lines() const { return minors + collapsed + depths; }
+    [[nodiscard]] double lines() const { return minors + collapsed + depths + companionShare * companions; }
 };
 
 // In device pixels.
@@ -123,10 +50,16 @@ struct RowHeights
     double minor = 0;
     double collapsed = 0;
     double depth = 0;
+    double companion = 0;
 
+    [[nodiscard]] double of(const Row &row) const
+    {
+        return row.isMinor ? minor : row.depths > 0 ? depth * row.depths : row.isCompanion ? companion : collapsed;
+    }
     [[nodiscard]] double total(const RowCounts &counts) const
     {
-        return minor * counts.minors + collapsed * counts.collapsed + depth * counts.depths;
+        return minor * counts.minors + collapsed * counts.collapsed + depth * counts.depths +
+               companion * counts.companions;
     }
 };
 
@@ -134,10 +67,13 @@ struct RowHeights
 RowHeights naturalHeights(const RowCounts &counts, double height, double ratio)
 {
     const double comfortable = std::round(comfortableRow * ratio);
+    RowHeights heights;
+    heights.companion = std::floor(std::clamp(companionShare * height / std::max(1.0, counts.lines()),
+                                              comfortableCompanion * ratio, tallestCompanion * ratio));
+    height -= heights.companion * counts.companions;
     const double even = height / std::max(1.0, counts.minors + counts.collapsed + counts.expanded);
     const double least = even >= thinnestLabelledRow * ratio ? std::min(even, comfortable) : comfortable;
 
-    RowHeights heights;
     heights.minor = std::floor(std::min(minorHeight * ratio, least + 2 * ratio));
     const double rest = height - heights.minor * counts.minors;
     const double perLine = rest / std::max(1.0, counts.collapsed + counts.depths);
@@ -154,7 +90,7 @@ void stackRows(std::span<Row> rows, const RowHeights &heights)
     double y = 0;
     for (Row &row : rows) {
         row.top = static_cast<int>(std::lround(y));
-        y += row.isMinor ? heights.minor : row.depths > 0 ? heights.depth * row.depths : heights.collapsed;
+        y += heights.of(row);
         row.height = static_cast<int>(std::lround(y)) - row.top;
     }
 }
@@ -177,17 +113,32 @@ std::vector<Row> mergedRows(std::span<const Row> rows, int height)
     return merged;
 }
 
-// Gives up the headers, then the depths, then a row for each lane, as far as it must.
+void mergeCompanions(std::vector<Row> &rows)
+{
+    Row *thread = nullptr;
+    for (Row &row : rows) {
+        row.hasCompanionBelow = false;
+        if (!row.isCompanion)
+            thread = &row;
+        else if (thread != nullptr)
+            thread->lanes = {thread->lanes.data(), &row.lanes.back() + 1};
+    }
+    std::erase_if(rows, [](const Row &row) { return row.isCompanion; });
+}
+
+// Gives up the headers, then Sampled and Kernel lanes, then the depths, then a row for each lane, as far as it must.
 void fitRows(std::vector<Row> &rows, int height, double ratio)
 {
     const auto unit = [&] { return height / std::max(1.0, RowCounts(rows).lines()); };
     if (unit() < thinnestUngroupedRow * ratio) {
         std::erase_if(rows, [](const Row &row) { return row.isHeader; });
         for (Row &row : rows) {
-            row.indent = 0;
+            row.indent = row.isCompanion ? 1 : 0;
             row.isUnderProcess = false;
         }
     }
+    if (unit() * companionShare < thinnestCompanion * ratio)
+        mergeCompanions(rows);
     if (unit() < thinnestDepth * ratio) {
         for (Row &row : rows)
             row.depths = 0;
@@ -197,7 +148,8 @@ void fitRows(std::vector<Row> &rows, int height, double ratio)
     if (each < 1)
         rows = mergedRows(rows, height);
     else
-        stackRows(rows, {.minor = each, .collapsed = each, .depth = each});
+        stackRows(rows,
+                  {.minor = each, .collapsed = each, .depth = each, .companion = std::floor(each * companionShare)});
 }
 
 void arrange(std::vector<Row> &rows, const RowHeights &heights, int height, double ratio, bool fits)
@@ -206,6 +158,20 @@ void arrange(std::vector<Row> &rows, const RowHeights &heights, int height, doub
         fitRows(rows, height, ratio);
     else
         stackRows(rows, heights);
+}
+
+// Each thread counts once, and lanes that show no work would only dilute the shares of a folded group.
+std::vector<LaneId> lanesDrawnIn(const Trace &trace, const Row &row)
+{
+    if (row.kind == Row::Kind::Lane)
+        return {row.lanes.front()};
+    std::vector<LaneId> lanes(row.lanes.begin(), row.lanes.end());
+    std::ranges::sort(lanes);
+    lanes = countedLanes(trace, lanes);
+    const auto isOverview = [&](LaneId lane) { return trace.lanes[lane].kind == LaneKind::Overview; };
+    if (row.kind != Row::Kind::Neighbours && !std::ranges::all_of(lanes, isOverview))
+        std::erase_if(lanes, isOverview);
+    return lanes;
 }
 
 } // namespace
@@ -233,12 +199,15 @@ LaneLayout::LaneLayout(const ViewState &state, int height, double pixelRatio, bo
             isUnplaced[lane] = false;
         }
     };
-    takeFrom(state.lanes.pinned);
+    std::vector<LaneId> pinned = state.lanes.pinned;
+    std::erase_if(pinned, [this](LaneId lane) { return m_trace.lanes[lane].thread.has_value(); });
+    takeFrom(withCompanions(m_trace, pinned));
     const std::size_t pinnedCount = m_lanes.size();
     takeFrom(shown);
+    putStandInsFirst(m_trace, m_lanes);
 
-    m_rows = RowLister(state).ungrouped(lanes().first(pinnedCount));
-    std::vector<Row> rest = RowLister(state).grouped(lanes().subspan(pinnedCount));
+    m_rows = ungroupedRows(state, lanes().first(pinnedCount));
+    std::vector<Row> rest = groupedRows(state, lanes().subspan(pinnedCount));
     if (!m_rows.empty()) {
         const int room = rest.empty() ? m_height : m_height / 2;
         const double share = std::ceil(m_height * static_cast<double>(pinnedCount) / static_cast<double>(shown.size()));
@@ -263,9 +232,13 @@ LaneLayout::LaneLayout(const ViewState &state, int height, double pixelRatio, bo
 
 int LaneLayout::comfortableHeight(const ViewState &state)
 {
-    const std::vector<LaneId> shown = state.shownLanes();
-    const RowHeights heights{.minor = minorHeight, .collapsed = comfortableRow + 3, .depth = comfortableRow + 3};
-    return static_cast<int>(heights.total(RowCounts(RowLister(state).grouped(shown))));
+    std::vector<LaneId> shown = state.shownLanes();
+    putStandInsFirst(*state.trace, shown);
+    const RowHeights heights{.minor = minorHeight,
+                             .collapsed = comfortableRow + 3,
+                             .depth = comfortableRow + 3,
+                             .companion = comfortableCompanion + 2};
+    return static_cast<int>(heights.total(RowCounts(groupedRows(state, shown))));
 }
 
 int LaneLayout::pixels(double logical) const
@@ -308,6 +281,10 @@ std::optional<PlacedRow> LaneLayout::rowAt(int y, int scroll) const
 
 int LaneLayout::gapBelow(const Row &row) const
 {
+    if (row.hasCompanionBelow)
+        return isThin(row.height) ? 0 : pixels(1);
+    if (row.isCompanion && row.height >= pixels(10))
+        return pixels(row.height >= pixels(16) ? 4 : 2);
     if (row.height >= pixels(30))
         return pixels(4);
     if (row.height >= pixels(16))
@@ -315,10 +292,11 @@ int LaneLayout::gapBelow(const Row &row) const
     return isThin(row.height) ? 0 : pixels(1);
 }
 
-// Of the band below a collapsed lane's own states, for those that overlap them.
+// Of the band below a collapsed lane's own states, for those that overlap them; of a folded row, for the kernel's.
 int LaneLayout::overlapHeight(const Row &row) const
 {
-    const bool hasBand = row.kind == Row::Kind::Lane && m_trace.lanes[row.lanes.front()].stackCount > 1;
+    const bool hasBand =
+        row.kind == Row::Kind::Lane ? m_trace.lanes[row.lanes.front()].stackCount > 1 : row.hasKernelBand;
     return hasBand && !isThin(row.height) ? row.height / 3 : 0;
 }
 
@@ -348,8 +326,12 @@ Strip LaneLayout::firstBandOf(const PlacedRow &placed) const
 Strip LaneLayout::bandOf(const PlacedRow &placed, const State &state) const
 {
     const StackId firstStack = m_trace.lanes[state.lane].firstStack;
-    if (placed.row->depths == 0)
-        return state.stack > firstStack && overlapHeight(*placed.row) > 0 ? overlapBand(placed) : firstBandOf(placed);
+    const Row &row = *placed.row;
+    if (row.depths == 0 || state.lane != row.lanes.front()) {
+        const bool isBelow =
+            row.hasKernelBand ? m_trace.lanes[state.lane].kind == LaneKind::Kernel : state.stack > firstStack;
+        return isBelow && overlapHeight(row) > 0 ? overlapBand(placed) : firstBandOf(placed);
+    }
     std::uint32_t index = state.depth;
     for (StackId stack = firstStack; stack < state.stack; ++stack)
         index += m_trace.stacks[stack].height;
@@ -384,18 +366,22 @@ std::vector<Strip> LaneLayout::stripsOf(const PlacedRow &placed) const
         return depthStrips(placed);
 
     std::vector<Strip> strips{firstBandOf(placed)};
-    // Lanes that show no work would only dilute the shares of a folded group.
-    const auto isWork = [this](LaneId lane) { return m_trace.lanes[lane].kind != LaneKind::Overview; };
-    const bool showsAll = row.kind == Row::Kind::Neighbours || std::ranges::none_of(row.lanes, isWork);
-    strips.front().laneCount =
-        showsAll ? row.lanes.size() : static_cast<std::size_t>(std::ranges::count_if(row.lanes, isWork));
+    const std::vector<LaneId> lanes = lanesDrawnIn(m_trace, row);
+    strips.front().laneCount = lanes.size();
     if (overlapHeight(row) > 0)
         strips.push_back(overlapBand(placed));
-    for (const LaneId lane : row.lanes) {
-        if (!showsAll && !isWork(lane))
-            continue;
-        for (const StackId stack : m_trace.lanes[lane].stacks())
-            (stack == m_trace.lanes[lane].firstStack ? strips.front() : strips.back()).stacks.push_back(stack);
+    for (const LaneId lane : lanes) {
+        for (const StackId stack : m_trace.lanes[lane].stacks()) {
+            const bool isBelow = stack != m_trace.lanes[lane].firstStack && !row.hasKernelBand;
+            (isBelow ? strips.back() : strips.front()).stacks.push_back(stack);
+        }
+    }
+    if (row.hasKernelBand && strips.size() > 1) {
+        for (const LaneId lane : row.lanes) {
+            if (m_trace.lanes[lane].kind == LaneKind::Kernel && holdsStates(m_trace, lane))
+                strips.back().stacks.push_back(m_trace.lanes[lane].firstStack);
+        }
+        strips.back().laneCount = strips.back().stacks.size();
     }
     std::erase_if(strips, [&](const Strip &strip) {
         return strip.stacks.empty() || strip.bottom() <= placed.visibleTop || strip.top >= placed.visibleBottom;

@@ -30,9 +30,12 @@ struct Row
     };
 
     Kind kind = Kind::Lane;
-    std::span<const LaneId> lanes;
-    bool isHeader = false; // of a host or process whose lanes follow; otherwise they are folded into this row
-    bool isMinor = false;  // a header, or a lane that shows no work: it does not grow
+    std::span<const LaneId> lanes;  // of a Lane: the one whose states it shows, then any of its thread that have no row
+    bool isHeader = false;          // of a host or process whose lanes follow; otherwise they are folded into this row
+    bool isMinor = false;           // a header, or a lane that shows no work: it does not grow
+    bool isCompanion = false;       // a Sampled or Kernel lane under its thread's row
+    bool hasCompanionBelow = false; // so no line parts them
+    bool hasKernelBand = false;     // it is folded, and its Kernel lanes share a band
     bool isPinned = false;
     bool isUnderProcess = false;
     int indent = 0;
@@ -80,7 +83,13 @@ public:
     // In logical pixels.
     [[nodiscard]] static int comfortableHeight(const ViewState &state);
 
+    // Whether a line lies at the row's bottom.
+    [[nodiscard]] bool isUnderlined(const Row &row) const
+    {
+        return !row.isHeader && !row.hasCompanionBelow && row.height >= pixels(row.isCompanion ? 10 : 16);
+    }
     [[nodiscard]] std::span<const Row> rows() const { return m_rows; }
+    [[nodiscard]] const Trace &trace() const { return m_trace; }
     // The shown lanes, from the top.
     [[nodiscard]] std::span<const LaneId> lanes() const { return m_lanes; }
     [[nodiscard]] int height() const { return m_height; }

@@ -1,5 +1,6 @@
 #include "views/timeline/lane_names.h"
 
+#include "model/thread_lanes.h"
 #include "views/common/qt_text.h"
 #include "views/common/view_state.h"
 #include "views/timeline/bar_labels.h"
@@ -28,7 +29,7 @@ bool isGroup(const Row &row)
 QFont nameFont(const Theme &theme, const Row &row, double height)
 {
     const int size = height >= roomyLine ? 12 : height >= 12 ? 11 : height >= 10 ? 10 : height >= 9 ? 9 : 8;
-    QFont font = fontOfSize(theme.font, row.isHeader ? std::min(size, 11) : size);
+    QFont font = fontOfSize(theme.font, row.isHeader || row.isCompanion ? std::min(size, 11) : size);
     font.setBold(isGroup(row));
     return font;
 }
@@ -90,7 +91,7 @@ void paintRowGround(QPainter &painter, const Theme &theme, const TimelineFrame &
     } else if (highlights.hovered == &row) {
         painter.fillRect(rect, withAlpha(theme.text, 0.07F));
     }
-    if (!row.isHeader && row.height >= frame.layout->pixels(16))
+    if (frame.layout->isUnderlined(row))
         painter.fillRect(QRectF(rect.bottomLeft(), QSizeF(rect.width(), -1 / frame.pixelRatio())).normalized(),
                          theme.grid);
 }
@@ -114,7 +115,7 @@ void paintName(QPainter &painter, const ViewState &state, const TimelineFrame &f
     }
     painter.setRenderHint(QPainter::Antialiasing, false);
     painter.setFont(nameFont(theme, row, line.height()));
-    painter.setPen(row.kind == Row::Kind::Host ? theme.mutedText : theme.text);
+    painter.setPen(row.kind == Row::Kind::Host || row.isCompanion ? theme.mutedText : theme.text);
     paintTitle(painter, room, rowTitle(*state.trace, row));
 }
 
@@ -153,11 +154,16 @@ QString rowTitle(const Trace &trace, const Row &row)
     case Row::Kind::Process:
         return plainText(trace.processes[lane.process].name);
     case Row::Kind::Neighbours:
-        return plainText(lane.label + " to " + trace.lanes[row.lanes.back()].label);
+        return plainText(trace.lanes[threadOf(trace, row.lanes.front())].label + " to " +
+                         trace.lanes[threadOf(trace, row.lanes.back())].label);
     case Row::Kind::Lane:
         break;
     }
-    return plainText(row.isUnderProcess && !lane.name.empty() ? lane.name : lane.label);
+    if (row.isCompanion)
+        return plainText(lane.name);
+    const Lane &thread = trace.lanes[threadOf(trace, row.lanes.front())];
+    const std::string &title = row.isUnderProcess && !thread.name.empty() ? thread.name : thread.label;
+    return plainText(lane.thread ? title + " (" + lane.name + ')' : title);
 }
 
 bool hasName(const TimelineFrame &frame, const Row &row)
@@ -173,7 +179,7 @@ bool canToggle(const Trace &trace, const Row &row)
 QRectF pinRect(const TimelineFrame &frame, const PlacedRow &placed)
 {
     QRectF line = nameLine(frame, placed);
-    if (placed.row->kind != Row::Kind::Lane || line.height() < thinnestNamedRow)
+    if (placed.row->kind != Row::Kind::Lane || placed.row->isCompanion || line.height() < thinnestNamedRow)
         return {};
     line.setLeft(line.right() - pinWidth - 3);
     line.setWidth(pinWidth);
@@ -206,7 +212,8 @@ void paintLaneNames(QPainter &painter, const ViewState &state, const TimelineFra
         if (hasName(frame, *placed.row)) {
             paintName(painter, state, frame, placed, highlights.hovered == placed.row);
             freeY = frame.y(placed.visibleBottom);
-        } else if (top >= freeY && top + 11 <= names.bottom() && (startsProcess || !namesProcesses)) {
+        } else if (!placed.row->isCompanion && top >= freeY && top + 11 <= names.bottom() &&
+                   (startsProcess || !namesProcesses)) {
             paintSparseName(painter, state, frame, placed,
                             namesProcesses ? trace.processes[lane.process].name : lane.label);
             freeY = top + sparseNameSpacing;

@@ -1,5 +1,6 @@
 #include "views/timeline/timeline_actions.h"
 
+#include "model/thread_lanes.h"
 #include "views/common/viewport.h"
 #include "views/output/run_contents.h"
 #include "views/timeline/lane_canvas.h"
@@ -58,9 +59,14 @@ void stepLane(LaneCanvas &canvas, int step)
 void moveLane(LaneCanvas &canvas, LaneId lane, int step)
 {
     const TimelineFrame frame = canvas.frame();
-    if (const Row *row = rowBeside(*frame.layout, lane, step)) {
-        canvas.viewport().setLanes(withMoved(canvas.viewport().state().lanes, frame.layout->rowOf(lane)->lanes,
-                                             step > 0 ? row->lanes.back() : row->lanes.front(), step > 0));
+    const Trace &trace = canvas.viewport().trace();
+    const Row *row = rowBeside(*frame.layout, lane, step);
+    while (row != nullptr && threadOf(trace, row->lanes.front()) == threadOf(trace, lane))
+        row = rowBeside(*frame.layout, row->lanes.front(), step);
+    if (row != nullptr) {
+        canvas.viewport().setLanes(
+            withMoved(canvas.viewport().state().lanes, threadsOf(trace, frame.layout->rowOf(lane)->lanes),
+                      threadOf(trace, step > 0 ? row->lanes.back() : row->lanes.front()), step > 0));
         canvas.scrollTo(lane);
     }
 }
@@ -216,7 +222,7 @@ void TimelineActions::addLaneActions()
         onLane([this](LaneId, const Row &row) { m_viewport.setLanes(withRowToggled(m_viewport.state(), row)); }))
         ->setCheckable(true);
     add(group, PinLane, tr("&Pin Lane"), "P", onLane([this](LaneId lane, const Row &) {
-            m_viewport.setLanes(withPinToggled(m_viewport.state().lanes, lane));
+            m_viewport.setLanes(withPinToggled(m_viewport.state().lanes, threadOf(m_viewport.trace(), lane)));
         }))
         ->setCheckable(true);
     add(group, HideLane, tr("&Hide Lane"), "H", onLane([this](LaneId, const Row &row) {
@@ -315,7 +321,7 @@ void TimelineActions::refresh()
     const std::optional<LaneId> lane = m_canvas.currentLane();
     enable({ExpandLane, PinLane, HideLane, MoveLaneUp, MoveLaneDown}, lane.has_value());
     action(ExpandLane)->setChecked(lane && view.lanes.expanded.contains(*lane));
-    action(PinLane)->setChecked(lane && std::ranges::count(view.lanes.pinned, *lane) > 0);
+    action(PinLane)->setChecked(lane && std::ranges::count(view.lanes.pinned, threadOf(*view.trace, *lane)) > 0);
     action(FitAll)->setChecked(view.lanes.fitsAll);
     action(ShowMessages)->setChecked(view.showsMessages);
     action(ShowInstants)->setChecked(view.showsInstants);

@@ -1,5 +1,6 @@
 #include "views/timeline/timeline_pointer.h"
 
+#include "model/thread_lanes.h"
 #include "views/common/succession.h"
 #include "views/common/time_navigator.h"
 #include "views/common/viewport.h"
@@ -51,9 +52,13 @@ std::optional<Drop> dropAt(const TimelineFrame &frame, QPointF point)
     if (rows.empty())
         return std::nullopt;
     const double y = frame.toLanes(point).y();
-    const PlacedRow placed = frame.rowAt(point).value_or(y < 0 ? rows.front() : rows.back());
-    const bool isBelow = !placed.row->isHeader && 2 * y > placed.visibleTop + placed.visibleBottom;
-    return Drop{.beside = isBelow ? placed.row->lanes.back() : placed.row->lanes.front(),
+    PlacedRow placed = frame.rowAt(point).value_or(y < 0 ? rows.front() : rows.back());
+    const bool isBelow =
+        placed.row->isCompanion || (!placed.row->isHeader && 2 * y > placed.visibleTop + placed.visibleBottom);
+    while (isBelow && placed.row->hasCompanionBelow)
+        placed = frame.layout->place(*std::next(placed.row), frame.scroll);
+    return Drop{.beside =
+                    threadOf(frame.layout->trace(), isBelow ? placed.row->lanes.back() : placed.row->lanes.front()),
                 .isBelow = isBelow,
                 .y = isBelow ? placed.visibleBottom : placed.visibleTop};
 }
@@ -221,7 +226,7 @@ void TimelinePointer::clickName(QPointF point)
     const Row &row = *placed->row;
     m_canvas.setCurrentLane(row.lanes.front());
     if (pinRect(frame, *placed).contains(point))
-        m_viewport.setLanes(withPinToggled(m_viewport.state().lanes, row.lanes.front()));
+        m_viewport.setLanes(withPinToggled(m_viewport.state().lanes, threadOf(m_viewport.trace(), row.lanes.front())));
     else if (canToggle(m_viewport.trace(), row))
         m_viewport.setLanes(withRowToggled(m_viewport.state(), row));
     else if (!hasName(frame, row) && !row.isPinned)
@@ -324,7 +329,7 @@ void TimelinePointer::startMoving(const QMouseEvent &press)
         m_canvas.setDropY(*drop ? std::optional((*drop)->y) : std::nullopt);
     };
     const auto abort = [this] { m_canvas.setDropY({}); };
-    const auto finish = [this, drop, lanes = std::vector(placed->row->lanes.begin(), placed->row->lanes.end())] {
+    const auto finish = [this, drop, lanes = threadsOf(m_viewport.trace(), placed->row->lanes)] {
         m_canvas.setDropY({});
         if (const std::optional<Drop> &place = *drop)
             m_viewport.setLanes(withMoved(m_viewport.state().lanes, lanes, place->beside, place->isBelow));

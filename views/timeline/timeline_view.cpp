@@ -1,5 +1,6 @@
 #include "views/timeline/timeline_view.h"
 
+#include "model/thread_lanes.h"
 #include "views/common/viewport.h"
 #include "views/timeline/lane_canvas.h"
 #include "views/timeline/lane_edits.h"
@@ -135,7 +136,8 @@ void TimelineView::addRowEntries(QMenu &menu, const TimelineFrame &frame, const 
                     [&row](const ViewState &view) { return withRowToggled(view, row); });
         addEdit(tr("Hide These Lanes"), [&row](const ViewState &view) { return withHidden(view.lanes, row.lanes); });
     }
-    addEdit(tr("Hide All Others"), [&row](const ViewState &view) { return withOnly(view.lanes, row.lanes); });
+    addEdit(tr("Hide All Others"),
+            [&row](const ViewState &view) { return withOnly(view.lanes, withCompanions(*view.trace, row.lanes)); });
     addCommands(menu, {ShowAllLanes});
     addCommands(menu, {ExpandAll, CollapseAll, FoldProcesses, FitAll, SortByRank, ResetLanes});
 }

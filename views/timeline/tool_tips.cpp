@@ -1,8 +1,11 @@
 #include "views/timeline/tool_tips.h"
 
 #include "model/analysis/profile.h"
+#include "model/analysis/recorded_kernel.h"
 #include "model/text.h"
+#include "model/thread_lanes.h"
 #include "views/causes/state_waits.h"
+#include "views/common/kernel_parts.h"
 #include "views/common/qt_text.h"
 #include "views/common/selected_event.h"
 #include "views/timeline/lane_names.h"
@@ -88,15 +91,30 @@ QString describe(const ViewState &view, const State &state)
         tip.add("Exclusive", formatDuration(exclusiveTime(trace, state)));
     addWaiting(tip, trace, state);
     tip.add("Begin", exactMoment(state.begin));
-    tip.add("Category", categoryName(trace.names[state.name].category));
+    if (const std::optional<std::size_t> part = kernelPartOf(trace.names[state.name]);
+        part && trace.lanes[state.lane].thread)
+        tip.add("Group", kernelPartText(*part));
+    else
+        tip.add("Category", categoryName(trace.names[state.name].category));
+    if (const std::optional<State> function = functionAround(trace, state))
+        tip.addHtml(QStringLiteral("During"), nameHtml(*view.palette, function->name));
     tip.add("Lane", trace.lanes[state.lane].label);
     if (const PathId parent = trace.paths[state.path].parent; parent != rootPath)
         tip.addHtml(QStringLiteral("Inside"), htmlText(view.palette->label(trace.paths[parent].name)));
+    if (trace.lanes[state.lane].kind == LaneKind::Sampled)
+        tip.addNote("Sampled: an estimate, which may span many calls.");
     if (isStillRunning(trace, state))
         tip.addNote("Still running: this is its time so far.");
     else if (isRepaired(trace, state))
         tip.addNote("Repaired: the file gives no sound end for it.");
     return tip.html();
+}
+
+std::string_view emptyTimeName(const Trace &trace, const Strip &strip)
+{
+    const bool isKernel = trace.lanes[trace.stacks[strip.stacks.front()].lane].kind == LaneKind::Kernel;
+    const bool isWhole = strip.depth.value_or(0) == 0 && unrecordedGroups(trace).empty();
+    return isKernel && isWhole ? "outside the kernel" : "nothing recorded";
 }
 
 QString describe(const ViewState &view, const Summary &summary)
@@ -111,7 +129,7 @@ QString describe(const ViewState &view, const Summary &summary)
             continue;
         Time &time = times[trace.paths[shown].name];
         time = saturatingAdd(time, depth ? totals.inclusive : totals.exclusive);
-        calls += shown == path ? totals.whole.calls : 0;
+        calls += shown == path ? static_cast<std::uint64_t>(totals.calls().value_or(0)) : 0;
     }
     std::vector<std::pair<NameId, Time>> shares(times.begin(), times.end());
     std::erase_if(shares, [](const auto &share) { return share.second == 0; });
@@ -124,13 +142,13 @@ QString describe(const ViewState &view, const Summary &summary)
 
     const std::string length = formatDuration(summary.range.length());
     ToolTip tip(htmlText(calls > 0 ? formatCountOf(calls, "state") + " in " + length
-                                   : formatCountOf(summary.row->lanes.size(), "lane") + " for " + length));
+                                   : formatCountOf(summary.strip.laneCount, "lane") + " for " + length));
     for (const auto &[name, time] : std::span(shares).first(std::min(shares.size(), mostShares)))
         tip.addHtml(htmlText(formatShare(static_cast<double>(time) / whole)), nameHtml(*view.palette, name));
     if (shares.size() > mostShares)
         tip.add("", "and " + formatCountOf(shares.size() - mostShares, "other name"));
     if (recorded < whole)
-        tip.add(formatShare(1 - recorded / whole), "nothing recorded");
+        tip.add(formatShare(1 - recorded / whole), emptyTimeName(trace, summary.strip));
     if (const double waited = depth ? 0 : waitedIn(trace, summary); waited > 0)
         tip.add("Waiting", formatShare(waited / whole) + " of it all");
     tip.add("From", formatMoment(summary.range.begin, summary.range.length()));
@@ -220,7 +238,7 @@ QString toolTipOf(const Trace &trace, const Row &row)
         for (const StackId stack : trace.lanes[lane].stacks())
             events += trace.stacks[stack].eventCount();
     }
-    if (row.lanes.size() > 1)
+    if (row.kind != Row::Kind::Lane)
         tip.add("Lanes", formatCount(static_cast<std::int64_t>(row.lanes.size())));
     tip.add("States", formatCount(static_cast<std::int64_t>(events / 2)));
     if (row.kind == Row::Kind::Lane && canToggle(trace, row))

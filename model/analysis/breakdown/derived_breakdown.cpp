@@ -77,7 +77,7 @@ void describeInterval(const Roster &roster, NodeId id, const NodeSums &sums, Int
         interval.file = name.file;
         interval.line = name.line == 0 ? std::nullopt : std::optional(name.line);
     }
-    interval.entries = sums.sum.entries;
+    interval.entries = node.parent && roster.isSampled() ? std::nullopt : std::optional(sums.sum.entries);
     interval.memberCount = sums.memberCount;
     const Time execution = std::max(sums.longest, node.parent ? 0 : roster.spanOf(id));
     interval.figures = figuresOf(sums.sum, saturatingProduct(execution, sums.memberCount),

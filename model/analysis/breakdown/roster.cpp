@@ -51,6 +51,12 @@ std::ptrdiff_t Roster::countOf(Party::Kind kind) const
     return std::ranges::count(m_parties, kind, &Party::kind);
 }
 
+bool Roster::isSampled() const
+{
+    const std::optional<LaneId> lane = m_parties.empty() ? std::nullopt : m_parties.front()->processor.lane;
+    return lane && m_trace->lanes[*lane].kind == LaneKind::Sampled;
+}
+
 void Roster::describeProfile()
 {
     m_notes = m_trace->storedProfile->notes;
@@ -83,6 +89,8 @@ void Roster::describeThreads()
     waitsOfKind(OperationKind::Other) = knows(WaitKind::Barrier);
 
     m_notes = waits.notes;
+    if (isSampled())
+        m_notes.emplace_back("The times are estimates from samples, so how often an interval was entered is unknown.");
     if (!known.insufficient && countOf(Party::Kind::Thread) > 1) {
         m_notes.emplace_back("Insufficient parallelism is unknown without OpenMP workers: work that several "
                              "processors repeat counts as productive.");

@@ -41,6 +41,9 @@ public:
     void readParts(absl::FunctionRef<void(std::uint32_t, const PartTree &)> visit, const std::stop_token &stop,
                    std::size_t mostThreads = std::numeric_limits<std::size_t>::max()) const;
 
+    // Whether Sampled lanes stand for its threads.
+    [[nodiscard]] bool isSampled() const;
+
 private:
     void enlist(const Party &party, std::span<const LaneId> lanes);
     [[nodiscard]] std::ptrdiff_t countOf(Party::Kind kind) const;

@@ -50,7 +50,7 @@ public:
         ComparedName &idle = m_rows.emplace_back();
         for (const std::size_t run : bothRuns) {
             const RunTimes &times = *m_comparison.runs[run];
-            if (times.processors > 0)
+            if (times.processors > 0 && !times.metric)
                 idle.times[run] = {times.idle, 0, times.idle};
             for (ComparedName &row : m_rows)
                 takeMeans(row, run, times.divisor(row.isOnGpu));

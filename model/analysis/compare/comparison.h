@@ -52,6 +52,8 @@ struct Comparison
     std::vector<ComparedInterval> intervals;
     bool hasAnythingInCommon = false;
 
+    // Of both runs, if it is not their time.
+    [[nodiscard]] const std::optional<Metric> &metric() const { return runs[runB]->metric; }
     // Nothing if either run's time is unknown.
     [[nodiscard]] std::optional<TimesOfBoth> whole() const;
     [[nodiscard]] std::string_view labelOf(const ComparedName &name) const;

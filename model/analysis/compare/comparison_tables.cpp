@@ -5,6 +5,7 @@
 #include "model/analysis/compare/scaling.h"
 #include "model/analysis/lazy_table.h"
 #include "model/analysis/path_text.h"
+#include "model/analysis/profile_cells.h"
 #include "model/analysis/tree_order.h"
 #include "model/pattern.h"
 #include "model/source_position.h"
@@ -75,18 +76,53 @@ std::vector<TableColumn> comparisonColumns(const Comparison &comparison, Compare
     return columns;
 }
 
+std::vector<TableColumn> amountColumns(const Metric &metric, CompareBy by)
+{
+    const bool isByName = by == CompareBy::Name;
+    const auto inRun = [&](char run) {
+        return fmt::format("The {} amount in run {}, summed over its lanes.", isByName ? "exclusive" : "inclusive",
+                           run);
+    };
+    std::vector<TableColumn> columns{
+        {"name", isByName ? "Name" : "Interval", "What the two runs call it.", CellType::Name},
+        amountColumn(metric, "a", "A", inRun('A')),
+        amountColumn(metric, "b", "B", inRun('B')),
+        amountColumn(metric, "change", "Change", "B's amount less A's."),
+        {"change_share", "Relative", "The change as a share of A's amount.", CellType::Share},
+        {"only_in", "Only in", "The run that has it, if the other does not.", CellType::Name}};
+    if (metric.isTime)
+        columns[3].type = CellType::Change;
+    if (!isByName) {
+        addTreeColumns(columns);
+        return columns;
+    }
+    columns.push_back(amountColumn(metric, "a_inclusive", "A inclusive", "The same in run A, with the states inside."));
+    columns.push_back(amountColumn(metric, "b_inclusive", "B inclusive", "The same in run B, with the states inside."));
+    return columns;
+}
+
+void writeCompared(const Comparison &comparison, std::optional<Time> amount, RowWriter &writer)
+{
+    if (const std::optional<Metric> &metric = comparison.metric())
+        writeAmount(writer, *metric, amount);
+    else
+        writer.integer(amount);
+}
+
 void writeTimesOfBoth(const Comparison &comparison, const TimesOfBoth &both, RowWriter &writer)
 {
     for (const std::optional<TimeSplit> &split : both.times)
-        writer.integer(split ? std::optional(split->time) : std::nullopt);
+        writeCompared(comparison, split ? std::optional(split->time) : std::nullopt, writer);
     // A run whose time is unknown does not lack the name: it cannot tell.
     const bool isKnown = comparison.whole().has_value();
     const TimeSplit change = isKnown ? both.change() : TimeSplit{0, std::nullopt, std::nullopt};
-    writer.integer(isKnown ? std::optional(change.time) : std::nullopt);
+    writeCompared(comparison, isKnown ? std::optional(change.time) : std::nullopt, writer);
     writer.number(both.relativeChange());
-    for (const std::optional<Time> part :
-         {change.computation, change.waiting, change.transfer(), change.waitingAndTransfer()})
-        writer.integer(part);
+    if (!comparison.metric()) {
+        for (const std::optional<Time> part :
+             {change.computation, change.waiting, change.transfer(), change.waitingAndTransfer()})
+            writer.integer(part);
+    }
     if (!isKnown || (both.times[runA] && both.times[runB]))
         writer.text(std::nullopt);
     else
@@ -98,9 +134,10 @@ void writeComparedName(const Comparison &comparison, std::uint32_t place, RowWri
     const ComparedName &name = comparison.names[place];
     writer.text(comparison.labelOf(name));
     writeTimesOfBoth(comparison, name, writer);
-    writer.text(name.isOnGpu ? "GPU" : "CPU");
+    if (!comparison.metric())
+        writer.text(name.isOnGpu ? "GPU" : "CPU");
     for (const std::optional<Time> inclusive : name.inclusive)
-        writer.integer(inclusive);
+        writeCompared(comparison, inclusive, writer);
     writer.finish({.name = name.isRoot ? std::nullopt : name.name, .interval = place});
 }
 
@@ -189,7 +226,9 @@ std::shared_ptr<const Table> comparisonTable(const std::shared_ptr<const Compari
         for (; first < last; ++first)
             (by == CompareBy::Name ? writeComparedName : writeComparedInterval)(*comparison, places[first], writer);
     };
-    return lazyTable(comparisonColumns(*comparison, by), places.size(), maker, comparison->notes());
+    const std::optional<Metric> &metric = comparison->metric();
+    return lazyTable(metric ? amountColumns(*metric, by) : comparisonColumns(*comparison, by), places.size(), maker,
+                     comparison->notes());
 }
 
 std::shared_ptr<const Table> scalingTable(const std::shared_ptr<const Scaling> &scaling, const Pattern *pattern)

@@ -6,9 +6,14 @@
 
 namespace wideshot {
 
-std::string formatChange(Time change)
+std::string formatCompared(Time amount, const std::optional<Metric> &metric)
 {
-    return (change > 0 ? "+" : "") + formatDuration(change);
+    return metric ? formatAmount(*metric, amount) : formatDuration(amount);
+}
+
+std::string formatChange(Time change, const std::optional<Metric> &metric)
+{
+    return (change > 0 ? "+" : "") + formatCompared(change, metric);
 }
 
 std::string formatRelativeChange(double share)
@@ -28,20 +33,27 @@ std::string sizeText(const RunTimes &run)
 
 std::string timeText(const RunTimes &run)
 {
-    return run.whole ? formatDuration(run.whole->time) + " on " + sizeText(run) : "time unknown";
+    return run.whole    ? formatCompared(run.whole->time, run.metric) + " on " + sizeText(run)
+           : run.metric ? "unknown"
+                        : "time unknown";
 }
 
 std::string changeText(const Comparison &comparison)
 {
     const std::optional<TimesOfBoth> whole = comparison.whole();
+    const std::optional<Metric> &metric = comparison.metric();
+    const std::string name = metric ? printable(metric->name) : "time";
     if (!whole)
-        return "The change of time is unknown";
+        return "The change of " + name + " is unknown";
     const Time change = whole->change().time;
     if (change == 0)
-        return "B takes as long as A";
+        return metric ? "B has the same " + name + " as A" : "B takes as long as A";
     const std::optional<double> share = whole->relativeChange();
-    return fmt::format("B is {} {} than A{}", formatDuration(std::abs(change)), change > 0 ? "slower" : "faster",
-                       share ? " (" + formatRelativeChange(*share) + ')' : "");
+    const std::string relative = share ? " (" + formatRelativeChange(*share) + ')' : "";
+    const std::string size = formatCompared(std::abs(change), metric);
+    if (metric)
+        return fmt::format("In {}, B has {} {} than A{}", name, size, change > 0 ? "more" : "less", relative);
+    return fmt::format("B is {} {} than A{}", size, change > 0 ? "slower" : "faster", relative);
 }
 
 std::string splitText(const TimeSplit &change)
@@ -56,8 +68,11 @@ std::string splitText(const TimeSplit &change)
                        formatChange(rest - *change.waiting));
 }
 
-std::string_view timesMeaning(CompareBy by)
+std::string timesMeaning(const Comparison &comparison, CompareBy by)
 {
+    if (const std::optional<Metric> &metric = comparison.metric())
+        return fmt::format("{} {}, summed over the lanes", by == CompareBy::Name ? "Exclusive" : "Inclusive",
+                           printable(metric->name));
     return by == CompareBy::Name ? "Exclusive time per processor, which adds up to the run's time"
                                  : "Execution time of each interval, with those inside it";
 }

@@ -5,8 +5,10 @@
 // A comparison in words.
 namespace wideshot {
 
+// A time, or an amount of the metric.
+[[nodiscard]] std::string formatCompared(Time amount, const std::optional<Metric> &metric);
 // "+1.25 s", "-830 µs", "0".
-[[nodiscard]] std::string formatChange(Time change);
+[[nodiscard]] std::string formatChange(Time change, const std::optional<Metric> &metric = {});
 // "+12.5%", "-3.0%", "0%".
 [[nodiscard]] std::string formatRelativeChange(double share);
 
@@ -19,6 +21,6 @@ namespace wideshot {
 // "computation +200 ms, waiting +60 ms, transfer -10 ms", as far as that is known; may be empty.
 [[nodiscard]] std::string splitText(const TimeSplit &change);
 // What the times in a table are.
-[[nodiscard]] std::string_view timesMeaning(CompareBy by);
+[[nodiscard]] std::string timesMeaning(const Comparison &comparison, CompareBy by);
 
 } // namespace wideshot

@@ -3,6 +3,7 @@
 #include "model/analysis/arithmetic.h"
 #include "model/analysis/breakdown/breakdown.h"
 #include "model/analysis/causes/waits.h"
+#include "model/analysis/compare/run_amounts.h"
 #include "model/analysis/profile.h"
 #include "model/progress.h"
 #include "model/stored_profile.h"
@@ -245,8 +246,10 @@ bool RunTimes::hasStates() const
 }
 
 std::shared_ptr<const RunTimes> runTimesOf(std::shared_ptr<const Trace> trace, const Scope &scope,
-                                           const std::stop_token &stop)
+                                           const std::stop_token &stop, MetricId metric)
 {
+    if (metric != 0)
+        return runAmountsOf(std::move(trace), scope, metric, stop);
     auto times = std::make_shared<RunTimes>(RunTimes{.trace = std::move(trace), .scope = scope});
     if (hasTimes(*times->trace))
         RunTimesReader(*times, breakdownOf(times->trace, scope, stop)->intervals()).read(stop);

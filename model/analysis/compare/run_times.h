@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/types.h"
+#include "model/metric.h"
 
 #include <memory>
 #include <optional>
@@ -56,9 +56,15 @@ struct RunTimes
     std::optional<TimeSplit> whole; // the run's time; unknown without states
     Time idle = 0;                  // what the processors' own times leave of it, summed
     std::vector<std::string> notes;
+    // If it is not the run's first: then all its "times" are that metric's amounts, summed over the lanes and not
+    // split.
+    std::optional<Metric> metric;
 
     // What a sum over the interval's members is divided by, so that it is a part of the run's time.
-    [[nodiscard]] std::uint32_t divisor(bool isOnGpu) const { return std::max(isOnGpu ? gpus : processors, 1U); }
+    [[nodiscard]] std::uint32_t divisor(bool isOnGpu) const
+    {
+        return metric ? 1 : std::max(isOnGpu ? gpus : processors, 1U);
+    }
     [[nodiscard]] bool hasWholePaths() const { return std::ranges::none_of(intervals, &TimedInterval::isGap); }
     // Whether its intervals can be found on a timeline.
     [[nodiscard]] bool hasStates() const;
@@ -66,9 +72,9 @@ struct RunTimes
     [[nodiscard]] std::uint32_t size() const { return processors > 0 ? processors : gpus; }
 };
 
-// From the scope's breakdown. On all cores; throws Cancelled.
+// From the scope's breakdown, or its profile of another metric. On all cores; throws Cancelled.
 [[nodiscard]] std::shared_ptr<const RunTimes> runTimesOf(std::shared_ptr<const Trace> trace, const Scope &scope,
-                                                         const std::stop_token &stop = {});
+                                                         const std::stop_token &stop = {}, MetricId metric = 0);
 // With one interval for each name, right below its root, whose execution time is its mean inclusive time. That much a
 // profile without whole call paths knows, so runs are compared with one in this form.
 [[nodiscard]] std::shared_ptr<const RunTimes> flattened(const RunTimes &run);

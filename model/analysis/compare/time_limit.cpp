@@ -52,30 +52,37 @@ LimitVerdict untestedBecause(const std::string &reason)
     return {LimitVerdict::Outcome::Untested, reason + '.'};
 }
 
-LimitVerdict verdictOn(const std::string &subject, const TimesOfBoth &both, TimeLimit limit)
+LimitVerdict verdictOn(const std::string &subject, const TimesOfBoth &both, TimeLimit limit,
+                       const std::optional<Metric> &metric)
 {
     const Time a = both.times[runA].value_or(TimeSplit()).time;
     const Time b = both.times[runB].value_or(TimeSplit()).time;
     if (a == 0 && b == 0)
-        return untestedBecause(subject + " takes no time in either run");
+        return untestedBecause(subject + (metric ? " is 0 in both runs" : " takes no time in either run"));
     const bool isExceeded =
         limit.isShare ? absl::int128(b - a) * wholeShare > absl::int128(a) * limit.amount : b - a > limit.amount;
     const std::optional<double> share = both.relativeChange();
     return {isExceeded ? LimitVerdict::Outcome::Exceeded : LimitVerdict::Outcome::Within,
-            fmt::format("{} went from {} to {} ({}{}), which is {} the limit of {}.", subject, formatDuration(a),
-                        formatDuration(b), formatChange(b - a), share ? ", " + formatRelativeChange(*share) : "",
-                        isExceeded ? "above" : "within", limitText(limit))};
+            fmt::format("{} went from {} to {} ({}{}), which is {} the limit of {}.", subject,
+                        formatCompared(a, metric), formatCompared(b, metric), formatChange(b - a, metric),
+                        share ? ", " + formatRelativeChange(*share) : "", isExceeded ? "above" : "within",
+                        limitText(limit))};
 }
 
 LimitVerdict verdictOnTimes(const Comparison &comparison, TimeLimit limit, CompareBy by, std::string_view pattern)
 {
     const std::optional<TimesOfBoth> whole = comparison.whole();
+    const std::optional<Metric> &metric = comparison.metric();
+    const std::string measured = metric ? printable(metric->name) : "time";
+    if (metric && !metric->isTime && !limit.isShare)
+        return untestedBecause(measured + " is not a time, so give the limit as a share, such as 5%");
     if (!whole)
-        return untestedBecause(fmt::format("the time of {} is unknown", comparison.runs[runA]->whole ? 'B' : 'A'));
+        return untestedBecause(
+            fmt::format("the {} of {} is unknown", measured, comparison.runs[runA]->whole ? 'B' : 'A'));
     if (!comparison.hasAnythingInCommon)
         return untestedBecause("the runs have nothing in common");
     if (pattern.empty())
-        return verdictOn("the run's time", *whole, limit);
+        return verdictOn("the run's " + measured, *whole, limit, metric);
 
     const std::vector<bool> names = comparison.namesMatching(Pattern(pattern));
     const TimesOfBoth both{{timeOfNames(comparison, runA, names, by), timeOfNames(comparison, runB, names, by)}};
@@ -84,7 +91,7 @@ LimitVerdict verdictOnTimes(const Comparison &comparison, TimeLimit limit, Compa
         return untestedBecause("no name in either run matches " + quoted);
     if (!both.times[runA] || !both.times[runB])
         return untestedBecause(fmt::format("no name in {} matches {}", both.times[runA] ? 'B' : 'A', quoted));
-    return verdictOn("the inclusive time of " + quoted, both, limit);
+    return verdictOn("the inclusive " + measured + " of " + quoted, both, limit, metric);
 }
 
 // As when a job is killed, whose run then looks faster.

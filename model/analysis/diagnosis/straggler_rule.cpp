@@ -1,5 +1,6 @@
 #include "model/analysis/charts/instance_scanner.h"
 #include "model/analysis/diagnosis/delays.h"
+#include "model/analysis/diagnosis/kernel_cause.h"
 #include "model/analysis/diagnosis/rules.h"
 #include "model/analysis/diagnosis/workload.h"
 #include "model/text.h"
@@ -248,6 +249,7 @@ void findStragglers(Investigation &run)
         finding.cost = run.takeDelays([&](const Delay &delay) { return suspect.answersFor(delay); });
         finding.text =
             suspect.sentence(finding.cost, std::ranges::count(run.findings, finding.kind, &Finding::kind) == 0);
+        finding.text += kernelCauseOf(run, sum.key, suspect.excess().own.id);
         run.report(std::move(finding));
     }
 }

@@ -2,6 +2,7 @@
 #include "model/analysis/diagnosis/rules.h"
 #include "model/metric.h"
 #include "model/text.h"
+#include "model/thread_lanes.h"
 
 #include <fmt/format.h>
 
@@ -195,7 +196,8 @@ std::string verdictOf(const Investigation &run, const Diagnosis &diagnosis)
         return deviceVerdict(run, *diagnosis.division);
     if (run.breakdown->intervals()[run.program.value_or(0)].memberCount == 1) {
         const Time lost = run.division.lost();
-        if (run.division.share(lost) >= leastMentionedShare && run.trace.lanes.size() > 1)
+        if (run.division.share(lost) >= leastMentionedShare &&
+            threadsOf(run.trace, run.trace.wholeScope().lanes).size() > 1)
             return parallelVerdict(run, diagnosis);
         return fmt::format(
             "Only one lane is at work here, so no time is lost to imbalance{}.{}",

@@ -1,0 +1,68 @@
+#include "model/analysis/compare/run_amounts.h"
+
+#include "model/analysis/breakdown/breakdown.h"
+#include "model/analysis/metric_profile.h"
+#include "model/analysis/tree_order.h"
+#include "model/text.h"
+#include "model/thread_lanes.h"
+
+#include <absl/container/flat_hash_map.h>
+
+namespace wideshot {
+namespace {
+
+TimeSplit unsplitAmount(std::int64_t amount)
+{
+    return {amount, std::nullopt, std::nullopt};
+}
+
+void countMeasuredLanes(RunTimes &times, MetricId metric)
+{
+    const Trace &trace = *times.trace;
+    std::size_t lacking = 0;
+    for (const LaneId lane : profiledLanes(trace, times.scope.lanes, metric)) {
+        if (hasMetric(trace, lane, metric))
+            ++times.processors;
+        else if (holdsStates(trace, lane))
+            ++lacking;
+    }
+    if (lacking > 0)
+        times.notes.push_back("the metric is unknown on " + formatCountOf(lacking, "lane") +
+                              ", which the sums leave out.");
+}
+
+} // namespace
+
+std::shared_ptr<const RunTimes> runAmountsOf(std::shared_ptr<const Trace> trace, const Scope &scope, MetricId metric,
+                                             const std::stop_token &stop)
+{
+    RunTimes times{
+        .trace = trace, .scope = scope, .names = {std::string(programName)}, .metric = metricsOf(*trace)[metric]};
+    std::vector<TimedInterval> intervals{{.own = unsplitAmount(0)}};
+    absl::flat_hash_map<PathId, IntervalId> ofPaths{{rootPath, 0}};
+    absl::flat_hash_map<NameId, std::uint32_t> ofNames;
+    for (const auto &[id, totals] : profileByPath(*trace, scope, stop, metric)) {
+        const Path &path = trace->paths[id];
+        const auto [name, isNew] = ofNames.try_emplace(path.name, times.names.size());
+        if (isNew)
+            times.names.push_back(trace->names[path.name].text);
+        ofPaths[id] = static_cast<IntervalId>(intervals.size());
+        intervals.push_back({.name = name->second,
+                             .parent = ofPaths[path.parent],
+                             .level = path.length,
+                             .path = id,
+                             .isGap = isGap(*trace, id),
+                             .execution = unsplitAmount(totals.inclusive),
+                             .own = unsplitAmount(totals.exclusive),
+                             .inclusive = trace->storedProfile ? totals.inclusiveOfName : totals.inclusive});
+        intervals.front().inclusive = saturatingAdd(intervals.front().inclusive, totals.exclusive);
+    }
+    intervals.front().execution = unsplitAmount(intervals.front().inclusive);
+    countMeasuredLanes(times, metric);
+    if (times.processors > 0)
+        times.whole = intervals.front().execution;
+    times.intervals = putInPreOrder(std::move(intervals));
+    return std::make_shared<const RunTimes>(std::move(times));
+}
+
+} // namespace wideshot
