@@ -49,13 +49,6 @@ struct NameDefinition
 // What the ids of a file stand for. Thread files share those of their Program file.
 struct Definitions
 {
-    struct RankRecord
-    {
-        Time time = 0;
-        std::uint64_t rank = 0;
-        std::uint64_t size = 0;
-        std::string job;
-    };
     struct CommunicatorRecord
     {
         std::uint64_t id = 0;

@@ -42,7 +42,9 @@ const RawProcess *MessageDecoder::peer(std::uint64_t rank)
         return nullptr;
     if (const auto found = job->ranks.find(rank); found != job->ranks.end()) [[likely]]
         return found->second;
-    return awaitsPeers ? m_roster.awaitedPeer(*job, rank) : nullptr;
+    // Ranks say who they are at about the same time. Messages to one that never does must not pile up.
+    constexpr Time longestWait = 10'000'000'000;
+    return awaitsPeers && m_thread.states.last < job->start + longestWait ? m_roster.awaitedPeer(*job, rank) : nullptr;
 }
 
 bool MessageDecoder::takeMessage(Time time, Record record, const Fields &fields)

@@ -165,7 +165,7 @@ void Recording::readPrograms(Progress &progress, const std::stop_token &stop)
     std::ranges::stable_sort(ranks, {}, [](const FileDecoder *each) { return each->definitions.newRank->time; });
     for (FileDecoder *decoder : ranks) {
         const auto record = std::exchange(decoder->definitions.newRank, std::nullopt);
-        decoder->definitions.job = &m_roster.addRank(*decoder->process, record->rank, record->size, record->job);
+        decoder->definitions.job = &m_roster.addRank(*decoder->process, *record);
     }
     for (FileDecoder *decoder : m_active) {
         if (decoder->kind == FileKind::Program)

@@ -110,11 +110,12 @@ Host &Roster::host(const Opening::HostRecord &record, const RecordFile &file)
 }
 
 // A rank that its job has already belongs to the next job that was launched in the same way.
-Job &Roster::addRank(RecordedProcess &process, std::uint64_t rank, std::uint64_t size, const std::string &key)
+Job &Roster::addRank(RecordedProcess &process, const RankRecord &record)
 {
+    const auto &[time, rank, size, key] = record;
     Job *&job = m_latestJobs[{key, size}];
     if (job == nullptr || job->ranks.contains(rank)) {
-        job = &m_jobs.emplace_back(Job{m_jobs.size(), size, m_source.rankCount});
+        job = &m_jobs.emplace_back(Job{m_jobs.size(), size, m_source.rankCount, time});
         m_source.rankCount += static_cast<std::int64_t>(size);
     }
     RawProcess &raw = *process.raw;

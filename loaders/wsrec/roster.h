@@ -59,12 +59,21 @@ struct Collector
     std::optional<std::string> rankName; // of its first process that has one
 };
 
+struct RankRecord
+{
+    Time time = 0;
+    std::uint64_t rank = 0;
+    std::uint64_t size = 0;
+    std::string job;
+};
+
 // The ranks that one launcher started.
 struct Job
 {
     std::size_t number = 0;
     std::uint64_t size = 0;
     std::int64_t firstRank = 0; // in the trace
+    Time start = 0;
     absl::flat_hash_map<std::uint64_t, const RawProcess *> ranks;
     absl::flat_hash_map<std::uint64_t, RawProcess *> awaited; // stand-ins for peers that have not said who they are
 };
@@ -123,7 +132,7 @@ public:
     [[nodiscard]] Collector *findCollector(std::uint64_t id);
     // Without a Host record, the file's name and start must do.
     Collector &addCollector(const RecordFile &file, const Opening &opening);
-    Job &addRank(RecordedProcess &process, std::uint64_t rank, std::uint64_t size, const std::string &key);
+    Job &addRank(RecordedProcess &process, const RankRecord &record);
 
     RecordedProcess &process(Collector &collector, std::uint32_t pid);
     RecordedThread &thread(Collector &collector, std::uint32_t pid, std::uint32_t tid);
