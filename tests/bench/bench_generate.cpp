@@ -12,7 +12,8 @@ using namespace wideshot::simulation;
 int main(int argc, char **argv)
 try {
     if (argc < 4 || std::stoll(argv[1]) < 1 || std::stoi(argv[2]) < 1) {
-        std::fputs("usage: bench_generate STATES LANES (FILE.json | FILE.alog | NEW_OTF2_FOLDER)...\n", stderr);
+        std::fputs("usage: bench_generate STATES LANES (FILE.json | FILE.alog | NEW.wsrec | NEW_OTF2_FOLDER)...\n",
+                   stderr);
         return 2;
     }
     const Run run = simulate(std::stoull(argv[1]), std::stoi(argv[2]));
@@ -21,6 +22,8 @@ try {
             writeChromeJson(run, path);
         else if (path.extension() == ".alog")
             writeAlog(run, path);
+        else if (path.extension() == ".wsrec")
+            writeWsrec(run, path);
         else
             writeOtf2(run, path);
     }

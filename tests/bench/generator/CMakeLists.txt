@@ -1,3 +1,3 @@
 add_library(wideshot_generator STATIC)
 wideshot_sources(wideshot_generator)
-target_link_libraries(wideshot_generator PUBLIC fmt::fmt PRIVATE PkgConfig::otf2)
+target_link_libraries(wideshot_generator PUBLIC fmt::fmt wideshot_recording PRIVATE PkgConfig::otf2)

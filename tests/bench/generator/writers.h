@@ -1,8 +1,10 @@
 #pragma once
 
 #include "tests/bench/generator/simulation.h"
+#include "tests/support/written_recording.h"
 
 #include <filesystem>
+#include <span>
 
 // Each throws if it cannot write.
 namespace wideshot::simulation {
@@ -13,5 +15,13 @@ void writeChromeJson(const Run &run, const std::filesystem::path &file);
 void writeAlog(const Run &run, const std::filesystem::path &file);
 // In a new folder, laid out as Score-P does.
 void writeOtf2(const Run &run, const std::filesystem::path &folder);
+// With one collector for each rank.
+void writeWsrec(const Run &run, const std::filesystem::path &folder);
+
+constexpr int firstPid = 100'000; // of rank 0
+// Gives its Program file, in which names are numbered as given, and the world is communicator 0.
+WrittenRecording::File &addRank(WrittenRecording &recording, const WrittenRecording::File &collector,
+                                std::uint64_t time, std::uint32_t rank, std::uint32_t size,
+                                std::span<const std::string> names);
 
 } // namespace wideshot::simulation
