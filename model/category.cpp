@@ -56,8 +56,11 @@ std::optional<NameClass> classifyGpuRuntime(std::string_view name)
 
 bool isThreadWait(std::string_view name)
 {
-    if (name.starts_with("!$omp ") || name.starts_with("OpenMP "))
-        return contains(name, "barrier") || name.starts_with("!$omp taskwait");
+    if (name.starts_with("!$omp ") || name.starts_with("OpenMP ")) {
+        const std::string_view construct = name.substr(0, name.find(" @"));
+        return contains(construct, "barrier") || construct.starts_with("!$omp taskwait") ||
+               (construct.starts_with("!$omp ") && construct.ends_with(" wait"));
+    }
     return name.starts_with("pthread_") && isAmong(name.substr(8), "join *_lock *_wait *_timedwait");
 }
 
