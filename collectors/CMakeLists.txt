@@ -26,6 +26,7 @@ add_subdirectory(perf)
 add_subdirectory(probe)
 add_subdirectory(symbols)
 add_subdirectory(tracefs)
+add_subdirectory(openmp) # after MPI, whose symbols must have the probe's first version
 
 # The collector needs the libraries that it loads into programs.
 get_directory_property(folders SUBDIRECTORIES)

@@ -2,7 +2,6 @@
 #include "collectors/probe/function_names.h"
 
 #include "collectors/probe/process.h"
-#include "collectors/probe/symbols_module/symbols_module.h"
 #include "collectors/probe/thread_log.h"
 
 #include <dlfcn.h>
@@ -70,14 +69,12 @@ const SymbolsModule *loadedSymbolsModule()
 
 FunctionName defineFunction(const SymbolsModule &module, const void *function)
 {
-    FunctionDescription description;
+    FunctionDescription description = describeCode(module, function);
     std::array<char, 24> address{};
-    moduleUser = process.generation.load();
-    if (module.describe == nullptr || !module.describe(function, process.unloadCount, *process.settings, description)) {
+    if (description.name.empty()) {
         std::snprintf(address.data(), address.size(), "%p", function);
         description = {.name = address.data()};
     }
-    moduleUser = 0;
     if (!description.isRecorded)
         return {};
     if (!description.notice.empty())
@@ -97,19 +94,34 @@ void noteUnload()
 
 } // namespace
 
-FunctionName nameOfFunction(const void *function)
+const SymbolsModule &preparedSymbolsModule()
 {
     const SymbolsModule *module = loadedSymbolsModule();
     if (preparedModule != module && module->prepareThread != nullptr)
         module->prepareThread();
     preparedModule = module;
+    return *module;
+}
 
+FunctionDescription describeCode(const SymbolsModule &module, const void *address)
+{
+    FunctionDescription description;
+    moduleUser = process.generation.load();
+    if (module.describe == nullptr || !module.describe(address, process.unloadCount, *process.settings, description))
+        description = {};
+    moduleUser = 0;
+    return description;
+}
+
+FunctionName nameOfFunction(const void *function)
+{
+    const SymbolsModule &module = preparedSymbolsModule();
     const ProcessLock lock;
     const std::uint64_t hash = hashOf(function);
     KnownFunction *known = knownFunctions.find(hash, [hash](const KnownFunction &one) { return one.hash == hash; });
     if (known != nullptr && known->unloadCount == process.unloadCount)
         return known->name;
-    const KnownFunction found{hash, process.unloadCount, defineFunction(*module, function)};
+    const KnownFunction found{hash, process.unloadCount, defineFunction(module, function)};
     if (known != nullptr)
         *known = found;
     else

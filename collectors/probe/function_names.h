@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #pragma once
 
+#include "collectors/probe/symbols_module/symbols_module.h"
+
 #include <cstdint>
 
 namespace wideshot::probe {
@@ -13,5 +15,10 @@ struct FunctionName
 
 // Defines the name of an instrumented function, if that is new. Within UnseenCalls, and without a ProcessLock.
 [[nodiscard]] FunctionName nameOfFunction(const void *function);
+
+// Fit for this thread's use. Likewise within UnseenCalls, and without a ProcessLock.
+[[nodiscard]] const SymbolsModule &preparedSymbolsModule();
+// Of the function that holds an address; with no name if that fails. With a ProcessLock, for as long as it is used.
+[[nodiscard]] FunctionDescription describeCode(const SymbolsModule &module, const void *address);
 
 } // namespace wideshot::probe

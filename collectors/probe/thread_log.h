@@ -91,6 +91,18 @@ public:
             leaveOutOfTurn(time, kind);
     }
 
+    // Null if the thread is in no state of that kind.
+    [[nodiscard]] const Frame *innermost(Frame::Kind kind) const noexcept
+    {
+        const Frame *frame = m_top;
+        while (frame->kind != kind && frame->kind != Frame::Kind::Bottom)
+            --frame;
+        return frame->kind == kind ? frame : nullptr;
+    }
+
+    // Of the latest record.
+    [[nodiscard]] std::uint64_t latestTime() const noexcept { return m_writer.time(); }
+
     // As RecordWriter::write(). The time is that of the latest record, or later.
     template <wsrec::Record Type, typename... Fields>
     [[gnu::always_inline]] void write(std::uint64_t time, const Fields &...fields) noexcept
