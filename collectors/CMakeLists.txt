@@ -24,6 +24,7 @@ add_subdirectory(counters)
 add_subdirectory(kernel)
 add_subdirectory(perf)
 add_subdirectory(probe)
+add_subdirectory(mpi)
 add_subdirectory(symbols)
 add_subdirectory(tracefs)
 add_subdirectory(openmp) # after MPI, whose symbols must have the probe's first version

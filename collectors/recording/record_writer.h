@@ -130,7 +130,8 @@ private:
             .store(reinterpret_cast<std::uintptr_t>(end) - m_bias, std::memory_order_release);
     }
 
-    bool makeRoom(std::uint64_t time, std::size_t size) noexcept;
+    // The probe's modules call it too.
+    [[gnu::visibility("default")]] bool makeRoom(std::uint64_t time, std::size_t size) noexcept;
     void moveWindow(std::size_t size) noexcept;
     [[nodiscard]] int mapWindow(int descriptor, std::uint64_t begin, std::uint64_t end) noexcept;
 

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: MIT
+// Leads each caller of a trampoline to the function that it would have reached without this library.
+#include "collectors/mpi/entry/loaded_object.h"
+#include "collectors/mpi/entry/module_loader.h"
+#include "collectors/mpi/entry/references.h"
+
+#include <cerrno>
+
+namespace wideshot::mpi {
+namespace {
+
+// Then all callers reach the same functions. Libraries that are loaded later may each bring an MPI or stubs.
+bool isLinkedWithMpi = false;
+
+int failWithoutMpi()
+{
+    return 1;
+}
+
+void *functionSeenFrom(const void *address, const char *name)
+{
+    const LoadedObject object(address);
+    void *own = object.find(name);
+    void *global = dlsym(RTLD_NEXT, name);
+    if (own == nullptr || global == nullptr)
+        return own != nullptr ? own : global;
+    // The global one may be a tool's. If it is of another MPI, it became global after this object was linked, as Open
+    // MPI does when it starts.
+    return object.find("PMPI_Init") == dlsym(RTLD_NEXT, "PMPI_Init") ? global : own;
+}
+
+// For a library that does not name the MPI that it needs, and relies on the one that loaded it.
+void *functionOfAnyObject(const char *name)
+{
+    struct Search
+    {
+        std::size_t toSkip;
+        const void *address;
+    };
+    // One at a time, as dlopen() must not be called during the walk.
+    const auto visit = [](dl_phdr_info *info, std::size_t, void *data) {
+        auto &search = *static_cast<Search *>(data);
+        search.address = info->dlpi_phdr;
+        return search.toSkip-- == 0 ? 1 : 0;
+    };
+    for (std::size_t index = 0;; ++index) {
+        Search search{index, nullptr};
+        if (dl_iterate_phdr(visit, &search) == 0)
+            return nullptr;
+        if (void *function = LoadedObject(search.address).find(name))
+            return function;
+    }
+}
+
+// Gives each object that refers to the trampoline its own target, so that it does not come here again.
+void *bindEachCaller(Trampoline trampoline, const void *caller)
+{
+    const char *name = trampoline.name();
+    void *function = functionSeenFrom(caller, name);
+    References references;
+    const std::span<const Reference> found = references.findTo(trampoline);
+    for (const Reference &reference : found) {
+        void *own = functionSeenFrom(reference.slot, name);
+        if (own == nullptr && (own = functionOfAnyObject(name)) == nullptr)
+            continue;
+        reference.redirect(recorded(name, own));
+        // After a tail call, `caller` is not who refers to it.
+        function = function != nullptr ? function : own;
+    }
+    if (function == nullptr && (function = functionOfAnyObject(name)) == nullptr)
+        return reinterpret_cast<void *>(failWithoutMpi);
+    void *target = recorded(name, function);
+    // The caller keeps a copy of the address.
+    if (found.empty() && target != function)
+        trampoline.setTarget(target);
+    return target;
+}
+
+void *bindTrampoline(Trampoline trampoline, const void *caller)
+{
+    void *function = isLinkedWithMpi ? dlsym(RTLD_NEXT, trampoline.name()) : nullptr;
+    if (function == nullptr)
+        return bindEachCaller(trampoline, caller);
+    void *target = recorded(trampoline.name(), function);
+    trampoline.setTarget(target);
+    return target;
+}
+
+// A program that tests a weak symbol to learn whether it has an MPI must not find a trampoline.
+[[gnu::constructor]] void hideAbsentMpi()
+{
+    const int error = errno;
+    isLinkedWithMpi = dlsym(RTLD_NEXT, "MPI_Init") != nullptr;
+    References references;
+    for (const Reference &reference : references.findWeak()) {
+        if (dlsym(RTLD_NEXT, reference.trampoline.name()) == nullptr)
+            reference.redirect(nullptr);
+    }
+    dlerror();
+    errno = error;
+}
+
+} // namespace
+} // namespace wideshot::mpi
+
+[[gnu::used]] void *wideshotMpiResolve(std::size_t trampoline, const void *caller)
+{
+    const int error = errno;
+    void *target = wideshot::mpi::bindTrampoline({trampoline}, caller);
+    dlerror();
+    errno = error;
+    return target;
+}
