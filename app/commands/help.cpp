@@ -11,7 +11,8 @@ std::string helpIntroduction(const Command &command)
     std::string text = fmt::format("{}.\n\nUsage:\n", command.summary);
     if (command.name.empty()) {
         text += "  wideshot [PATH...] [OPTIONS]         open the window\n"
-                "  wideshot COMMAND PATH... [OPTIONS]   needs no display\n\nCommands:\n";
+                "  wideshot COMMAND PATH... [OPTIONS]   needs no display\n"
+                "  wideshot record -- PROGRAM...        record a run\n\nCommands:\n";
         for (const Command &each : commands().subspan(1))
             text += fmt::format("  {:<15}{}\n", each.name, each.summary);
     } else {
@@ -21,7 +22,7 @@ std::string helpIntroduction(const Command &command)
         return text;
     return text +
            "\nA PATH is an OTF2 archive, a Chrome JSON or ALOG file (also in gzip or zstd),\n"
-           "DVM statistics, a TAU profile, a folder of them, or - for standard input.\n" +
+           "DVM statistics, a TAU profile, a folder of them, a recording, or - for standard\ninput.\n" +
            (command.arguments.starts_with("PATH...") ? "Several paths make one run.\n" : "");
 }
 

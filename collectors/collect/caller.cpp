@@ -29,6 +29,21 @@ std::optional<id_t> idInVariable(const char *name)
     return id;
 }
 
+constexpr std::array countingCapabilities{CAP_PERFMON, CAP_SYS_ADMIN};
+
+// In this thread, if the process has it at all.
+void useCapability(int capability, bool isUsed)
+{
+    __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3};
+    std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> sets{};
+    if (syscall(SYS_capget, &header, sets.data()) != 0)
+        return;
+    __user_cap_data_struct &set = sets[CAP_TO_INDEX(capability)];
+    set.effective &= ~CAP_TO_MASK(capability);
+    set.effective |= isUsed ? set.permitted & CAP_TO_MASK(capability) : 0;
+    syscall(SYS_capset, &header, sets.data());
+}
+
 } // namespace
 
 std::optional<Caller> Caller::ofSudo()
@@ -79,12 +94,19 @@ RootFileAccess::~RootFileAccess()
     if (m_user == geteuid())
         return;
     setfsuid(m_user);
-    __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3};
-    std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> sets{};
-    if (syscall(SYS_capget, &header, sets.data()) != 0)
-        return;
-    sets[0].effective |= sets[0].permitted & CAP_TO_MASK(CAP_DAC_READ_SEARCH);
-    syscall(SYS_capset, &header, sets.data());
+    useCapability(CAP_DAC_READ_SEARCH, true);
+}
+
+CallersCounting::CallersCounting()
+{
+    for (const int capability : countingCapabilities)
+        useCapability(capability, control::fileUser() == geteuid());
+}
+
+CallersCounting::~CallersCounting()
+{
+    for (const int capability : countingCapabilities)
+        useCapability(capability, true);
 }
 
 } // namespace wideshot::collect

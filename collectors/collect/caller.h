@@ -43,4 +43,14 @@ private:
     uid_t m_user;
 };
 
+// While it exists, this thread may count only what the caller of sudo may. Without sudo, it changes nothing.
+class CallersCounting
+{
+public:
+    CallersCounting();
+    ~CallersCounting();
+    CallersCounting(const CallersCounting &) = delete;
+    CallersCounting &operator=(const CallersCounting &) = delete;
+};
+
 } // namespace wideshot::collect

@@ -1,5 +1,7 @@
 #include "collectors/collect/options.h"
 
+#include "collectors/control/spelling.h"
+
 #include <fmt/core.h>
 #include <getopt.h>
 #include <strings.h>
@@ -98,7 +100,7 @@ constexpr std::array<OptionSpec, 16> optionSpecs{{
      [](Options &to, const std::string &) { to.watchesHost = true; }},
     {"Output", 'o', "output", "RUN.wsrec", "A new folder; run.wsrec, run-2.wsrec, ... by default",
      [](Options &to, const std::string &text) { to.output = text; }},
-    {nullptr, 0, "max-size", "SIZE", "For all ranks together; 90% of the free space by default",
+    {nullptr, 0, "max-size", "SIZE", "Of all ranks together; 90% of free space by default",
      [](Options &to, const std::string &text) { to.maxSize = parseMaxSize(text); }},
     {"Counters", 'e', "counters", "NAME,...", "Add these to the default counters",
      [](Options &to, const std::string &text) { to.counters.push_back(text); }},
@@ -114,7 +116,7 @@ constexpr std::array<OptionSpec, 16> optionSpecs{{
     {nullptr, 0, "sample", "HZ", "Sample call stacks this many times a second",
      [](Options &to, const std::string &text) {
          to.kernel.sampleRate = parseCount(text, 100'000, "a number of samples a second, from 1 to 100000"); }},
-    {"Programs built with -finstrument-functions", 0, "include", "PATTERN", "Only functions that match, such as 'solver::*'; repeatable",
+    {"Programs built with -finstrument-functions", 0, "include", "PATTERN", "Only functions that match, such as 'cg::*'; repeatable",
      [](Options &to, const std::string &text) { to.include += text + '\n'; }},
     {nullptr, 0, "exclude", "PATTERN", "No functions that match; repeatable",
      [](Options &to, const std::string &text) { to.exclude += text + '\n'; }},
@@ -139,13 +141,23 @@ std::string shortestName(const OptionSpec &spec)
     return spec.letter != 0 ? std::string{'-', spec.letter} : std::string("--") + spec.name;
 }
 
+std::string adviceOnOption(std::string_view typed)
+{
+    for (const OptionSpec &spec : optionSpecs) {
+        const std::string name = std::string("--") + spec.name;
+        if (typed.starts_with("--") && editDistance(typed.substr(0, typed.find('=')), name) <= 2)
+            return fmt::format("Did you mean {}?", name);
+    }
+    return std::string(pointerToHelp);
+}
+
 void takeOption(int code, const char *lastWord, Options &options)
 {
     const bool isFault = code == ':' || code == '?';
     const auto spec = std::ranges::find(optionSpecs, isFault ? optopt : code, codeOf);
     if (spec == optionSpecs.end()) {
         const std::string typed = optopt != 0 ? std::string{'-', static_cast<char>(optopt)} : lastWord;
-        throw OptionError(fmt::format("there is no option {}. {}", typed, pointerToHelp));
+        throw OptionError(fmt::format("there is no option {}. {}", typed, adviceOnOption(typed)));
     }
     const std::string value = optarg != nullptr ? optarg : "";
     if (code == '?')

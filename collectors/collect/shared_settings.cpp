@@ -10,6 +10,27 @@
 
 namespace wideshot::collect {
 
+namespace {
+
+// The program reads these itself, and under sudo it does not run as root.
+CountedEvent resolveMetric(const std::string &name)
+{
+    {
+        const RootFileAccess asRoot;
+        std::ignore = resolveEvent(name);
+    }
+    const CallersCounting asCaller;
+    try {
+        return resolveEvent(name);
+    } catch (const RecordError &) {
+        throw RecordError(fmt::format("--metric {} needs root, but under sudo the program runs as the calling user. "
+                                      "Give it to -e instead, or unset SUDO_UID to run the program as root.",
+                                      name));
+    }
+}
+
+} // namespace
+
 std::unique_ptr<probe::Settings> probeSettingsFor(const Options &options)
 {
     auto settings = std::make_unique<probe::Settings>();
@@ -21,9 +42,8 @@ std::unique_ptr<probe::Settings> probeSettingsFor(const Options &options)
     }
     if (options.metrics.size() > probe::Settings::maxMetrics)
         throw RecordError(fmt::format("--metric takes at most {} counters.", probe::Settings::maxMetrics));
-    const RootFileAccess asRoot;
     for (const std::string &name : options.metrics) {
-        const CountedEvent event = resolveEvent(name);
+        const CountedEvent event = resolveMetric(name);
         probe::MetricSetting &metric = settings->metrics[settings->metricCount++];
         metric.attributes = event.attributes;
         setText(metric.name, event.name);

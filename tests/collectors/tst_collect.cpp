@@ -154,7 +154,7 @@ private Q_SLOTS:
         };
         row("", 2, "give one of");
         row("-a -- echo ran", 2, "only one of");
-        row("--kernal -- echo ran", 2, "no option --kernal");
+        row("--kernal -- echo ran", 2, "no option --kernal. Did you mean --kernel?");
         row("-o", 2, "-o needs a value");
         row("-o -- echo ran", 2, "-o needs a value");
         row("-I 0 -- echo ran", 2, "such as 10ms");
@@ -458,6 +458,27 @@ private Q_SLOTS:
         QCOMPARE(callsOfWork(*trace), 40);
         QCOMPARE(std::ranges::count(trace->counters, "net:::lo:rx:bytes", &Counter::name), 2);
         QVERIFY(trace->duration < 3600'000'000'000);
+    }
+
+    // The first is read by the program, and the second is defined with root's access to tracefs.
+    void dividesPrivilegeUnderSudo()
+    {
+        SKIP_FOR(lackOfRoot());
+        SKIP_FOR(lackOfPerfEvents());
+        TestRecording user(TestRecording::User::Ordinary);
+        TestRecording root;
+        const QString subject = user.program("subject");
+        const QStringList arguments{"--metric", "page-faults", "--probe", subject + ":work", subject, "calls", "5"};
+        if (root.run(arguments) != subjectStatus)
+            QSKIP("uprobes are not available here");
+        root.environment.insert("SUDO_UID", "65534");
+        root.environment.insert("XDG_RUNTIME_DIR", user.file("."));
+        root.startCommand(QStringList{user.collector(), "-o", user.path()} + arguments);
+        QVERIFY2(root.finish() == subjectStatus, root.errors);
+        const auto trace = user.trace();
+        QCOMPARE(listProblems(*trace), "");
+        QVERIFY(std::ranges::any_of(trace->counters, &Counter::isMetric));
+        QCOMPARE(trace->kernelCoverage.probes.size(), 1);
     }
 
     void actsForTheCallerOfSudo()
