@@ -56,11 +56,26 @@ std::vector<std::filesystem::path> filesOf(const RecordingFolder &folder)
     return files;
 }
 
-bool hasActiveCollector(const std::vector<std::filesystem::path> &files)
+bool isCollectorFile(const std::filesystem::path &file)
 {
-    return std::ranges::any_of(files, [](const std::filesystem::path &file) {
-        return file.extension() == ".collector" && WrittenFile(file, O_RDONLY).hasWriter();
-    });
+    return file.extension() == ".collector";
+}
+
+// A short rank may end before another has begun. Not all need come, as each rank may have an -o of its own.
+bool isLastToEnd(const RecordingFolder &folder, const std::vector<std::filesystem::path> &files)
+{
+    constexpr std::uint64_t longestLaunch = 1'000'000'000;
+    constexpr useconds_t pause = 10'000;
+    if (std::ranges::any_of(
+            files, [](const auto &file) { return isCollectorFile(file) && WrittenFile(file, O_RDONLY).hasWriter(); }))
+        return false;
+    const auto seen = std::ranges::count_if(files, isCollectorFile);
+    while (seen < folder.collectorCount() && clockTime() < folder.joinTime() + longestLaunch) {
+        usleep(pause);
+        if (std::ranges::count_if(filesOf(folder), isCollectorFile) > seen)
+            return false;
+    }
+    return true;
 }
 
 struct RecordingTotals
@@ -91,14 +106,8 @@ RecordingTotals totalsOf(const std::vector<std::filesystem::path> &files)
 
 std::string causeOfDrops(int error, const SizeLimit &limit)
 {
-    if (error == 0)
-        return limit.explanation();
-    std::string_view remedy = "Make room, or choose another place with -o";
-    if (error == EFBIG || error == EMFILE)
-        remedy = error == EFBIG ? "Raise ulimit -f" : "Raise ulimit -n";
-    else if (error == EACCES)
-        remedy = "A process that changes its user cannot write to the recording";
-    return fmt::format("writing failed: {}. {}.", std::strerror(error), remedy);
+    return error == 0 ? limit.explanation()
+                      : fmt::format("writing failed: {}. {}.", std::strerror(error), remedyForWriting(error));
 }
 
 void trimAbandonedFiles(const RecordingFolder &folder, std::uint64_t collector)
@@ -119,7 +128,7 @@ void tellOutcome(const RecordingFolder &folder, const SizeLimit &limit, bool isS
         tell(fmt::format("{} was removed while it was being recorded.", folder.name()));
         return;
     }
-    if (hasActiveCollector(files))
+    if (!isLastToEnd(folder, files))
         return;
     const RecordingTotals totals = totalsOf(files);
     for (const auto &[error, count] : totals.dropped) {

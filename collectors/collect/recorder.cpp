@@ -72,8 +72,8 @@ void Recorder::shareSettings(const std::string &runtimeFolder)
     setText(m_settings->host, RecordingFolder::hostInNames());
     const int error = m_settings.share(m_folder->path());
     if (error != 0 && (runtimeFolder.empty() || m_settings.share(runtimeFolder) != 0)) {
-        m_preload.omission = lackOfStates(fmt::format("a file cannot be written ({})", std::strerror(error)),
-                                          error == EFBIG ? "Raise ulimit -f" : "Choose another place with -o");
+        m_preload.omission =
+            lackOfStates(fmt::format("a file cannot be written ({})", std::strerror(error)), remedyForWriting(error));
     }
 }
 

@@ -1,6 +1,7 @@
 #include "collectors/collect/recording_folder.h"
 
 #include "collectors/collect/system.h"
+#include "collectors/collect/wording.h"
 #include "collectors/control/protocol.h"
 
 #include <fcntl.h>
@@ -21,7 +22,7 @@ namespace fs = std::filesystem;
 {
     const std::string cause = fmt::format("cannot write {}: {}.", name.string(), std::strerror(error));
     if (error == ENOSPC || error == EDQUOT || error == EFBIG)
-        throw NoRoomError(cause + " Make room, or choose another place with -o.");
+        throw NoRoomError(fmt::format("{} {}.", cause, remedyForWriting(error)));
     if (error == EACCES && control::fileUser() != geteuid()) {
         throw RecordError(cause + " Under sudo, recordings are the calling user's: with -o, choose a place that they "
                                   "may write to. To record as root, unset SUDO_UID.");

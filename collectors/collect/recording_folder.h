@@ -29,6 +29,7 @@ public:
     // A path that leads this process to it, whatever is renamed or linked meanwhile.
     [[nodiscard]] std::filesystem::path pinnedPath() const;
     [[nodiscard]] bool isFounder() const { return m_isFounder; }
+    [[nodiscard]] std::uint64_t joinTime() const { return m_joinTime; }
     [[nodiscard]] std::uint32_t collectorCount() const { return m_launch ? m_launch->size : 1; }
     [[nodiscard]] std::uint64_t freeBytes() const;
 
@@ -58,6 +59,7 @@ private:
     UniqueDescriptor m_folder;
     UniqueDescriptor m_hostLock;
     std::vector<std::string> m_files;
+    std::uint64_t m_joinTime = clockTime();
     bool m_isFounder = false;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cerrno>
 #include <cstdio>
 
 namespace wideshot::collect {
@@ -47,6 +48,20 @@ std::string sizeText(std::uint64_t bytes)
 std::string countText(std::uint64_t count, std::string_view noun, std::string_view ending)
 {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : ending);
+}
+
+std::string remedyForWriting(int error)
+{
+    switch (error) {
+    case EFBIG:
+        return "Raise ulimit -f";
+    case EMFILE:
+        return "Raise ulimit -n";
+    case EACCES:
+        return "Keep the program from changing its user";
+    default:
+        return "Make room, or choose another place with -o";
+    }
 }
 
 std::string shellText(const std::vector<std::string> &words)

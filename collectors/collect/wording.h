@@ -14,6 +14,8 @@ void tell(std::string_view message);
 [[nodiscard]] std::string sizeText(std::uint64_t bytes);
 // "1 record", "12 records".
 [[nodiscard]] std::string countText(std::uint64_t count, std::string_view noun, std::string_view ending = "s");
+// For an errno value.
+[[nodiscard]] std::string remedyForWriting(int error);
 // As a shell would take them.
 [[nodiscard]] std::string shellText(const std::vector<std::string> &words);
 
