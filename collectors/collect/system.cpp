@@ -1,6 +1,7 @@
 #include "collectors/collect/system.h"
 
 #include "collectors/control/descriptor.h"
+#include "collectors/perf/clock_offset.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -8,9 +9,7 @@
 #include <sys/utsname.h>
 
 #include <array>
-#include <cstdio>
 #include <filesystem>
-#include <ratio>
 
 namespace wideshot::collect {
 
@@ -24,14 +23,6 @@ std::string statusField(pid_t process, std::string_view name)
     const std::size_t at = status.find(key);
     status.erase(0, at == std::string::npos ? at : at + key.size());
     return status.substr(0, status.find('\n'));
-}
-
-std::int64_t timeNamespaceOffset()
-{
-    long seconds = 0;
-    long nanoseconds = 0;
-    std::sscanf(contentOf("/proc/self/timens_offsets").c_str(), "%*s %ld %ld", &seconds, &nanoseconds);
-    return seconds * std::nano::den + nanoseconds;
 }
 
 } // namespace
@@ -89,7 +80,7 @@ std::string hostIdentity()
 {
     std::string clock = contentOf("/proc/sys/kernel/random/boot_id");
     clock = clock.substr(0, clock.find('\n'));
-    if (const std::int64_t offset = timeNamespaceOffset(); offset != 0)
+    if (const std::int64_t offset = perf::clockOffset(); offset != 0)
         clock += fmt::format("{:+}", offset);
     std::error_code unknown;
     return clock + ' ' + std::filesystem::read_symlink("/proc/self/ns/net", unknown).string();

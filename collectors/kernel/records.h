@@ -1,5 +1,7 @@
 #pragma once
 
+#include "collectors/perf/clock_offset.h"
+
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
@@ -81,11 +83,13 @@ public:
     // A sample starts with it. The others end with it, in another order.
     [[nodiscard]] Stamp stamp() const
     {
-        if (header().type == PERF_RECORD_SAMPLE)
-            return valueAt<Stamp>(body());
         const std::string_view end = body().substr(body().size() - sizeof(Stamp));
-        return {valueAt<std::uint64_t>(end, 16), valueAt<pid_t>(end, 0), valueAt<pid_t>(end, 4),
-                valueAt<std::uint64_t>(end, 8)};
+        Stamp found = header().type == PERF_RECORD_SAMPLE
+                          ? valueAt<Stamp>(body())
+                          : Stamp{valueAt<std::uint64_t>(end, 16), valueAt<pid_t>(end, 0), valueAt<pid_t>(end, 4),
+                                  valueAt<std::uint64_t>(end, 8)};
+        found.time += perf::clockOffset();
+        return found;
     }
 
     // All but the header and the stamp.

@@ -460,6 +460,19 @@ private Q_SLOTS:
         QVERIFY(trace->duration < 3600'000'000'000);
     }
 
+    void recordsTheKernelInATimeNamespace()
+    {
+        TestRecording recording;
+        const QStringList options{"--time", "--monotonic", "86400", "--fork"};
+        SKIP_FOR(lackOfNamespaces(options));
+        SKIP_FOR(lackOfPerfEvents());
+        recording.launcher = QStringList{"unshare"} + options;
+        QCOMPARE(recording.run({"--kernel", "--", recording.program("subject")}), subjectStatus);
+        const auto trace = recording.trace();
+        QVERIFY(listStates(*trace).find("page fault") != std::string::npos);
+        QVERIFY(trace->duration < 3600'000'000'000);
+    }
+
     // The first is read by the program, and the second is defined with root's access to tracefs.
     void dividesPrivilegeUnderSudo()
     {
