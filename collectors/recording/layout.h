@@ -37,7 +37,7 @@ struct FileHeader
     std::int32_t pid = 0;
     std::int32_t tid = 0;
     std::uint32_t isClosed = 0; // 1 if the writer ended in good order
-    std::uint32_t spare = 0;
+    std::uint32_t sum = 0;      // of the bytes of a closed file's records, or 0
 };
 static_assert(sizeof(FileHeader) == 72);
 

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <numeric>
 
 namespace wideshot::wsrec {
 
@@ -78,7 +79,8 @@ int RecordWriter::create(const char *path, const FileHeader &identity, Allowance
     m_allowance = allowance;
     if (allowance != nullptr)
         allowance->bytesLeft -= sizeof(FileHeader);
-    m_fileSize = sizeof(FileHeader);
+    m_fileSize = m_summedLength = sizeof(FileHeader);
+    m_sum = 0;
     *m_header = {.version = version,
                  .kind = identity.kind,
                  .length = sizeof(FileHeader),
@@ -96,6 +98,8 @@ void RecordWriter::close() noexcept
     if (!isOpen())
         return;
     const UnseenCalls unseen;
+    addUpBytes();
+    m_header->sum = m_sum;
     if (m_window != nullptr)
         munmap(m_window, m_windowSize);
     if (cutFile(m_path.data(), m_header->length) && m_allowance != nullptr)
@@ -128,6 +132,7 @@ bool RecordWriter::makeRoom(std::uint64_t time, std::size_t size) noexcept
         return false;
     if (m_allowance != nullptr && m_allowance->isStopped)
         halt(Halt::Stopped);
+    addUpBytes();
     size += syncSize;
     if (m_header->halt == Halt::None && m_fileSize - m_header->length < size)
         moveWindow(size);
@@ -140,6 +145,15 @@ bool RecordWriter::makeRoom(std::uint64_t time, std::size_t size) noexcept
     ++m_syncCount;
     commit(put(put(std::ranges::copy(syncStart, m_cursor).out, time), checkOfTime(time)));
     return true;
+}
+
+// While they are still in the window, and in the cache.
+void RecordWriter::addUpBytes() noexcept
+{
+    const std::uint64_t length = m_header->length;
+    m_sum = std::accumulate(reinterpret_cast<const std::uint8_t *>(m_bias + m_summedLength),
+                            reinterpret_cast<const std::uint8_t *>(m_bias + length), m_sum);
+    m_summedLength = length;
 }
 
 // The file doubles, up to a limit, so that a thread which does little costs little.

@@ -132,6 +132,7 @@ private:
 
     // The probe's modules call it too.
     [[gnu::visibility("default")]] bool makeRoom(std::uint64_t time, std::size_t size) noexcept;
+    void addUpBytes() noexcept;
     void moveWindow(std::size_t size) noexcept;
     [[nodiscard]] int mapWindow(int descriptor, std::uint64_t begin, std::uint64_t end) noexcept;
 
@@ -144,6 +145,8 @@ private:
     std::size_t m_windowSize = 0;
     std::uint64_t m_fileSize = 0;
     std::uint32_t m_syncCount = 0;
+    std::uint32_t m_sum = 0;
+    std::uint64_t m_summedLength = 0;
     Allowance *m_allowance = nullptr;
     std::array<char, PATH_MAX> m_path{};
 };
