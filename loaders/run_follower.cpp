@@ -22,7 +22,7 @@ std::optional<std::filesystem::path> growingRecording(std::span<const std::files
         const auto isInFolder = [&](const InputFile &file) { return folderOfRecordFile(file.path()) == folder; };
         if (detected.usable.size() > 1 || format != &wsrecFormat || !std::ranges::all_of(files, isInFolder))
             return std::nullopt;
-        wsrec::FileList list(folder);
+        wsrec::FileList list({&folder, 1});
         list.look();
         return list.isGrowing() ? std::optional(folder) : std::nullopt;
     } catch (const LoadError &) {
@@ -48,7 +48,7 @@ RunFollower::Step RunFollower::next(Progress &progress, const std::stop_token &s
 {
     auto &[folder, builder, recording] = *m_state;
     if (!recording)
-        recording.emplace(folder, builder, wsrec::Recording::Reading::InSteps);
+        recording.emplace(std::span(&folder, 1), builder, wsrec::Recording::Reading::InSteps);
     if (!recording->look())
         return {.hasEnded = true};
     if (!recording->read(progress, stop))

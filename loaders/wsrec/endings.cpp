@@ -14,6 +14,8 @@ constexpr ProblemKind droppedRecords{
     "dropped_records", "Records were dropped, as happens in a signal handler that interrupts the writing of another."};
 constexpr ProblemKind cutFile{"truncated_file",
                               "A file is shorter than it was written, so its last records are missing. Copy it again."};
+constexpr ProblemKind changedFile{
+    "changed_file", "A file's bytes are not those that were written, so some of its times or values may be wrong."};
 constexpr ProblemKind killedCollector{
     "collector_killed", "A collector was killed, so its counters end early and the program's exit status is unknown."};
 
@@ -98,6 +100,8 @@ void reportEnd(const FileDecoder &decoder, TraceBuilder &builder)
     if (file.isCut) {
         place.byte = file.limit;
         builder.report(cutFile, std::move(place));
+    } else if (decoder.hasHiddenDamage()) {
+        builder.report(changedFile, decoder.place(std::nullopt));
     } else if (file.header.kind == FileKind::Collector && file.header.isClosed == 0) {
         builder.report(killedCollector, std::move(place));
     }

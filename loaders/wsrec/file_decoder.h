@@ -29,6 +29,11 @@ public:
     [[nodiscard]] std::uint64_t bytesLeft() const { return m_reader.bytesLeft(); }
     [[nodiscard]] bool isDone() const { return !file.isLive && !hasNews(); }
     [[nodiscard]] Time lastTime() const { return m_reader.time().value_or(start); }
+    // Whether its sum tells of damage that its records did not show.
+    [[nodiscard]] bool hasHiddenDamage() const
+    {
+        return !m_hasGap && file.header.sum != 0 && m_reader.sum().value_or(file.header.sum) != file.header.sum;
+    }
     [[nodiscard]] Place place(std::optional<Time> time, std::string note = {}) const;
     // The lanes on which it has written states.
     [[nodiscard]] const absl::flat_hash_set<Track *> &tracks() const { return m_tracks; }

@@ -15,8 +15,11 @@ bool hasOpened(const NewFile &each)
 
 } // namespace
 
-void FileList::examine(std::vector<std::string> paths)
+void FileList::examineNew(bool isThorough)
 {
+    std::vector<std::string> paths;
+    for (FolderWatch &watch : m_watches)
+        std::ranges::move(watch.newFiles(isThorough), std::back_inserter(paths));
     std::ranges::sort(paths, naturalLess);
     for (std::string &path : paths)
         m_new.push_back({&m_files.emplace_back(RecordFile{std::move(path)})});
@@ -62,12 +65,12 @@ void FileList::lookAtLive()
 
 void FileList::look()
 {
-    examine(m_watch.newFiles(false));
+    examineNew(false);
     const bool wasGrowing = m_isGrowing || !m_live.empty();
     lookAtLive();
     // The last writer may have started another since the folder was read.
     if (m_live.empty() && wasGrowing) {
-        examine(m_watch.newFiles(true));
+        examineNew(true);
         lookAtLive();
     }
     m_isGrowing = !m_live.empty();

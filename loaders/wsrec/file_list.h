@@ -5,6 +5,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <algorithm>
 #include <deque>
 
 namespace wideshot::wsrec {
@@ -20,7 +21,7 @@ struct NewFile
 class FileList
 {
 public:
-    explicit FileList(const std::filesystem::path &folder) : m_watch(folder) {}
+    explicit FileList(std::span<const std::filesystem::path> folders) : m_watches(folders.begin(), folders.end()) {}
 
     // Finds new files, and how far those go that were not at their end. All that the files then hold is defined within
     // the limits of the others.
@@ -33,14 +34,14 @@ public:
     // Offers the files that are ready to be decoded or will never be, by kind and then name. Those that are not taken
     // are offered again after the next look.
     void offer(absl::FunctionRef<bool(const NewFile &)> take);
-    void subscribe() { m_watch.subscribe(); }
+    void subscribe() { std::ranges::for_each(m_watches, &FolderWatch::subscribe); }
 
 private:
-    void examine(std::vector<std::string> paths);
+    void examineNew(bool isThorough);
     void lookAtLive();
     [[nodiscard]] bool isReady(const NewFile &each) const;
 
-    FolderWatch m_watch;
+    std::deque<FolderWatch> m_watches;
     std::deque<RecordFile> m_files;
     std::vector<NewFile> m_new;
     std::vector<RecordFile *> m_live;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace wideshot::wsrec {
 
@@ -98,6 +99,7 @@ bool RecordReader::refill(Progress &progress, const std::stop_token &stop)
     m_cursor = m_limit = nullptr;
     if (std::exchange(m_isStalled, false)) {
         m_end = m_position;
+        m_sum.reset();
         return false;
     }
     if (isAtLimit)
@@ -107,6 +109,7 @@ bool RecordReader::refill(Progress &progress, const std::stop_token &stop)
     const std::size_t wanted = std::min<std::uint64_t>(bytesReadAtOnce, m_file.limit - m_position);
     auto buffer = std::make_unique_for_overwrite<std::uint8_t[]>(wanted + zerosAfterBuffer);
     const std::uint64_t fetched = std::exchange(m_end, m_file.limit); // after a fault there is no more
+    const std::optional<std::uint32_t> sum = std::exchange(m_sum, std::nullopt);
     if (m_file.read(m_position, {buffer.get(), wanted}) != wanted)
         throw ReadFault("it became shorter while it was read");
     std::fill_n(buffer.get() + wanted, zerosAfterBuffer, 0);
@@ -114,6 +117,8 @@ bool RecordReader::refill(Progress &progress, const std::stop_token &stop)
     m_cursor = m_buffer.get();
     m_limit = m_cursor + wanted;
     m_end = m_position + wanted;
+    if (sum)
+        m_sum = std::accumulate(m_cursor + (fetched - m_position), m_limit, *sum);
     progress.advance(m_end - fetched);
     return true;
 }

@@ -52,6 +52,8 @@ public:
     [[nodiscard]] bool hasNews() const { return m_buffer || m_end < m_file.limit; }
     [[nodiscard]] std::uint64_t bytesLeft() const { return std::max(m_file.limit, m_end) - m_end; }
     [[nodiscard]] std::uint64_t position() const { return m_end - static_cast<std::uint64_t>(m_limit - m_cursor); }
+    // Of the bytes that it has fetched, where that is known.
+    [[nodiscard]] std::optional<std::uint32_t> sum() const { return m_sum; }
     // Of the latest record.
     [[nodiscard]] std::optional<Time> time() const { return m_hasTime ? std::optional(m_time) : std::nullopt; }
 
@@ -136,6 +138,7 @@ private:
     const std::uint8_t *m_limit = nullptr;
     std::uint64_t m_position = sizeof(FileHeader); // while there is no buffer
     std::uint64_t m_end = sizeof(FileHeader);      // of the bytes that have been fetched
+    std::optional<std::uint32_t> m_sum = 0;
     Fields m_fields;
 };
 

@@ -62,11 +62,13 @@ void forEachStrand(const std::vector<std::vector<FileDecoder *>> &strands, Work 
 
 } // namespace
 
-Recording::Recording(const std::filesystem::path &folder, TraceBuilder &builder, Reading reading)
-    : m_folder(folder), m_reading(reading), m_files(folder), m_builder(builder),
-      m_source(builder.addSource({folder.string(), std::string(wsrecFormat.id)}, {})), m_roster(builder, m_source),
-      m_remarks(std::make_shared<Remarks>(builder))
+Recording::Recording(std::span<const std::filesystem::path> folders, TraceBuilder &builder, Reading reading)
+    : m_reading(reading), m_files(folders), m_builder(builder),
+      m_source(builder.addSource({folders.front().string(), std::string(wsrecFormat.id)}, {})),
+      m_roster(builder, m_source), m_remarks(std::make_shared<Remarks>(builder))
 {
+    for (const std::filesystem::path &folder : folders.subspan(1))
+        builder.addSource({folder.string(), m_source.source.format}, {});
     m_source.recordsCollectives = true;
     builder.addWhenArranged([remarks = m_remarks](Trace &trace, const FinalIds &ids) { remarks->addTo(trace, ids); });
     if (reading == Reading::InSteps)
@@ -128,7 +130,7 @@ void Recording::adoptNewFiles()
 {
     m_files.offer([this](const NewFile &offered) { return adopt(offered); });
     if (m_decoders.empty() && !m_newerVersion.empty())
-        throw LoadError(fmt::format("{}: {}. Open it with a newer Wideshot.", m_folder.string(), m_newerVersion));
+        throw LoadError(fmt::format("{}: {}. Open it with a newer Wideshot.", m_source.source.path, m_newerVersion));
     std::ranges::stable_sort(m_active, {}, &FileDecoder::start);
 }
 

@@ -11,7 +11,8 @@ class Recording
 public:
     enum class Reading : std::uint8_t { Once, InSteps };
 
-    Recording(const std::filesystem::path &folder, TraceBuilder &builder, Reading reading);
+    // Hosts that share no disk have a folder each.
+    Recording(std::span<const std::filesystem::path> folders, TraceBuilder &builder, Reading reading);
 
     // Finds what is new, and gives whether anybody still writes.
     bool look();
@@ -33,7 +34,6 @@ private:
     void keepUpWithTime();
     void reportMissingRanks();
 
-    std::filesystem::path m_folder;
     Reading m_reading;
     FileList m_files;
     TraceBuilder &m_builder;

@@ -30,31 +30,32 @@ std::vector<std::string> choose(FolderEntries &entries, FolderLister /*list*/)
     return chosen;
 }
 
-void refuseUnlessInFolder(const InputFile &file, const std::stop_token &stop)
+void refuseUnlessInFolder(const InputFile &file)
 {
-    throwIfStopped(stop);
     RecordFile part{file.path()};
     if (!file.isPipe())
         part.look();
     if (part.header.magic != magic || !isNameOfRecordFile(part.name()))
-        throw LoadError(fmt::format("{}: this is one file of a recording, packed, renamed or apart from the others. "
-                                    "Open the recording's folder, with its files as they were written.",
+        throw LoadError(fmt::format("{}: this is one file of a recording, but packed, renamed or piped. Open the "
+                                    "recording's folder, with its files as they were written.",
                                     file.name()));
 }
 
 void load(std::span<const InputFile> files, LoadContext &context)
 {
-    absl::flat_hash_set<std::pair<std::uint64_t, std::uint64_t>> opened;
+    std::vector<std::filesystem::path> folders;
     for (const InputFile &file : files) {
-        const std::filesystem::path folder = folderOfRecordFile(file.path());
-        if (std::error_code gone; !is_directory(folder, gone) || !opened.insert(InputFile(folder).identity()).second)
-            continue;
-        refuseUnlessInFolder(file, context.stop);
-        Recording recording(folder, context.builder, Recording::Reading::Once);
-        if (recording.look())
-            context.builder.addWhenArranged([](Trace &trace, const FinalIds &) { trace.isGrowing = true; });
-        recording.read(context.progress, context.stop);
+        // One that is reached by two paths counts once all the same, as its files are known by their headers.
+        if (std::filesystem::path folder = folderOfRecordFile(file.path());
+            folders.empty() || folder != folders.back()) {
+            refuseUnlessInFolder(file);
+            folders.push_back(std::move(folder));
+        }
     }
+    Recording recording(folders, context.builder, Recording::Reading::Once);
+    if (recording.look())
+        context.builder.addWhenArranged([](Trace &trace, const FinalIds &) { trace.isGrowing = true; });
+    recording.read(context.progress, context.stop);
 }
 
 } // namespace

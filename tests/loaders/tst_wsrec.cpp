@@ -17,6 +17,7 @@
 
 #include <csignal>
 #include <functional>
+#include <numeric>
 #include <thread>
 
 using namespace wideshot;
@@ -149,6 +150,12 @@ void patch(const fs::path &path, std::size_t position, Field value)
     std::fstream(path)
         .seekp(static_cast<std::streamoff>(position))
         .write(reinterpret_cast<char *>(&value), sizeof value);
+}
+
+std::uint64_t sumOfRecords(const std::string &file)
+{
+    const auto *bytes = reinterpret_cast<const std::uint8_t *>(file.data());
+    return std::accumulate(bytes + sizeof(wsrec::FileHeader), bytes + file.size(), std::uint64_t{0});
 }
 
 // Runs in a child, and gives its wait status.
@@ -367,6 +374,23 @@ private Q_SLOTS:
         fs::remove(m_folder.parent_path() / "renamed");
         fs::copy(m_folder, m_folder.parent_path() / "other.wsrec");
         QVERIFY(refusalOf(m_folder.parent_path()).find("several runs") != std::string::npos);
+    }
+
+    void joinsTheFoldersOfHosts()
+    {
+        const Program first = addRank(*m_recording, m_recording->addCollector("a", 0), 0, 2);
+        const Program other = addRank(*m_recording, m_recording->addCollector("b", 0), 1, 2);
+        sendTo(first.thread, 1, 0);
+        receiveFrom(other.thread, 0, 5);
+        m_recording->close();
+        const std::array paths{m_folder, m_folder.parent_path() / "b.wsrec"};
+        fs::create_directory(paths[1]);
+        for (const File *file : {&other.collector, &other.file, &other.thread})
+            fs::rename(file->path, paths[1] / file->path.filename());
+
+        Progress progress;
+        const auto trace = openRun(paths, Clocks::Aligned, progress, {});
+        COMPARE_TEXT(listMessages(*trace) + listProblems(*trace), "rank 0 0 > rank 1 5, 64 B");
     }
 
     void refusesANewerVersion()
@@ -766,7 +790,7 @@ private Q_SLOTS:
                                                  trace->stateCount, trace->duration);
             QVERIFY2(trace->stateCount > sound->stateCount / 2, what.c_str());
             QVERIFY2(trace->duration < sound->duration + 8 * Time{wsrec::maxStep}, what.c_str());
-            QVERIFY2(trace->stateCount + 10 > sound->stateCount || !trace->problems.empty(), what.c_str());
+            QVERIFY2(!trace->problems.empty() || sumOfRecords(readFile(file)) == sumOfRecords(whole), what.c_str());
             writeFile(file, whole);
         }
     }
