@@ -23,6 +23,7 @@ std::span<const Command> commands()
         renderCommand(),
         recordCommand(),
         attachCommand(),
+        listCountersCommand(),
     };
     // clang-format on
     return all;

@@ -27,7 +27,7 @@ struct Command
     std::string_view name; // empty for the window
     std::string_view summary;
     std::string_view examples;
-    std::string_view arguments = "PATH...";
+    std::string_view arguments = "PATH..."; // empty if it reads no run
 
     // Its own. Those that choose a part of the run, and how it is read, are added to every command.
     void (*addOptions)(Options &, Request &) = nullptr;
@@ -61,5 +61,6 @@ struct Command
 [[nodiscard]] Command renderCommand();
 [[nodiscard]] Command recordCommand();
 [[nodiscard]] Command attachCommand();
+[[nodiscard]] Command listCountersCommand();
 
 } // namespace wideshot

@@ -4,7 +4,6 @@
 #include "app/commands/help.h"
 #include "app/commands/option_values.h"
 #include "app/commands/options.h"
-#include "model/pattern.h"
 #include "model/text.h"
 
 #include <CLI/App.hpp>
@@ -75,8 +74,10 @@ public:
             command.addOptions(*this, m_request);
         if (command.rows)
             addTableOutput(m_request);
-        addPartOptions();
-        addReadingOptions();
+        if (!command.arguments.empty()) {
+            addPartOptions();
+            addReadingOptions();
+        }
         beginGroup("Other");
         m_app.set_help_flag("-h,--help", "Print this help");
         m_app.set_version_flag("--version", "wideshot " WIDESHOT_VERSION "\n", "Print the version");
@@ -151,10 +152,7 @@ private:
         addValue("--lanes", "RANKS", "Only the lanes of these ranks, such as 0-3,7",
                  [&part](const auto &text) { part.ranks = parseRanks(text); });
         m_app.get_option("--lanes")->delimiter(',')->join();
-        addValue("--name", "REGEX", "Only names with a match; a capital makes case matter", [&part](const auto &text) {
-            [[maybe_unused]] const Pattern valid(text);
-            part.pattern = text;
-        });
+        addNamePattern(m_request);
     }
 
     void addReadingOptions()
@@ -214,6 +212,12 @@ private:
 
     void takePaths()
     {
+        if (m_command.arguments.empty()) {
+            if (!m_paths.empty())
+                throw UsageError(fmt::format("{} takes only options, and not '{}'. {}", m_command.name, m_paths.front(),
+                                             pointerToHelp()));
+            return;
+        }
         if (m_request.isDemo && !m_paths.empty())
             throw UsageError("give either --demo or a PATH, not both.");
         if (!m_request.isDemo && m_paths.empty() && !m_request.isWindow())

@@ -16,9 +16,10 @@ std::string helpIntroduction(const Command &command)
         for (const Command &each : commands().subspan(1))
             text += fmt::format("  {:<15}{}\n", each.name, each.summary);
     } else {
-        text += fmt::format("  wideshot {} {} [OPTIONS]\n", command.name, command.arguments);
+        text += fmt::format("  wideshot {} {}{}[OPTIONS]\n", command.name, command.arguments,
+                            command.arguments.empty() ? "" : " ");
     }
-    if (command.arguments == "[PID]")
+    if (command.arguments.empty() || command.arguments == "[PID]")
         return text;
     return text +
            "\nA PATH is an OTF2 archive, a Chrome JSON or ALOG file (also in gzip or zstd),\n"

@@ -2,6 +2,7 @@
 
 #include "app/commands/command.h"
 #include "app/commands/option_values.h"
+#include "model/pattern.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
@@ -85,6 +86,14 @@ void Options::addPictureLook(Request &request)
              [&picture](const std::string &text) { picture.scale = parseScale(text); });
     addChoice("--theme", {"light", "dark"}, "Light by default", picture.isDark);
     addCheck([&picture] { checkPictureSize(picture); });
+}
+
+void Options::addNamePattern(Request &request)
+{
+    addValue("--name", "REGEX", "Only names with a match; a capital makes case matter", [&request](const auto &text) {
+        [[maybe_unused]] const Pattern valid(text);
+        request.part.pattern = text;
+    });
 }
 
 void Options::addMetric(Request &request)

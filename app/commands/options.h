@@ -40,6 +40,7 @@ public:
     void addTableOutput(Request &request);
     // --size, --scale and --theme.
     void addPictureLook(Request &request);
+    void addNamePattern(Request &request);
     void addMetric(Request &request);
     void addInterval(Request &request, const std::string &help);
 };

@@ -1,5 +1,6 @@
 #include "app/live/counter_picker.h"
 
+#include "app/commands/known_counters.h"
 #include "app/live/launched_program.h"
 #include "views/common/qt_text.h"
 #include "views/panel/controls.h"
@@ -43,9 +44,9 @@ public:
         beginResetModel();
         m_rows.clear();
         m_entries.clear();
-        for (const QString &line : listing.split(u'\n')) {
-            if (const QStringList fields = line.split(u'\t'); fields.size() >= 5)
-                m_entries.push_back({fields[0], fields[1], fields[2], fields[4]});
+        for (const KnownCounter &known : parseKnownCounters(listing.toStdString())) {
+            m_entries.push_back({QString::fromStdString(known.name), QString::fromStdString(known.source),
+                                 QString::fromStdString(known.reason), QString::fromStdString(known.description)});
         }
         addUnlisted();
         std::ranges::stable_sort(m_entries, {}, [this](const Entry &each) {
