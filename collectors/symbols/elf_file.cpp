@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <ranges>
 #include <tuple>
 
 namespace wideshot {
@@ -86,6 +87,26 @@ bool hasFunctionName(std::string_view symbol, std::string_view name)
         return symbol == name;
     const std::string full = demangled(symbol);
     return full == name || isShortFormOf(name, full);
+}
+
+// Of the rows for one address, the first is a function's own, and the rest are of code that is inlined at its start.
+Dwarf_Line *lineAt(Dwarf_Die *unit, Dwarf_Addr address)
+{
+    Dwarf_Lines *lines = nullptr;
+    std::size_t count = 0;
+    if (dwarf_getsrclines(unit, &lines, &count) != 0)
+        return nullptr;
+    const auto isBefore = [&](std::size_t row) {
+        Dwarf_Addr at = 0;
+        bool isEnd = false;
+        dwarf_lineaddr(dwarf_onesrcline(lines, row), &at);
+        dwarf_lineendsequence(dwarf_onesrcline(lines, row), &isEnd);
+        return at < address || (at == address && isEnd);
+    };
+    const auto rows = std::views::iota(std::size_t{0}, count);
+    Dwarf_Line *first = dwarf_onesrcline(lines, std::ranges::partition_point(rows, isBefore) - rows.begin());
+    Dwarf_Addr at = 0;
+    return dwarf_lineaddr(first, &at) == 0 && at == address ? first : dwarf_getsrc_die(unit, address);
 }
 
 } // namespace
@@ -174,9 +195,14 @@ std::vector<ElfFile::Function> ElfFile::functionsNamed(std::string_view name)
 
 std::optional<ElfFile::SourceLine> ElfFile::sourceLineAt(std::uint64_t address)
 {
-    Dwfl_Line *entry = dwfl_module_getsrc(m_module, address);
+    Dwarf_Addr bias = 0;
+    Dwarf_Die *unit = dwfl_module_addrdie(m_module, address, &bias);
+    // Clang writes no index of its units' addresses.
+    for (Dwarf_Die *next = nullptr; unit == nullptr && (next = dwfl_module_nextcu(m_module, next, &bias)) != nullptr;)
+        unit = dwarf_haspc(next, address - bias) > 0 ? next : nullptr;
+    Dwarf_Line *entry = unit != nullptr ? lineAt(unit, address - bias) : nullptr;
     int line = 0;
-    const char *file = entry != nullptr ? dwfl_lineinfo(entry, nullptr, &line, nullptr, nullptr, nullptr) : nullptr;
+    const char *file = dwarf_lineno(entry, &line) == 0 ? dwarf_linesrc(entry, nullptr, nullptr) : nullptr;
     if (file == nullptr)
         return std::nullopt;
     return SourceLine{file, line};
