@@ -57,6 +57,17 @@ Runtime runtimeFoundBy(const Find &find)
     errno = error;
 }
 
+// The function that the code at an address would have reached without this library.
+void *functionSeenFrom(const void *address, const char *name)
+{
+    const probe::LoadedObject object(address);
+    void *own = object.find(name);
+    void *global = dlsym(RTLD_NEXT, name);
+    if (own == nullptr || global == nullptr)
+        return own != nullptr ? own : global;
+    return probe::LoadedObject(global).wasLoadedBefore(object) ? global : own;
+}
+
 // Its bounds, or else those of the one byte.
 Caller objectAround(std::uintptr_t address)
 {
@@ -103,7 +114,7 @@ const Caller *callerAt(const void *code)
         if (address >= caller->begin && address < caller->end)
             return caller;
     }
-    return remember(objectAround(address), probe::functionSeenFrom(code, anchorName));
+    return remember(objectAround(address), functionSeenFrom(code, anchorName));
 }
 
 // A worker must not ask the dynamic linker, whose lock its master may hold: a library's constructor may run a region.

@@ -43,17 +43,6 @@ private:
     void *m_handle = nullptr;
 };
 
-// The function that the code at an address would have reached without this library.
-inline void *functionSeenFrom(const void *address, const char *name)
-{
-    const LoadedObject object(address);
-    void *own = object.find(name);
-    void *global = dlsym(RTLD_NEXT, name);
-    if (own == nullptr || global == nullptr)
-        return own != nullptr ? own : global;
-    return LoadedObject(global).wasLoadedBefore(object) ? global : own;
-}
-
 // For a library that does not name the one that it needs, and relies on the one that loaded it.
 inline void *functionOfAnyObject(const char *name)
 {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 // Leads each caller of a trampoline to the function that it would have reached without this library.
-#include "collectors/mpi/entry/loaded_object.h"
 #include "collectors/mpi/entry/module_loader.h"
 #include "collectors/mpi/entry/references.h"
+#include "collectors/probe/loaded_object.h"
 
 #include <cerrno>
 
@@ -19,7 +19,7 @@ int failWithoutMpi()
 
 void *functionSeenFrom(const void *address, const char *name)
 {
-    const LoadedObject object(address);
+    const probe::LoadedObject object(address);
     void *own = object.find(name);
     void *global = dlsym(RTLD_NEXT, name);
     if (own == nullptr || global == nullptr)
@@ -27,29 +27,6 @@ void *functionSeenFrom(const void *address, const char *name)
     // The global one may be a tool's. If it is of another MPI, it became global after this object was linked, as Open
     // MPI does when it starts.
     return object.find("PMPI_Init") == dlsym(RTLD_NEXT, "PMPI_Init") ? global : own;
-}
-
-// For a library that does not name the MPI that it needs, and relies on the one that loaded it.
-void *functionOfAnyObject(const char *name)
-{
-    struct Search
-    {
-        std::size_t toSkip;
-        const void *address;
-    };
-    // One at a time, as dlopen() must not be called during the walk.
-    const auto visit = [](dl_phdr_info *info, std::size_t, void *data) {
-        auto &search = *static_cast<Search *>(data);
-        search.address = info->dlpi_phdr;
-        return search.toSkip-- == 0 ? 1 : 0;
-    };
-    for (std::size_t index = 0;; ++index) {
-        Search search{index, nullptr};
-        if (dl_iterate_phdr(visit, &search) == 0)
-            return nullptr;
-        if (void *function = LoadedObject(search.address).find(name))
-            return function;
-    }
 }
 
 // Gives each object that refers to the trampoline its own target, so that it does not come here again.
@@ -61,13 +38,13 @@ void *bindEachCaller(Trampoline trampoline, const void *caller)
     const std::span<const Reference> found = references.findTo(trampoline);
     for (const Reference &reference : found) {
         void *own = functionSeenFrom(reference.slot, name);
-        if (own == nullptr && (own = functionOfAnyObject(name)) == nullptr)
+        if (own == nullptr && (own = probe::functionOfAnyObject(name)) == nullptr)
             continue;
         reference.redirect(recorded(name, own));
         // After a tail call, `caller` is not who refers to it.
         function = function != nullptr ? function : own;
     }
-    if (function == nullptr && (function = functionOfAnyObject(name)) == nullptr)
+    if (function == nullptr && (function = probe::functionOfAnyObject(name)) == nullptr)
         return reinterpret_cast<void *>(failWithoutMpi);
     void *target = recorded(name, function);
     // The caller keeps a copy of the address.

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "collectors/mpi/entry/module_loader.h"
 
-#include "collectors/mpi/entry/loaded_object.h"
 #include "collectors/mpi/module.h"
+#include "collectors/probe/loaded_object.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -38,7 +38,7 @@ void noticeUnrecordedMpi(const char *format, Arguments... arguments)
         probe::writeNotice(wsrec::NoticeKind::Incomplete, 1, sentence.data());
 }
 
-WrapFunction loadModuleFor(const LoadedObject &library)
+WrapFunction loadModuleFor(const probe::LoadedObject &library)
 {
     const auto isItsFamily = [&](const MpiFamily &each) { return library.find(each.symbol) != nullptr; };
     const auto *family = std::ranges::find_if(mpiFamilies, isItsFamily);
@@ -72,7 +72,7 @@ void *recorded(const char *name, void *function)
     static std::atomic<WrapFunction> loadedWrap;
 
     // A library of serial stubs has no profiling interface.
-    void *init = probe::isRecording() ? LoadedObject(function).find("PMPI_Init") : nullptr;
+    void *init = probe::isRecording() ? probe::LoadedObject(function).find("PMPI_Init") : nullptr;
     if (init == nullptr)
         return function;
     if (void *first = nullptr; !firstInit.compare_exchange_strong(first, init) && first != init) {
@@ -81,7 +81,7 @@ void *recorded(const char *name, void *function)
     }
     WrapFunction wrap = loadedWrap;
     if (wrap == nullptr)
-        loadedWrap = wrap = loadModuleFor(LoadedObject(init));
+        loadedWrap = wrap = loadModuleFor(probe::LoadedObject(init));
     return wrap != nullptr ? wrap(name, function) : function;
 }
 
