@@ -169,6 +169,8 @@ private Q_SLOTS:
         row("wideshot --version", R"(^wideshot \d+\.\d+\.\d+\n$)");
         row("wideshot --help", R"(Commands:\n  info [\s\S]*--from TIME[\s\S]*Examples:)");
         row("wideshot help events", "--skip N");
+        row("wideshot help record", "--max-size SIZE");
+        row("wideshot record -o r.wsrec -- echo --help me 2>&1; rm -r r.wsrec", "^--help me\nwideshot: wrote r.wsrec");
         for (const QString command : {"info", "diagnose", "profile", "breakdown", "waits", "critical-path", "steps",
                                       "kernel", "events", "counters", "messages", "render"})
             row(qPrintable("wideshot " + command + " --help"), qPrintable("Examples:\n  wideshot " + command));
