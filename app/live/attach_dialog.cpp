@@ -28,19 +28,22 @@ AttachDialog::AttachDialog(QWidget *parent)
     m_list->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     m_list->header()->setSectionResizeMode(3, QHeaderView::Stretch);
     m_empty->setAlignment(Qt::AlignCenter);
+    auto *layout = new QVBoxLayout(this);
+    layout->addLayout(m_pages, 1);
     m_pages->addWidget(m_list);
     m_pages->addWidget(m_empty);
 
     auto *buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     m_attach = buttons->addButton(tr("&Attach"), QDialogButtonBox::AcceptRole);
-    m_attach->setDefault(true);
+    buttons->button(QDialogButtonBox::Cancel)->setAutoDefault(false);
     m_attach->setEnabled(false);
     auto *foot = new QHBoxLayout;
     foot->addWidget(plainLabel(tr("For a recording on another host, open its folder."), "muted"), 1);
     foot->addWidget(buttons);
-    auto *layout = new QVBoxLayout(this);
-    layout->addLayout(m_pages, 1);
+
     layout->addLayout(foot);
+    m_attach->setDefault(true);
+    m_list->setFocus();
     resize(820, 300);
 
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);

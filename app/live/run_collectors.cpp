@@ -8,7 +8,6 @@
 #include <QPointer>
 
 #include <fstream>
-#include <set>
 
 namespace wideshot {
 
@@ -71,10 +70,13 @@ void RunCollectors::look()
             return Found(std::move(found), bytesRecordedIn(recording));
         },
         [this](Found found) {
+            m_silentSockets.clear();
             for (control::CollectorStatus &known : std::exchange(m_collectors, std::move(found.first))) {
+                if (std::ranges::count(m_collectors, known.socket, &control::CollectorStatus::socket) > 0)
+                    continue;
+                m_silentSockets.insert(known.socket);
                 known.counters.clear();
-                if (std::ranges::count(m_collectors, known.socket, &control::CollectorStatus::socket) == 0)
-                    m_collectors.push_back(std::move(known));
+                m_collectors.push_back(std::move(known));
             }
             m_bytes = found.second;
             Q_EMIT changed();
@@ -124,7 +126,8 @@ void RunCollectors::ask(Asked whom, Request request, const QString &done, const 
                 if (!self)
                     return;
                 std::erase_if(self->m_collectors, [&](const control::CollectorStatus &collector) {
-                    return answers.failedSockets.contains(collector.socket);
+                    return answers.failedSockets.contains(collector.socket) &&
+                           self->m_silentSockets.contains(collector.socket);
                 });
                 self->look();
             });

@@ -6,6 +6,7 @@
 #include <QTimer>
 
 #include <filesystem>
+#include <set>
 
 namespace wideshot {
 
@@ -46,6 +47,7 @@ private:
     std::filesystem::path m_recording;
     NoticeStack &m_notices;
     std::vector<control::CollectorStatus> m_collectors;
+    std::set<std::string> m_silentSockets;
     std::optional<std::uint64_t> m_bytes;
     QTimer m_timer;
     LatestJob m_looking;

@@ -3,6 +3,7 @@
 // The first three are the time that a frame holds the GUI thread; the last, the time until the picture is exact.
 
 #include "loaders/open_run.h"
+#include "tests/bench/percentile.h"
 #include "views/common/viewport.h"
 #include "views/timeline/lane_canvas.h"
 #include "views/timeline/lane_edits.h"
@@ -26,12 +27,6 @@ using Clock = std::chrono::steady_clock;
 double millisecondsSince(Clock::time_point start)
 {
     return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-}
-
-double percentile(std::vector<double> values, double share)
-{
-    std::ranges::sort(values);
-    return values[static_cast<std::size_t>(std::ceil(share * static_cast<double>(values.size()))) - 1];
 }
 
 // From the whole run down to a few states, with a pan at each zoom.

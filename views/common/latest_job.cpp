@@ -1,6 +1,13 @@
 #include "views/common/latest_job.h"
 
+#include <QCoreApplication>
+#include <QPointer>
 #include <QThreadPool>
+
+#include <oneapi/tbb/task_arena.h>
+
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <mutex>
 #include <utility>
@@ -16,6 +23,7 @@ struct LatestJob::Shared
     std::function<Delivery(const std::stop_token &)> waiting;
     std::stop_source stop; // of the piece on the worker
     bool hasWorker = false;
+    bool yields = false;
 };
 
 namespace {
@@ -30,6 +38,25 @@ QThreadPool &pool()
     return threads;
 }
 
+// A thread cannot get its priority back, so these are kept apart.
+QThreadPool &yieldingPool()
+{
+    static QPointer<QThreadPool> threads;
+    if (!threads) {
+        threads = new QThreadPool(QCoreApplication::instance());
+        threads->setMaxThreadCount(pool().maxThreadCount());
+    }
+    return *threads;
+}
+
+void runYielding(const std::function<void()> &work)
+{
+    constexpr int niceness = 10;
+    if (::getpriority(PRIO_PROCESS, ::gettid()) < niceness)
+        ::setpriority(PRIO_PROCESS, ::gettid(), niceness);
+    tbb::task_arena(1).execute(work);
+}
+
 } // namespace
 
 LatestJob::LatestJob(QObject *parent) : QObject(parent), m_shared(std::make_shared<Shared>())
@@ -42,6 +69,11 @@ LatestJob::~LatestJob()
     cancel();
     const std::scoped_lock lock(m_shared->mutex);
     m_shared->owner = nullptr;
+}
+
+void LatestJob::setYielding(bool yields)
+{
+    m_shared->yields = yields;
 }
 
 void LatestJob::cancel()
@@ -67,11 +99,13 @@ void LatestJob::startWaiting()
 {
     m_shared->hasWorker = true;
     m_shared->stop = {};
-    pool().start(
-        [this, shared = m_shared, work = std::exchange(m_shared->waiting, nullptr), stop = m_shared->stop.get_token()] {
+    (m_shared->yields ? yieldingPool() : pool())
+        .start([this, shared = m_shared, yields = m_shared->yields, work = std::exchange(m_shared->waiting, nullptr),
+                stop = m_shared->stop.get_token()] {
             Delivery delivery;
             try {
-                delivery = work(stop);
+                const auto run = [&] { delivery = work(stop); };
+                yields ? runYielding(run) : run();
             } catch (const Cancelled &) {
                 delivery = nullptr;
             } catch (const std::exception &error) {

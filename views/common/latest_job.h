@@ -31,6 +31,8 @@ public:
             return [result = std::make_shared<Result>(work(stop)), deliver] { deliver(std::move(*result)); };
         });
     }
+    // Work that is started from now on gives way to other programs: it gets one thread, of a low priority.
+    void setYielding(bool yields);
     void cancel();
     [[nodiscard]] bool isRunning() const;
 

@@ -35,7 +35,7 @@ std::optional<Event> eventOf(const Trace &trace, const Selection &selection)
 
 bool isStillRunning(const Trace &trace, const State &state)
 {
-    return trace.isGrowing && state.end >= trace.duration && isRepaired(trace, state);
+    return state.leave >= trace.stacks[state.stack].settledCount();
 }
 
 } // namespace wideshot

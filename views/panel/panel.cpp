@@ -37,6 +37,7 @@ void Panel::runRefresh(bool isCatchingUp)
 {
     const QScopedValueRollback catchingUp(m_isCatchingUp, isCatchingUp);
     m_isStale = false;
+    m_job.setYielding(m_viewport.trace().isGrowing && (isCatchingUp || m_viewport.isFollowing()));
     if (m_viewport.trace().isGrowing) {
         m_processorTimeAtStart = std::clock();
         m_pace.start(10ms);

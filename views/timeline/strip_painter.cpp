@@ -1,6 +1,7 @@
 #include "views/timeline/strip_painter.h"
 
 #include "model/column_edges.h"
+#include "views/common/selected_event.h"
 #include "views/common/view_state.h"
 #include "views/timeline/shading.h"
 #include "views/timeline/wait_shares.h"
@@ -401,7 +402,7 @@ bool StripPainter::showsRepairedEnd(const State &state) const
 {
     const Trace &trace = *m_context->state.trace;
     return !trace.stacks[state.stack].repairedEnters.isEmpty() && state.end < m_context->edges.back() &&
-           isRepaired(trace, state);
+           isRepaired(trace, state) && !isStillRunning(trace, state);
 }
 
 } // namespace wideshot
