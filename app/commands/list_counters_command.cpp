@@ -18,7 +18,10 @@
 namespace wideshot {
 namespace {
 
-constexpr std::size_t mostNamesAtAGlance = 14;
+// In letters.
+constexpr std::size_t roomForAvailable = 160;
+constexpr std::size_t roomForUnavailable = 25;
+constexpr std::size_t longestBriefDescription = 50;
 
 // The collector makes the list, so that the viewer needs none of its libraries.
 std::string listingOfCollector()
@@ -63,19 +66,19 @@ std::vector<std::string> distinctOf(const std::vector<KnownCounter> &counters, s
 
 std::string namesAtAGlance(const std::vector<KnownCounter> &counters, const std::string &reason)
 {
-    std::vector<std::string_view> names;
-    std::size_t count = 0;
+    std::string names;
+    std::int64_t others = 0;
     for (const KnownCounter &counter : counters) {
-        count += counter.reason == reason ? 1 : 0;
-        // Each of libpfm4's long names has a short one too.
-        if (counter.reason == reason && !counter.name.starts_with("PERF_COUNT_") &&
-            names.size() < (reason.empty() ? mostNamesAtAGlance : 3))
-            names.push_back(counter.name);
+        if (counter.reason != reason)
+            continue;
+        // Most of libpfm4's long names have a short one too.
+        if (counter.name.starts_with("PERF_COUNT_") ||
+            names.size() > (reason.empty() ? roomForAvailable : roomForUnavailable))
+            ++others;
+        else
+            names.append(names.empty() ? "" : ", ").append(counter.name);
     }
-    if (names.empty() || names.size() == count)
-        return names.empty() ? formatCountOf(count, "other") : fmt::to_string(fmt::join(names, ", "));
-    return fmt::format("{} and {} more", fmt::join(names, ", "),
-                       formatCount(static_cast<std::int64_t>(count - names.size())));
+    return others == 0 ? names : fmt::format("{}{}{} more", names, names.empty() ? "" : " and ", formatCount(others));
 }
 
 std::string sourcesAtAGlance(const std::vector<KnownCounter> &counters)
@@ -112,13 +115,16 @@ std::shared_ptr<const Table> tableOfKnown(const std::vector<KnownCounter> &count
     std::vector<std::string> notes;
     for (std::size_t index = 0; isText && index < reasons.size(); ++index)
         notes.push_back(fmt::format("({}) {}.", index + 1, reasons[index]));
+    // Else a description gets lines of its own.
+    const bool isBrief = std::ranges::all_of(
+        counters, [](const KnownCounter &counter) { return counter.description.size() <= longestBriefDescription; });
     std::vector<TableColumn> columns{
         {"name", "Counter", "What -e takes."},
         {"source", "Source", "Where its values come from."},
         {"available", "Available", "Whether a trial succeeded.", isText ? CellType::Name : CellType::Id},
         {.key = "reason", .title = "Reason", .help = "Why not, and what would help.", .isDetail = true},
         {.key = "unit", .title = "Unit", .help = "That of its values.", .isDetail = true},
-        {"description", "Description", "What it counts.", CellType::Sentence}};
+        {"description", "Description", "What it counts.", isBrief ? CellType::Name : CellType::Sentence}};
     return std::make_shared<StoredTable>(std::move(columns), std::move(rows), std::move(notes));
 }
 

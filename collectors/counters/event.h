@@ -18,6 +18,12 @@ struct CountedEvent
     // Only what to count and in which modes. How to read it, and whether it is inherited, is left to the caller.
     perf_event_attr attributes{};
     bool choosesModes = false; // the name has a modifier such as `:u`
+
+    // It may then have to share that with others.
+    [[nodiscard]] bool needsHardware() const
+    {
+        return attributes.type != PERF_TYPE_SOFTWARE && attributes.type != PERF_TYPE_TRACEPOINT;
+    }
 };
 
 // By one of libpfm4's names, a tracepoint's or a preset of PAPI's. Nothing is opened. Throws RecordError.

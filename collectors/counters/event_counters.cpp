@@ -9,14 +9,6 @@ namespace wideshot {
 
 namespace {
 
-// Room for the ends of 3,000 threads between two samples.
-constexpr std::size_t pagesForEnds = 32;
-
-bool needsHardware(const CountedEvent &event)
-{
-    return event.attributes.type != PERF_TYPE_SOFTWARE && event.attributes.type != PERF_TYPE_TRACEPOINT;
-}
-
 void addTotals(std::vector<std::uint64_t> &sums, std::span<const std::uint64_t> totals)
 {
     std::ranges::transform(sums, totals, sums.begin(), std::plus{});
@@ -25,8 +17,9 @@ void addTotals(std::vector<std::uint64_t> &sums, std::span<const std::uint64_t> 
 } // namespace
 
 EventCounters::Part::Part(EventCounters &counters, CounterOwner owner, std::uint64_t since)
-    : group(counters.m_request.events), series(counters.m_log, owner, counters.m_counters, counters.m_selection, since,
-                                               std::ranges::any_of(counters.m_request.events, needsHardware))
+    : group(counters.m_request.events),
+      series(counters.m_log, owner, counters.m_counters, counters.m_selection, since,
+             std::ranges::any_of(counters.m_request.events, &CountedEvent::needsHardware))
 {
 }
 
@@ -47,7 +40,8 @@ EventCounters::EventCounters(Request request, const Target &target, std::span<co
     }
     for (const CounterOwner &thread : threads)
         check(openPart(thread, waitsForExec), {.tid = thread.tid});
-    openEnds(threads, waitsForExec);
+    for (const CountedEvent &event : m_request.events)
+        m_ends.emplace_back(event, target.pid, waitsForExec);
 }
 
 void EventCounters::openWhole(std::span<const CounterOwner> threads, bool waitsForExec)
@@ -63,14 +57,6 @@ void EventCounters::openWhole(std::span<const CounterOwner> threads, bool waitsF
     for (const CounterOwner &thread : threads) {
         if (thread.pid != m_target.pid)
             openPart({thread.pid}, false);
-    }
-}
-
-void EventCounters::openEnds(std::span<const CounterOwner> threads, bool waitsForExec)
-{
-    for (const CounterOwner &thread : threads) {
-        for (const CountedEvent &event : m_request.events)
-            m_ends.emplace_back(event, thread.tid, waitsForExec, thread.tid == m_target.pid ? pagesForEnds : 1);
     }
 }
 
@@ -150,15 +136,13 @@ void EventCounters::sample(const TaskChanges &changes, bool isLast)
 void EventCounters::drainEnds(std::uint64_t before)
 {
     const std::size_t eventCount = m_request.events.size();
-    for (std::size_t index = 0; index < m_ends.size(); ++index) {
-        const std::size_t event = index % eventCount;
-        const std::uint64_t lost = m_ends[index].drain([&](CounterOwner owner, std::uint64_t count) {
+    for (std::size_t event = 0; event < m_ends.size(); ++event) {
+        for (const auto &[owner, count] : m_ends[event].take()) {
             Part &part = m_parts.try_emplace(owner, *this, owner, before).first->second;
             part.endCounts.resize(eventCount);
             part.endCounts[event] = count;
-            part.hasEnded = part.hasEnded || ++part.endsTold == eventCount;
-        });
-        m_missedThreads += event == 0 ? lost : 0;
+            part.hasEnded = ++part.endsTold == eventCount || part.hasEnded;
+        }
     }
 }
 
@@ -192,6 +176,10 @@ void EventCounters::writeNotices() const
     if (m_wasStarved && !m_hasCounted)
         write(wsrec::NoticeKind::Uncounted, m_counters.size(),
               "never got a hardware counter. Ask for fewer events, or for smaller groups.");
+    if (!std::ranges::all_of(m_ends, &ThreadEnds::isOpen) || std::ranges::any_of(m_ends, &ThreadEnds::hasLostSome))
+        write(wsrec::NoticeKind::Incomplete, 1,
+              "lacks what some threads did before a sample found them. Choose a shorter interval, raise the limits of "
+              "open files and locked memory, or count by process.");
     if (m_missedThreads > 0)
         write(wsrec::NoticeKind::Incomplete, m_missedThreads,
               "lacks samples of some threads, as there were too many. Raise the hard limit of open files (ulimit "

@@ -45,7 +45,6 @@ private:
     };
 
     void openWhole(std::span<const CounterOwner> threads, bool waitsForExec);
-    void openEnds(std::span<const CounterOwner> threads, bool waitsForExec);
     int openPart(CounterOwner owner, bool waitsForExec);
     void check(int error, perf::Place place) const;
     void drainEnds(std::uint64_t before);
@@ -61,7 +60,7 @@ private:
     std::optional<Part> m_whole;
     std::map<CounterOwner, Part> m_parts;
     std::vector<std::uint64_t> m_totalsOfEnded;
-    std::vector<ThreadEnds> m_ends; // for each of the first threads, one for each event
+    std::vector<ThreadEnds> m_ends; // one for each event
 
     std::uint64_t m_sampledAt = 0;
     std::uint64_t m_missedThreads = 0;

@@ -86,6 +86,10 @@ std::string describeLibraryEvent(const std::string &name, int index, const perf_
         return std::string(meaning);
     const pfm_event_info_t event = libraryEvent(index);
     std::string description = event.desc != nullptr ? event.desc : "";
+    if (constexpr std::array operations{"loads", "stores", "prefetches"}; attributes.type == PERF_TYPE_HW_CACHE) {
+        return fmt::format("{}: {}{}", description, operations.at(attributes.config >> 8 & 0xFF),
+                           (attributes.config >> 16 & 0xFF) == PERF_COUNT_HW_CACHE_RESULT_MISS ? " that missed" : "");
+    }
     const std::string parts = lowerCase(name) + ':';
     for (const pfm_event_attr_info_t &mask : unitMasksOf(event)) {
         if (mask.desc != nullptr && parts.find(':' + lowerCase(mask.name) + ':') != std::string::npos)
@@ -159,6 +163,30 @@ Encoding encodeTracepoint(std::string_view name)
                          .choosesModes = true}};
 }
 
+std::vector<pfm_pmu_info_t> presentUnits()
+{
+    initialiseLibrary();
+    std::vector<pfm_pmu_info_t> units;
+    for (int id = PFM_PMU_NONE; id < PFM_PMU_MAX; ++id) {
+        pfm_pmu_info_t unit{.size = sizeof unit};
+        if (pfm_get_pmu_info(static_cast<pfm_pmu_t>(id), &unit) == PFM_SUCCESS && unit.is_present != 0 &&
+            unit.pmu != PFM_PMU_PERF_EVENT_RAW)
+            units.push_back(unit);
+    }
+    return units;
+}
+
+// Such as `L1-dcache-loads` and `dTLB-loads`. Case does not matter to libpfm4.
+std::string spellingOfPerf(std::string_view name)
+{
+    std::string spelling = lowerCase(name);
+    for (const std::string_view part : {"L1-", "LLC-", "TLB-"}) {
+        if (const std::size_t place = name.find(part); place != std::string_view::npos)
+            spelling.replace(place, part.size(), part);
+    }
+    return spelling;
+}
+
 void appendNamesOf(const pfm_pmu_info_t &unit, std::vector<std::string> &names)
 {
     const bool isGeneric = unit.pmu == PFM_PMU_PERF_EVENT;
@@ -171,7 +199,7 @@ void appendNamesOf(const pfm_pmu_info_t &unit, std::vector<std::string> &names)
         const std::vector<pfm_event_attr_info_t> masks = unitMasksOf(event);
         // The generic events with masks are tracepoints, and caches, which have plain names too.
         if (isGeneric && masks.empty())
-            names.push_back(name.starts_with("PERF_COUNT_") ? std::string(name) : lowerCase(name));
+            names.push_back(name.starts_with("PERF_COUNT_") ? std::string(name) : spellingOfPerf(name));
         if (isGeneric)
             continue;
         if (masks.empty())
@@ -179,6 +207,11 @@ void appendNamesOf(const pfm_pmu_info_t &unit, std::vector<std::string> &names)
         for (const pfm_event_attr_info_t &mask : masks)
             names.push_back(fmt::format("{}{}:{}", prefix, name, mask.name));
     }
+}
+
+bool knowsProcessor()
+{
+    return std::ranges::count(presentUnits(), PFM_PMU_TYPE_CORE, &pfm_pmu_info_t::type) > 0;
 }
 
 std::vector<std::string> allCounterNames()
@@ -213,14 +246,9 @@ Encoding encodingOf(std::string_view name)
 
 std::vector<std::string> libraryEventNames()
 {
-    initialiseLibrary();
     std::vector<std::string> names;
-    for (int id = PFM_PMU_NONE; id < PFM_PMU_MAX; ++id) {
-        pfm_pmu_info_t unit{.size = sizeof unit};
-        if (pfm_get_pmu_info(static_cast<pfm_pmu_t>(id), &unit) == PFM_SUCCESS && unit.is_present != 0 &&
-            unit.pmu != PFM_PMU_PERF_EVENT_RAW)
-            appendNamesOf(unit, names);
-    }
+    for (const pfm_pmu_info_t &unit : presentUnits())
+        appendNamesOf(unit, names);
     return names;
 }
 
@@ -237,8 +265,12 @@ std::string adviceOnName(std::string_view name)
         if (const std::size_t distance = editDistance(typed, lower); distance <= farthest || isPart)
             near.emplace_back(distance, std::move(known));
     }
-    if (near.empty())
-        return "`wideshot list-counters` shows those of this machine";
+    if (near.empty()) {
+        return std::string("`wideshot list-counters` shows those of this machine") +
+               (knowsProcessor() ? ""
+                                 : ". This libpfm4 does not know the processor's own events: update it, or give a raw "
+                                   "code such as r00c0");
+    }
     std::ranges::stable_sort(near, {}, [](const auto &entry) { return entry.first; });
     std::vector<std::string_view> best;
     for (const auto &[distance, known] : near) {

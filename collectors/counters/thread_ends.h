@@ -2,33 +2,42 @@
 
 #include "collectors/counters/counter_log.h"
 #include "collectors/counters/event.h"
+#include "collectors/kernel/rings.h"
 
-#include <functional>
-#include <memory>
+#include <map>
 
 namespace wideshot {
 
-// Tells the whole count of one event in each heir of a thread, when that ends: also in those that no sample saw.
+// Tells the whole count of one event in each heir of a thread, once that has ended: also in those that no sample saw.
 class ThreadEnds
 {
 public:
-    // It tells nothing if the kernel refuses, which isOpen() shows.
-    ThreadEnds(const CountedEvent &event, pid_t tid, bool waitsForExec, std::size_t pages);
+    // Where the kernel refuses, it tells nothing.
+    ThreadEnds(const CountedEvent &event, pid_t tid, bool waitsForExec);
 
-    [[nodiscard]] bool isOpen() const { return static_cast<bool>(m_event); }
-    // Gives the number of ends for which there was no room.
-    std::uint64_t drain(const std::function<void(CounterOwner, std::uint64_t count)> &take);
+    [[nodiscard]] bool isOpen() const { return !m_rings.empty(); }
+    [[nodiscard]] bool hasLostSome() const { return m_hasLostSome; }
+    // Since the call before. An event that never ran has no count.
+    [[nodiscard]] std::vector<std::pair<CounterOwner, std::uint64_t>> take();
 
 private:
-    struct Unmap
+    // The kernel tells of each CPU apart.
+    struct Sum
     {
-        std::size_t size;
-        void operator()(perf_event_mmap_page *ring) const;
+        std::uint64_t count = 0;
+        std::uint64_t enabled = 0;
+        std::uint64_t running = 0;
+        std::size_t cpus = 0;
+        bool isOverdue = false;
     };
 
-    UniqueDescriptor m_ringOwner;
-    std::unique_ptr<perf_event_mmap_page, Unmap> m_ring;
-    UniqueDescriptor m_event;
+    void read(const tracing::Chunk &chunk);
+
+    bool m_isScaled;
+    std::vector<tracing::Ring> m_rings;
+    std::vector<UniqueDescriptor> m_events;
+    std::map<CounterOwner, Sum> m_sums;
+    bool m_hasLostSome = false;
 };
 
 } // namespace wideshot
