@@ -28,3 +28,26 @@ if(NOT WIDESHOT_SANITIZE)
     target_link_options(program_static_subject PRIVATE -static)
 endif()
 add_subdirectory(programs/mpi)
+
+wideshot_test_program(tst_counters usage usage.c -fno-sanitize=all)
+target_link_options(program_usage PRIVATE -fno-sanitize=all)
+
+# Each compiler builds these with its own runtime for OpenMP. The test skips those that are missing.
+function(wideshot_openmp_program compiler output source)
+    set(path ${PROJECT_BINARY_DIR}/tests/programs/${output})
+    set(source ${CMAKE_CURRENT_SOURCE_DIR}/programs/${source})
+    if(compiler)
+        add_custom_command(OUTPUT ${path} COMMAND ${compiler} -O2 -g -fopenmp ${ARGN} ${source} -o ${path}
+            DEPENDS ${source} program_usage VERBATIM)
+        target_sources(programs_openmp PRIVATE ${path})
+    endif()
+endfunction()
+
+find_program(WIDESHOT_GCC gcc)
+find_program(WIDESHOT_CLANG clang-14)
+add_custom_target(programs_openmp)
+add_dependencies(tst_openmp programs_openmp program_usage)
+wideshot_openmp_program(${WIDESHOT_GCC} constructs_gcc constructs.c)
+wideshot_openmp_program(${WIDESHOT_GCC} constructs_gcc.so constructs.c -shared -fPIC -DAS_LIBRARY -Wl,-Bsymbolic)
+wideshot_openmp_program(${WIDESHOT_CLANG} constructs_clang constructs.c)
+wideshot_openmp_program(${WIDESHOT_CLANG} ompt_tool.so ompt_tool.c -shared -fPIC)
