@@ -54,7 +54,7 @@ Place FileDecoder::place(std::optional<Time> time, std::string note) const
 [[gnu::always_inline]] inline Time FileDecoder::inOrder(Time time)
 {
     if (time < m_track->last) [[unlikely]]
-        m_to.builder.report(backwardTime, place(m_track->last));
+        m_backward.add(m_track->last);
     else
         m_track->last = time;
     return m_track->last;
@@ -64,7 +64,7 @@ Place FileDecoder::place(std::optional<Time> time, std::string note) const
 {
     if (const NameDefinition *name = m_ids.names.find(id)) [[likely]]
         return name->id;
-    reportUndefined(time);
+    m_undefined.add(time);
     if (!m_unknownName)
         m_unknownName = m_to.builder.name("(unknown)");
     return *m_unknownName;
@@ -73,7 +73,7 @@ Place FileDecoder::place(std::optional<Time> time, std::string note) const
 [[gnu::always_inline]] inline void FileDecoder::enter(Time time, std::uint64_t name)
 {
     if (m_track == nullptr) [[unlikely]] {
-        reportUndefined(time);
+        m_undefined.add(time);
         return;
     }
     ++m_track->depth;
@@ -91,9 +91,10 @@ Place FileDecoder::place(std::optional<Time> time, std::string note) const
     m_track->lane->leave(inOrder(time), std::nullopt);
 }
 
-void FileDecoder::reportUndefined(Time time)
+void FileDecoder::report(const ProblemKind &problem, Tally &tally)
 {
-    m_to.builder.report(undefinedId, place(time));
+    if (tally.count > 0)
+        m_to.builder.report(problem, place(tally.first), std::exchange(tally.count, 0));
 }
 
 // Leaves have no names, so which states are open after a gap is not known.
@@ -120,6 +121,8 @@ std::optional<Time> FileDecoder::decode(Time until, Progress &progress, const st
     } catch (const ReadFault &fault) {
         m_to.builder.report(unreadableRest, place(m_reader.time(), fault.what()));
     }
+    report(undefinedId, m_undefined);
+    report(backwardTime, m_backward);
     if (kind == FileKind::Collector && isDone())
         counters.breakOff(lastTime());
     return next;
@@ -132,7 +135,7 @@ bool FileDecoder::take(Time time, Record record, const Fields &fields)
         if (isMessage && !messages)
             return false;
         if (!(isMessage ? messages->take(time, record, fields) : counters.take(time, record, fields))) [[unlikely]]
-            reportUndefined(time);
+            m_undefined.add(time);
         return true;
     }
     switch (record) {

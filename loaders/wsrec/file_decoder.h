@@ -54,6 +54,15 @@ public:
 private:
     friend class RecordReader;
 
+    // A kind of problem that each of millions of records may have, to be reported at once.
+    struct Tally
+    {
+        std::uint64_t count = 0;
+        Time first = 0;
+
+        void add(Time time) { first = count++ == 0 ? time : first; }
+    };
+
     void enter(Time time, std::uint64_t name);
     void leave(Time time);
     bool take(Time time, Record record, const Fields &fields);
@@ -65,7 +74,7 @@ private:
     bool describe(Time time, Record record, const Fields &fields);
     bool takeKernelRecord(Record record, const Fields &fields);
     void endTask(Time time, const Fields &fields);
-    void reportUndefined(Time time);
+    void report(const ProblemKind &problem, Tally &tally);
     [[nodiscard]] RecordedThread &threadOf(const Fields &fields);
 
     Destination m_to;
@@ -76,6 +85,8 @@ private:
     absl::flat_hash_set<Track *> m_tracks;
     absl::flat_hash_map<std::array<std::uint64_t, 3>, Track *> m_namedTracks; // by a Lane record's fields
     std::optional<NameId> m_unknownName;
+    Tally m_undefined;
+    Tally m_backward;
     bool m_hasGap = false;
 };
 

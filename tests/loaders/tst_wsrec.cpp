@@ -345,6 +345,27 @@ private Q_SLOTS:
         QVERIFY(stopsWhenAsked(wsrecFormat, first.thread.path));
     }
 
+    // What is expected follows from ring.c, beside it.
+    void opensARecordingOfVersion1()
+    {
+        const auto trace = openRun(WIDESHOT_TEST_DATA "/wsrec/version-1.wsrec");
+        COMPARE_TEXT(listLanes(*trace) + listProblems(*trace),
+                     "rank 0 on node1; rank 0 / kernel on node1; rank 1 on node1; rank 1 / kernel on node1");
+        constexpr unsigned statesOutsideSteps = 4;
+        constexpr unsigned statesOfStep = 7;
+        QCOMPARE(trace->stateCount, 2 * (statesOutsideSteps + 3 * statesOfStep));
+        QCOMPARE(trace->instantCount, 2U);
+        QCOMPARE(trace->collectives.size(), 3U);
+        const Column &bytes = trace->lanes[0].sends.bytes;
+        QCOMPARE(trace->messageCount, 6U);
+        COMPARE_TEXT(fmt::format("{} {} {}", bytes[0], bytes[1], bytes[2]), "10 20 30");
+        QCOMPARE(std::ranges::find(trace->counters, "residual", &Counter::name)->value(2), 0.125);
+        QCOMPARE(std::ranges::count_if(trace->counters, &Counter::isMetric), 2);
+        QCOMPARE(std::ranges::count(trace->counters, "net:::lo:rx:bytes", &Counter::name), 1);
+        QCOMPARE(trace->kernelCoverage.probes.size(), 1U);
+        QVERIFY(listFacts(*trace).find("Exit status=0") != std::string::npos);
+    }
+
     void opensAFolderHoweverItIsNamed()
     {
         const Program program = addProgram(*m_recording);
