@@ -21,11 +21,12 @@
 #if defined(WIDESHOT_DISABLE) || !defined(__linux__) || !defined(__GNUC__)
 
 #define WIDESHOT_IS_RECORDING() 0
-#define WIDESHOT_BEGIN(name) ((void)sizeof(!(name)))
+#define WIDESHOT_IGNORE_(argument) (0 ? (void)(argument) : (void)0)
+#define WIDESHOT_BEGIN(name) WIDESHOT_IGNORE_(name)
 #define WIDESHOT_END() ((void)0)
 #define WIDESHOT_SCOPE(name) WIDESHOT_BEGIN(name)
 #define WIDESHOT_MARK(name) WIDESHOT_BEGIN(name)
-#define WIDESHOT_LEVEL(name, unit, value) ((void)sizeof(!(name)), (void)sizeof(!(unit)), (void)sizeof((value) > 0))
+#define WIDESHOT_LEVEL(name, unit, value) WIDESHOT_IGNORE_(((void)(name), (void)(unit), value))
 #define WIDESHOT_ADD(name, unit, amount) WIDESHOT_LEVEL(name, unit, amount)
 
 #else
