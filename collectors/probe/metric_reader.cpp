@@ -5,9 +5,7 @@
 #include "collectors/probe/program_file.h"
 #include "collectors/probe/thread_log.h"
 
-#include <fcntl.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -26,17 +24,6 @@ struct GroupReading
     std::uint64_t timeRunning = 0;
     std::array<std::uint64_t, Settings::maxMetrics> values;
 };
-
-// The program's own descriptors keep the numbers that they would have had, and most of their room.
-int moveOutOfTheWay(int descriptor)
-{
-    constexpr rlim_t highestStart = 8192; // the kernel's table is as long as the highest number
-    rlimit limit{};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    const int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, static_cast<int>(std::min(limit.rlim_cur / 2, highestStart)));
-    close(descriptor);
-    return moved;
-}
 
 void tellOfUnreadMetric(const MetricSetting &setting, int error)
 {
@@ -67,7 +54,7 @@ int MetricReader::Metric::open(int leader)
         static_cast<int>(syscall(SYS_perf_event_open, &attributes, 0, -1, leader, PERF_FLAG_FD_CLOEXEC));
     if (opened < 0)
         return errno;
-    descriptor = moveOutOfTheWay(opened);
+    descriptor = wsrec::moveOutOfTheWay(opened);
     return descriptor >= 0 && ioctl(descriptor, PERF_EVENT_IOC_ID, &eventId) == 0 ? 0 : EMFILE;
 }
 

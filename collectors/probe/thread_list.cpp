@@ -38,8 +38,9 @@ void removeThread(ThreadRecorder *recorder)
 
 void endThread(void *value)
 {
-    // The destructors of the program's own keys may have events, so this waits for the last round.
-    if (++threadLife.endingRounds < PTHREAD_DESTRUCTOR_ITERATIONS && pthread_setspecific(threadEndKey, value) == 0)
+    // The destructors of the program's own keys may have events, so this waits. The last round is too late:
+    // ThreadSanitizer has forgotten the thread by then.
+    if (++threadLife.endingRounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1 && pthread_setspecific(threadEndKey, value) == 0)
         return;
     const ProcessLock lock;
     threadLife.isOver = true;
@@ -156,7 +157,7 @@ void endAllThreads(Ending ending)
         mustWait = !endIdleThreads(ending);
     }
     const ProcessLock lock;
-    closeProgramFile(ending == Ending::Stop ? wsrec::Halt::Stopped : wsrec::Halt::None);
+    closeProgramFile(process.settings->allowance.isStopped ? wsrec::Halt::Stopped : wsrec::Halt::None);
 }
 
 ThreadLog *HeldLog::holdSlowly(std::uintptr_t here) noexcept

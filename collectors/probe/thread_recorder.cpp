@@ -92,7 +92,7 @@ bool ThreadRecorder::open()
     m_writer.forget();
     m_counters.clear();
     m_name = {};
-    m_missedEvents = 0;
+    m_missedEvents = m_strayEnds = 0;
     for (; m_firstUntold != nullptr; m_firstUntold = m_firstUntold->nextUntold)
         m_firstUntold->untoldCalls = 0;
     m_toldCalls = m_throttledCalls = 0;
@@ -132,14 +132,15 @@ void ThreadRecorder::end(Ending ending)
         return;
     if (ending == Ending::Interrupted)
         recoverFromJump();
-    if (ending == Ending::Stop) {
+    if (process.settings->allowance.isStopped) {
+        writeThrottled(m_writer.time());
         m_writer.halt(wsrec::Halt::Stopped);
     } else {
         if (!m_metrics.hasItsDescriptors())
             m_metrics.close();
         const std::uint64_t time = std::max(Clock::kernelTime(), m_writer.time());
         writeName(time);
-        writeMissedEvents(time);
+        writeOmissions(time);
         writeThrottled(time);
         leaveDownTo(m_bottom, time);
     }
@@ -178,7 +179,7 @@ void ThreadRecorder::lookAround(std::uint64_t time)
     if (time >= m_nextNameLook) {
         m_nextNameLook = time + nameInterval;
         writeName(time);
-        writeMissedEvents(time);
+        writeOmissions(time);
     }
     if (!m_metrics.hasItsDescriptors())
         reopenMetrics(time);
@@ -192,12 +193,16 @@ void ThreadRecorder::writeName(std::uint64_t time)
         m_writer.write<wsrec::Record::Task>(time, process.life->pid, m_tid, name.data());
 }
 
-void ThreadRecorder::writeMissedEvents(std::uint64_t time)
+void ThreadRecorder::writeOmissions(std::uint64_t time)
 {
     if (const std::uint64_t count = m_missedEvents.exchange(0); count > 0) {
         m_writer.write<wsrec::Record::Notice>(time, wsrec::NoticeKind::LostRecords, count,
                                               "Events of signal handlers that interrupted the recording of another "
                                               "event were left out.");
+    }
+    if (const std::uint64_t count = std::exchange(m_strayEnds, 0); count > 0) {
+        m_writer.write<wsrec::Record::Notice>(time, wsrec::NoticeKind::Incomplete, count,
+                                              "WIDESHOT_END found no region on its thread, and was ignored.");
     }
 }
 
@@ -251,9 +256,12 @@ void ThreadLog::leaveOutOfTurn(std::uint64_t time, Frame::Kind kind) noexcept
     Frame *frame = m_top;
     while (frame->kind != kind && frame->kind != Frame::Kind::Bottom)
         --frame;
+    auto &recorder = static_cast<ThreadRecorder &>(*this);
     if (frame->kind == kind)
         frame->kind = Frame::Kind::Ended;
-    static_cast<ThreadRecorder *>(this)->leaveEnded(time);
+    else if (kind == Frame::Kind::Region)
+        ++recorder.m_strayEnds;
+    recorder.leaveEnded(time);
 }
 
 void ThreadRecorder::leaveDownTo(const Frame *top, std::uint64_t time)

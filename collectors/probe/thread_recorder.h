@@ -86,7 +86,7 @@ private:
     [[nodiscard]] bool open();
     void lookAround(std::uint64_t time);
     void writeName(std::uint64_t time);
-    void writeMissedEvents(std::uint64_t time);
+    void writeOmissions(std::uint64_t time);
     void writeThrottled(std::uint64_t time);
     void reopenMetrics(std::uint64_t time);
     void leaveDownTo(const Frame *top, std::uint64_t time);
@@ -119,6 +119,7 @@ private:
     std::uint64_t m_nextNameLook = 0;
     std::array<char, 16> m_name{};
     std::atomic<std::uint64_t> m_missedEvents = 0;
+    std::uint64_t m_strayEnds = 0;
     EntryTable<ProgramCounter> m_counters;
     MetricReader m_metrics;
 };

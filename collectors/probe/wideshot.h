@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT
  *
- * Regions, marks and counters for `wideshot record`, in C99 and C++. There is nothing to link. Without a recording,
+ * Regions, marks and counters for `wideshot record`, in C99 and C++11. There is nothing to link. Without a recording,
  * each macro costs a test and a branch, and with WIDESHOT_DISABLE defined, nothing.
  *
  *   WIDESHOT_BEGIN(name);              begins a region on this thread
@@ -37,7 +37,7 @@
 
 #ifdef __cplusplus
 #define WIDESHOT_CAST_(type, value) static_cast<type>(value)
-#define WIDESHOT_NULL_ __null
+#define WIDESHOT_NULL_ nullptr
 extern "C" {
 #else
 #define WIDESHOT_CAST_(type, value) ((type)(value))
@@ -54,13 +54,13 @@ struct wideshot_calls
     void (*add)(const char *name, const char *unit, double amount);
 };
 
-#define WIDESHOT_INLINE_ static __inline__ __attribute__((always_inline, no_instrument_function, unused))
+#define WIDESHOT_INLINE_ static __inline__ __attribute__((always_inline, no_instrument_function))
 
 static int wideshot_is_absent_;
 static const struct wideshot_calls *wideshot_found_;
 
 /* A weak symbol would not do: a linker may settle it for good in a program that is not position-independent. */
-static __attribute__((cold, noinline, no_instrument_function, unused)) int wideshot_find_(void)
+static __attribute__((cold, noinline, no_instrument_function)) int wideshot_find_(void)
 {
     const int error = errno;
     void *found = getenv("WIDESHOT_PROBE") ? dlsym(WIDESHOT_NULL_, "wideshot_calls_1") : WIDESHOT_NULL_;

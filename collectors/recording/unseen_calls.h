@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: MIT
 #pragma once
 
+#include <fcntl.h>
 #include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 
@@ -48,5 +52,19 @@ private:
     int m_cancelState = 0;
     sigset_t m_signals{};
 };
+
+// For a descriptor that stays open: the program's own keep the numbers that they would have had, and at least half of
+// their room. Closes it, and gives its new number or -1.
+[[nodiscard]] inline int moveOutOfTheWay(int descriptor)
+{
+    constexpr rlim_t highestStart = 8192; // the kernel's table is as long as the highest number
+    if (descriptor < 0)
+        return -1;
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    const int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, static_cast<int>(std::min(limit.rlim_cur / 2, highestStart)));
+    close(descriptor);
+    return moved;
+}
 
 } // namespace wideshot::wsrec

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "collectors/symbols/debug_file.h"
 
+#include "collectors/recording/unseen_calls.h"
+
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -32,7 +34,7 @@ int findInstalledDebugFile(Dwfl_Module *module, void **data, const char *name, D
 {
     const int byId = dwfl_build_id_find_debuginfo(module, data, name, base, path, link, checksum, foundPath);
     if (byId >= 0 || path == nullptr || link == nullptr)
-        return byId;
+        return wsrec::moveOutOfTheWay(byId);
     std::string folder = path;
     folder.erase(folder.rfind('/') + 1);
     for (const std::string &place : {folder + link, folder + ".debug/" + link, "/usr/lib/debug" + folder + link}) {
@@ -41,7 +43,7 @@ int findInstalledDebugFile(Dwfl_Module *module, void **data, const char *name, D
             continue;
         if (isOfSameBuild(module, descriptor)) {
             *foundPath = strdup(place.c_str());
-            return descriptor;
+            return wsrec::moveOutOfTheWay(descriptor);
         }
         close(descriptor);
     }

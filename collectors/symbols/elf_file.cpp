@@ -53,25 +53,18 @@ std::string_view withoutSignature(std::string_view full)
     return full;
 }
 
-bool isShortFormOf(std::string_view name, std::string full)
+std::string withoutUnnamedNamespaces(std::string full)
 {
     constexpr std::string_view unnamed = "(anonymous namespace)::";
     for (std::size_t at = 0; (at = full.find(unnamed, at)) != std::string::npos;)
         full.erase(at, unnamed.size());
-    const std::string_view plain = withoutSignature(full);
-    if (full == name || plain == name)
-        return true;
-    if (!plain.starts_with(name))
-        return false;
-    // A template's arguments and an ABI tag may be left out.
-    const std::string_view rest = plain.substr(name.size());
-    int depth = 0;
-    return std::ranges::all_of(rest, [&depth](char letter) {
-        depth += int{letter == '<' || letter == '['};
-        const bool isEnclosed = depth > 0;
-        depth -= int{letter == '>' || letter == ']'};
-        return isEnclosed;
-    });
+    return full;
+}
+
+// gfortran's symbol for `step` of the module `mesh` is `__mesh_MOD_step`.
+std::size_t fortranSeparatorIn(std::string_view symbol)
+{
+    return symbol.starts_with("__") ? symbol.find("_MOD_", 3) : std::string_view::npos;
 }
 
 bool hasFunctionName(std::string_view symbol, std::string_view name)
@@ -83,7 +76,7 @@ bool hasFunctionName(std::string_view symbol, std::string_view name)
     if (symbol.find(".cold") != std::string_view::npos || symbol.find(".part.") != std::string_view::npos)
         return false;
     symbol = originalOf(symbol);
-    if (!symbol.starts_with("_Z") || symbol == name)
+    if ((!symbol.starts_with("_Z") && fortranSeparatorIn(symbol) == std::string_view::npos) || symbol == name)
         return symbol == name;
     const std::string full = demangled(symbol);
     return full == name || isShortFormOf(name, full);
@@ -124,10 +117,19 @@ std::unique_ptr<ElfFile> ElfFile::open(const std::string &path)
     const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return nullptr;
+    file->m_descriptor = descriptor;
     file->m_module = dwfl_report_elf(file->m_session, path.c_str(), path.c_str(), descriptor, 0, true);
     if (file->m_module == nullptr)
         close(descriptor);
     return file->readSegments() ? std::move(file) : nullptr;
+}
+
+ElfFile *ElfFile::openForGood(const std::string &path)
+{
+    ElfFile *file = open(path).release();
+    if (file != nullptr && elf_cntl(file->m_elf, ELF_C_FDREAD) == 0)
+        close(file->m_descriptor);
+    return file;
 }
 
 bool ElfFile::readSegments()
@@ -236,12 +238,38 @@ std::string_view originalOf(std::string_view symbol)
 std::string demangled(std::string_view symbol)
 {
     std::string name(withoutVersion(symbol));
+    if (const std::size_t at = fortranSeparatorIn(name); at != std::string::npos)
+        return name.replace(at, std::string_view("_MOD_").size(), "::").substr(2);
     // The demangler also takes types, and would call a function `f` float.
     if (!name.starts_with("_Z"))
         return name;
     const std::unique_ptr<char, decltype(&std::free)> text(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
                                                            std::free);
     return text ? text.get() : name;
+}
+
+std::string shortFormOf(std::string full)
+{
+    return std::string(withoutSignature(withoutUnnamedNamespaces(std::move(full))));
+}
+
+bool isShortFormOf(std::string_view name, std::string full)
+{
+    full = withoutUnnamedNamespaces(std::move(full));
+    const std::string_view plain = withoutSignature(full);
+    if (full == name || plain == name)
+        return true;
+    if (!plain.starts_with(name))
+        return false;
+    // A template's arguments and an ABI tag may be left out.
+    const std::string_view rest = plain.substr(name.size());
+    int depth = 0;
+    return std::ranges::all_of(rest, [&depth](char letter) {
+        depth += int{letter == '<' || letter == '['};
+        const bool isEnclosed = depth > 0;
+        depth -= int{letter == '>' || letter == ']'};
+        return isEnclosed;
+    });
 }
 
 } // namespace wideshot

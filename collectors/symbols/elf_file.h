@@ -36,6 +36,8 @@ public:
 
     // Null if it cannot be read, or is no ELF file.
     [[nodiscard]] static std::unique_ptr<ElfFile> open(const std::string &path);
+    // One that keeps no descriptor for its file, and must never be destroyed, as libdw would close that again.
+    [[nodiscard]] static ElfFile *openForGood(const std::string &path);
     ~ElfFile();
     ElfFile(const ElfFile &) = delete;
     ElfFile &operator=(const ElfFile &) = delete;
@@ -64,6 +66,7 @@ private:
     [[nodiscard]] bool readSegments();
     const std::vector<Function> &functions();
 
+    int m_descriptor = -1; // libdw owns it
     Dwfl *m_session = nullptr;
     Dwfl_Module *m_module = nullptr;
     Elf *m_elf = nullptr;
@@ -75,5 +78,9 @@ private:
 [[nodiscard]] std::string_view originalOf(std::string_view symbol);
 // `ns::solve(int)` for `_ZN2ns5solveEi`, and `memcpy` for `memcpy@@GLIBC_2.14`.
 [[nodiscard]] std::string demangled(std::string_view symbol);
+// A demangled name less its return type, its parameters and its unnamed namespaces.
+[[nodiscard]] std::string shortFormOf(std::string full);
+// `name` may also leave out the template's arguments.
+[[nodiscard]] bool isShortFormOf(std::string_view name, std::string full);
 
 } // namespace wideshot

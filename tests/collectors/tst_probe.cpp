@@ -252,7 +252,8 @@ private Q_SLOTS:
         QCOMPARE(callsOf(*trace, "main"), 1U);
         QVERIFY(callsOf(*trace, "handler") + countOfProblem(*trace, "lost_records") >= 1500);
         QCOMPARE(trace->problems.size(), 1U);
-        QVERIFY(trace->stacks.at(0).height <= 4);
+        // A handler may come on top of one that is about to jump.
+        QCOMPARE_LT(trace->stacks.at(0).height, 20U);
     }
 
     void agreesWithTheKernelsClock()
@@ -273,7 +274,6 @@ private Q_SLOTS:
             latestOrigin = std::min(latestOrigin, after - times[call + 1]);
         }
         QVERIFY(earliestOrigin > 0);
-        qInfo() << latestOrigin - earliestOrigin;
         QCOMPARE_LE(earliestOrigin, latestOrigin + 2 * tolerance);
     }
 

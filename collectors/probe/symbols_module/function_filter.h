@@ -6,8 +6,8 @@
 
 namespace wideshot::probe {
 
-// Whether one of the lines of `patterns` is a demangled name, or matches it as a shell pattern. A pattern says nothing
-// of the return type or an unnamed namespace at the start, and may leave out the template arguments and the parameters.
+// Whether one of the lines of `patterns`, as a shell pattern, matches the short form of a demangled name, with or
+// without its template's arguments. One with a parenthesis may match the whole name.
 [[nodiscard]] bool matchesAnyPattern(const std::string &name, std::string_view patterns);
 
 } // namespace wideshot::probe

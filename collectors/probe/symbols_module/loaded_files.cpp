@@ -70,10 +70,7 @@ LoadedFiles::File &LoadedFiles::fileOf(const Mapping &mapping)
     const auto [entry, isNew] = m_files.try_emplace({mapping.inode, mapping.path});
     File &file = entry->second;
     if (isNew)
-        file.elf = ElfFile::open(readablePathOf(mapping.path));
-    // libdw closes its descriptors once it has looked for debug information.
-    if (Dwarf_Addr bias = 0; isNew && file.elf)
-        dwfl_module_getdwarf(file.elf->module(), &bias);
+        file.elf = ElfFile::openForGood(readablePathOf(mapping.path));
     return file;
 }
 

@@ -25,7 +25,7 @@ public:
 private:
     struct File
     {
-        std::unique_ptr<ElfFile> elf;
+        ElfFile *elf = nullptr;
         bool hasUnnamedFunction = false;
     };
 
