@@ -2,6 +2,7 @@
 #include "collectors/openmp/gomp_runtime.h"
 
 #include "collectors/probe/loaded_object.h"
+#include "collectors/recording/unseen_calls.h"
 
 #include <algorithm>
 #include <atomic>
@@ -48,13 +49,12 @@ Runtime runtimeFoundBy(const Find &find)
 
 [[gnu::constructor]] void findLinkedRuntime()
 {
-    const int error = errno;
+    const wsrec::UnseenCalls unseen;
     if (dlsym(RTLD_NEXT, anchorName) != nullptr) {
         linkedRuntime = runtimeFoundBy([](const char *name) { return dlsym(RTLD_NEXT, name); });
         hasLinkedRuntime = true;
     }
     dlerror();
-    errno = error;
 }
 
 // The function that the code at an address would have reached without this library.

@@ -3,6 +3,7 @@
 #include "collectors/mpi/entry/module_loader.h"
 #include "collectors/mpi/entry/references.h"
 #include "collectors/probe/loaded_object.h"
+#include "collectors/recording/unseen_calls.h"
 
 #include <cerrno>
 
@@ -66,7 +67,7 @@ void *bindTrampoline(Trampoline trampoline, const void *caller)
 // A program that tests a weak symbol to learn whether it has an MPI must not find a trampoline.
 [[gnu::constructor]] void hideAbsentMpi()
 {
-    const int error = errno;
+    const wsrec::UnseenCalls unseen;
     isLinkedWithMpi = dlsym(RTLD_NEXT, "MPI_Init") != nullptr;
     References references;
     for (const Reference &reference : references.findWeak()) {
@@ -74,7 +75,6 @@ void *bindTrampoline(Trampoline trampoline, const void *caller)
             reference.redirect(nullptr);
     }
     dlerror();
-    errno = error;
 }
 
 } // namespace
