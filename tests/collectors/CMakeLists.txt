@@ -73,3 +73,6 @@ foreach(own one two)
     target_link_options(library_${own} PRIVATE -fno-sanitize=all)
     add_dependencies(tst_probe library_${own})
 endforeach()
+
+wideshot_test_program(tst_kernel_recording kernel_work kernel_work.cpp -O2 -fomit-frame-pointer)
+wideshot_test_program(tst_kernel_recording kernel_work_instrumented kernel_work.cpp -O2 -finstrument-functions)

@@ -68,7 +68,7 @@ KEPT void useSocket(int count)
 KEPT void takeSignals(int count)
 {
     for (int index = 0; index < count; ++index)
-        syscall(SYS_kill, sink, SIGUSR1);
+        kill(getpid(), SIGUSR1);
 }
 
 KEPT void surviveBadAccess()
@@ -139,7 +139,6 @@ void doKnownWork(int count)
     surviveBadAccess();
     doze(50);
     useSocket(count);
-    sink = getpid();
     takeSignals(count);
 }
 
@@ -215,7 +214,7 @@ void haveShares(int milliseconds)
     light(milliseconds);
 }
 
-// Prints the nanoseconds that one takes.
+// Prints the nanoseconds that one takes, and the seconds of CPU time that the program took.
 void timeCalls(int count)
 {
     timespec begin{};
@@ -224,7 +223,7 @@ void timeCalls(int count)
     for (int index = 0; index < count; ++index)
         syscall(SYS_getppid);
     clock_gettime(CLOCK_MONOTONIC, &end);
-    std::printf("%f\n", (1e9 * double(end.tv_sec - begin.tv_sec) + double(end.tv_nsec - begin.tv_nsec)) / count);
+    std::printf("%f %f\n", (1e9 * double(end.tv_sec - begin.tv_sec) + double(end.tv_nsec - begin.tv_nsec)) / count, double(std::clock()) / CLOCKS_PER_SEC);
 }
 
 void execFromThread(int count)
