@@ -13,7 +13,8 @@ add_library(wideshot_kernel STATIC)
 wideshot_sources(wideshot_kernel)
 target_include_directories(wideshot_kernel PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(wideshot_kernel PUBLIC wideshot_recording
-    PRIVATE wideshot_perf wideshot_symbols wideshot_tracefs PkgConfig::libtraceevent fmt::fmt ${CMAKE_DL_LIBS})
+    PRIVATE wideshot_counters wideshot_perf wideshot_symbols wideshot_tracefs
+        PkgConfig::libtraceevent fmt::fmt ${CMAKE_DL_LIBS})
 
 # Without a decoder of x86-64 code, --probe refuses functions that an exception could pass through.
 find_library(zydis_library Zydis)

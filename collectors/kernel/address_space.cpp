@@ -49,4 +49,11 @@ AddressSpace::Mapping *AddressSpace::mappingAt(std::uint64_t address)
     return entry != m_mappings.end() && entry->second.begin <= address ? &entry->second : nullptr;
 }
 
+bool AddressSpace::isInWideshot(std::uint64_t address)
+{
+    const Mapping *mapping = mappingAt(address);
+    return mapping != nullptr &&
+           std::string_view(mapping->path).substr(mapping->path.rfind('/') + 1).starts_with("libwideshot");
+}
+
 } // namespace wideshot::tracing

@@ -30,6 +30,7 @@ public:
     void read(pid_t pid);
 
     [[nodiscard]] Mapping *mappingAt(std::uint64_t address);
+    [[nodiscard]] bool isInWideshot(std::uint64_t address);
     [[nodiscard]] const std::map<std::uint64_t, Mapping> &mappings() const { return m_mappings; }
     // Whether it is a 32-bit program's on a 64-bit kernel, whose system calls have other numbers.
     [[nodiscard]] bool isNarrow() const { return m_isNarrow; }

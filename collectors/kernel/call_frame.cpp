@@ -164,6 +164,11 @@ std::uint64_t sampledRegisters()
     return registerMask;
 }
 
+std::uint64_t instructionRegister()
+{
+    return registerMask & (std::uint64_t{1} << instructionInSample);
+}
+
 Registers registersOfSample(std::string_view values)
 {
     Registers registers{.instruction = valueAt<std::uint64_t>(values, instructionInSample * sizeof(std::uint64_t))};

@@ -32,6 +32,8 @@ struct StackCopy
 
 // The mask of the registers that a sample needs. 0 on a processor whose stacks cannot be unwound.
 [[nodiscard]] std::uint64_t sampledRegisters();
+// The same, of the instruction pointer alone.
+[[nodiscard]] std::uint64_t instructionRegister();
 [[nodiscard]] Registers registersOfSample(std::string_view values);
 [[nodiscard]] std::uint64_t stackPointerIn(const Registers &registers);
 

@@ -1,5 +1,6 @@
 #include "collectors/kernel/event_set.h"
 
+#include "collectors/counters/proc_file.h"
 #include "collectors/perf/perf_open.h"
 
 #include <fmt/format.h>
@@ -7,24 +8,12 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
 namespace wideshot::tracing {
 
 namespace {
 
 constexpr std::uint64_t readsLostRecords = 1U << 4; // PERF_FORMAT_LOST, which older headers lack
-
-std::vector<pid_t> threadsOfProcess(pid_t pid)
-{
-    std::vector<pid_t> threads;
-    std::error_code error;
-    for (std::filesystem::directory_iterator entry(fmt::format("/proc/{}/task", pid), error), end; entry != end;
-         entry.increment(error))
-        threads.push_back(std::stoi(entry->path().filename()));
-    std::ranges::sort(threads);
-    return threads;
-}
 
 std::uint64_t supportedReadFormat()
 {
@@ -47,7 +36,7 @@ EventSet::EventSet(const Target &target, Plan &plan) : m_target(target), m_readF
     for (const Part &part : plan.parts)
         eventCount += part.events.size();
     // With many threads and CPUs there are too few descriptors, and it is left to the reader to pick out the threads.
-    m_watchesHost = threadsOfProcess(target.pid).size() * m_rings.size() * eventCount > descriptorLimit / 2 &&
+    m_watchesHost = threadsOf(target.pid).size() * m_rings.size() * eventCount > descriptorLimit / 2 &&
                     perf::openEvent(softwareAttributes(PERF_COUNT_SW_DUMMY, true), {.cpu = m_rings.front().cpu()});
     openThreads(plan);
 }
@@ -58,7 +47,7 @@ void EventSet::openThreads(Plan &plan)
     constexpr int mostRounds = 16;
     for (int round = 0; round < mostRounds; ++round) {
         std::vector<pid_t> added;
-        std::ranges::set_difference(threadsOfProcess(m_target.pid), m_threads, std::back_inserter(added));
+        std::ranges::set_difference(threadsOf(m_target.pid), m_threads, std::back_inserter(added));
         if (added.empty())
             break;
         for (const pid_t thread : added) {

@@ -88,10 +88,15 @@ void KernelLane::endRoutine(std::uint64_t time, std::uint32_t name)
         endDownTo(m_open.rend() - state - 1, time);
 }
 
-void KernelLane::beginFault(std::uint64_t time, std::uint32_t unfinishedName)
+void KernelLane::skipFault()
 {
     if (m_faultStep != Steps::none)
         giveUpFault();
+}
+
+void KernelLane::beginFault(std::uint64_t time, std::uint32_t unfinishedName)
+{
+    skipFault();
     begin(Work::Fault, time, unfinishedName);
     m_faultStep = m_steps.last();
 }

@@ -25,6 +25,8 @@ public:
     void endRoutine(std::uint64_t time, std::uint32_t name);
     // Only its end says of what kind it is. Without one it keeps this name, and takes no time.
     void beginFault(std::uint64_t time, std::uint32_t unfinishedName);
+    // Its end is ignored too.
+    void skipFault();
     void endFault(std::uint64_t time, std::uint32_t name);
     void beginTransfer(std::uint64_t time, std::uint32_t name, Transfer transfer);
     void useSocket();

@@ -72,9 +72,13 @@ Part taskPart(const Plan &plan)
 
 Part faultPart(bool seesKernelMode)
 {
+    Event begin = countedEvent(Source::FaultBegin, PERF_COUNT_SW_PAGE_FAULTS, seesKernelMode);
+    if (instructionRegister() != 0) {
+        begin.attributes.sample_type |= PERF_SAMPLE_REGS_USER;
+        begin.attributes.sample_regs_user = instructionRegister();
+    }
     return {.what = "page faults",
-            .events = {countedEvent(Source::FaultBegin, PERF_COUNT_SW_PAGE_FAULTS, seesKernelMode),
-                       countedEvent(Source::MinorFaultEnd, PERF_COUNT_SW_PAGE_FAULTS_MIN, seesKernelMode),
+            .events = {begin, countedEvent(Source::MinorFaultEnd, PERF_COUNT_SW_PAGE_FAULTS_MIN, seesKernelMode),
                        countedEvent(Source::MajorFaultEnd, PERF_COUNT_SW_PAGE_FAULTS_MAJ, seesKernelMode)},
             .measures = {NameKind::Exception}};
 }
@@ -191,6 +195,14 @@ Plan planFor(const KernelOptions &options)
     if (plan.samplePeriod != 0)
         plan.parts.push_back(samplePart(plan));
     return plan;
+}
+
+void addOwnCallMarks(Plan &plan)
+{
+    Part part{.what = "the probes"};
+    addTracepoint(part, Source::OwnCallMark, "syscalls:sys_enter_rt_sigprocmask", {"how"});
+    if (!plan.recordsKernel && part.obstacle.empty())
+        plan.parts.push_back(part);
 }
 
 bool addSystemCallProbe(Plan &plan, const std::string &name)

@@ -17,6 +17,7 @@ enum class Source : std::uint8_t {
     CallBegin,
     NamedCallBegin,
     CallEnd,
+    OwnCallMark,
     SocketUse,
     DeviceIrqBegin,
     NamedIrqBegin,
@@ -63,6 +64,8 @@ struct Plan
 [[nodiscard]] Plan planFor(const KernelOptions &options);
 // False if there is no such system call.
 [[nodiscard]] bool addSystemCallProbe(Plan &plan, const std::string &name);
+// For probes without --kernel, which must not count what libwideshot does either.
+void addOwnCallMarks(Plan &plan);
 // Adds to the part, or gives it an obstacle. Without fields, the records hold no data and are much smaller.
 void addTracepoint(Part &part, Source source, const std::string &tracepoint,
                    std::initializer_list<const char *> fields = {}, const std::string &name = {});

@@ -86,6 +86,8 @@ Probes::Probes(const Target &target, const KernelOptions &options, Plan &plan) :
     }
     if (!m_files.empty())
         addUnwindingSites();
+    if (!options.probes.empty() && target.kind == Target::Kind::Command)
+        addOwnCallMarks(plan);
     define(plan);
     m_files.clear();
 }

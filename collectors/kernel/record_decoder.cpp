@@ -2,6 +2,8 @@
 
 #include "collectors/kernel/system_calls.h"
 
+#include "collectors/recording/own_calls.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -26,6 +28,18 @@ bool isThreadAsleep(pid_t tid)
     std::getline(std::ifstream(fmt::format("/proc/{}/stat", tid)), status, '\0');
     const std::size_t state = status.rfind(") ");
     return state != std::string::npos && std::string_view("SDTt").find(status[state + 2]) != std::string_view::npos;
+}
+
+// Whether a call with this first argument is libwideshot's.
+bool followOwnCalls(Threads::Thread &thread, std::uint64_t argument)
+{
+    using wsrec::OwnCall;
+    const OwnCall mark = wsrec::markOf(argument);
+    if (mark == OwnCall::First)
+        ++thread.ownWorkDepth;
+    else if (mark == OwnCall::Last && thread.ownWorkDepth > 0)
+        --thread.ownWorkDepth;
+    return thread.ownWorkDepth > 0 || mark == OwnCall::Last || mark == OwnCall::Single;
 }
 
 } // namespace
@@ -189,7 +203,12 @@ void RecordDecoder::decodeSample(const Meaning &meaning, std::string_view fields
     case Source::CallBegin:
         return beginCall(event, data, time, thread);
     case Source::NamedCallBegin:
-        return lane.begin(Work::Call, time, meaning.name);
+        if (thread.ownWorkDepth == 0)
+            lane.begin(Work::Call, time, meaning.name);
+        return;
+    case Source::OwnCallMark:
+        followOwnCalls(thread, valueAt<unsigned long>(data, event.fields[0]));
+        return;
     case Source::CallEnd:
         return lane.end(Work::Call, time);
     case Source::SocketUse:
@@ -212,13 +231,15 @@ void RecordDecoder::decodeSample(const Meaning &meaning, std::string_view fields
     case Source::SoftIrqEnd:
         return lane.end(Work::SoftIrq, time);
     case Source::FaultBegin:
-        return lane.beginFault(time, m_unfinishedFault);
+        return beginFault(fields, time, thread);
     case Source::MinorFaultEnd:
         return lane.endFault(time, m_minorFault);
     case Source::MajorFaultEnd:
         return lane.endFault(time, m_majorFault);
     case Source::Probe:
-        return reachProbe(event, data, time, lane);
+        if (thread.ownWorkDepth == 0)
+            reachProbe(event, data, time, lane);
+        return;
     case Source::Sample:
         return thread.sampled.sample(time, m_unwinder.stackOf(fields, thread.tid, m_threads.spaceOf(thread)));
     }
@@ -237,6 +258,9 @@ RecordDecoder::Call RecordDecoder::callNamed(const std::string &name)
 
 void RecordDecoder::beginCall(const Event &event, std::string_view data, std::uint64_t time, Thread &thread)
 {
+    const auto argument = valueAt<unsigned long>(data, event.fields[1]);
+    if (followOwnCalls(thread, argument))
+        return;
     const auto number = static_cast<std::uint32_t>(valueAt<long>(data, event.fields[0]));
     const bool isNarrow = m_threads.spaceOf(thread).isNarrow();
     const auto [entry, isNew] = m_calls.try_emplace(std::int64_t{number} * 2 + int{isNarrow});
@@ -244,10 +268,19 @@ void RecordDecoder::beginCall(const Event &event, std::string_view data, std::ui
         entry->second = callNamed(isNarrow ? fmt::format("{} (32-bit)", number) : systemCallName(number));
     const Call &call = entry->second;
     if (call.socketName)
-        thread.kernel.beginTransfer(time, call.name,
-                                    {*call.socketName, static_cast<int>(valueAt<long>(data, event.fields[1]))});
+        thread.kernel.beginTransfer(time, call.name, {*call.socketName, static_cast<int>(argument)});
     else
         thread.kernel.begin(Work::Call, time, call.name);
+}
+
+void RecordDecoder::beginFault(std::string_view registers, std::uint64_t time, Thread &thread)
+{
+    // It follows the kind of registers.
+    const auto instruction = valueAt<std::uint64_t>(registers, sizeof(std::uint64_t));
+    if (thread.ownWorkDepth > 0 || m_threads.spaceOf(thread).isInWideshot(instruction))
+        thread.kernel.skipFault();
+    else
+        thread.kernel.beginFault(time, m_unfinishedFault);
 }
 
 void RecordDecoder::reachProbe(const Event &event, std::string_view data, std::uint64_t time, KernelLane &lane)

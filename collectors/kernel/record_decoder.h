@@ -46,6 +46,7 @@ private:
     void decodeSwitch(std::uint16_t flags, std::uint64_t time, Thread &thread);
     void decodeSample(const Meaning &meaning, std::string_view fields, std::uint64_t time, Thread &thread);
     void beginCall(const Event &event, std::string_view data, std::uint64_t time, Thread &thread);
+    void beginFault(std::string_view registers, std::uint64_t time, Thread &thread);
     void reachProbe(const Event &event, std::string_view data, std::uint64_t time, KernelLane &lane);
     void lose(std::uint64_t count, std::uint64_t since);
     [[nodiscard]] Call callNamed(const std::string &name);

@@ -89,6 +89,7 @@ void Threads::loseTrack(std::uint64_t time)
     for (auto &[tid, thread] : m_threads) {
         if (thread.process) {
             thread.kernel.endAll(time);
+            thread.ownWorkDepth = 0;
             thread.process->isSpaceKnown = false;
             if (thread.isNameWritten)
                 noteWork(thread);

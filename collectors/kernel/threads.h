@@ -30,6 +30,7 @@ public:
         std::string name;
         // It may have inherited the events of several threads. Only those opened for this one count; 0 if undecided.
         pid_t origin = 0;
+        int ownWorkDepth = 0; // above 0 while it works for libwideshot, and not for its program
         bool isNameWritten = false;
         bool hasWork = false; // that is not yet written
     };

@@ -61,7 +61,7 @@ int MetricReader::Metric::open(int leader)
 bool MetricReader::Metric::hasItsDescriptor() const
 {
     std::uint64_t id = 0;
-    return ioctl(descriptor, PERF_EVENT_IOC_ID, &id) == 0 && id == eventId;
+    return syscall(SYS_ioctl, marked(descriptor, wsrec::OwnCall::Single), PERF_EVENT_IOC_ID, &id) == 0 && id == eventId;
 }
 
 bool MetricReader::add(Metric metric)
@@ -134,7 +134,8 @@ bool MetricReader::writeValues(Metric *group, wsrec::RecordWriter &writer, std::
     GroupReading reading;
     // Unlike read(), this is no point of cancellation.
     const int error = errno;
-    const bool isRead = syscall(SYS_read, group->descriptor, &reading, sizeof reading) > 0;
+    const bool isRead =
+        syscall(SYS_read, marked(group->descriptor, wsrec::OwnCall::Single), &reading, sizeof reading) > 0;
     errno = error;
     if (!isRead || reading.count != group->groupSize)
         return false;

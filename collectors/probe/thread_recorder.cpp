@@ -26,6 +26,7 @@ pid_t currentTid()
 // Empty if it is unknown.
 std::array<char, 16> nameOfThread(pid_t tid)
 {
+    const wsrec::UnseenCalls unseen;
     std::array<char, 16> name{};
     if (tid == currentTid()) {
         prctl(PR_GET_NAME, name.data());
@@ -282,6 +283,7 @@ void ThreadRecorder::leaveEnded(std::uint64_t time)
 
 bool isOnSignalStack()
 {
+    const wsrec::UnseenCalls unseen;
     stack_t stack{};
     return sigaltstack(nullptr, &stack) == 0 && (stack.ss_flags & SS_ONSTACK) != 0;
 }

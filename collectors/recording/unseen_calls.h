@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 #pragma once
 
+#include "collectors/recording/own_calls.h"
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/resource.h>
+
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -24,7 +27,7 @@ public:
         // Blocked, these would kill a program that handles them.
         for (const int fault : {SIGSEGV, SIGBUS, SIGSYS, SIGTRAP})
             sigdelset(&deferred, fault);
-        pthread_sigmask(SIG_BLOCK, &deferred, &m_signals);
+        syscall(SYS_rt_sigprocmask, marked(SIG_BLOCK, OwnCall::First), &deferred, &m_signals, kernelSetSize);
         ++depth();
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &m_cancelState);
     }
@@ -33,7 +36,7 @@ public:
         pthread_setcancelstate(m_cancelState, nullptr);
         errno = m_error;
         --depth();
-        pthread_sigmask(SIG_SETMASK, &m_signals, nullptr);
+        syscall(SYS_rt_sigprocmask, marked(SIG_SETMASK, OwnCall::Last), &m_signals, nullptr, kernelSetSize);
     }
     UnseenCalls(const UnseenCalls &) = delete;
     UnseenCalls &operator=(const UnseenCalls &) = delete;
@@ -42,6 +45,8 @@ public:
     [[nodiscard]] static bool areUnderWay() { return depth() > 0; }
 
 private:
+    static constexpr std::size_t kernelSetSize = NSIG / 8;
+
     static int &depth()
     {
         [[gnu::tls_model("initial-exec")]] static constinit thread_local int count = 0;

@@ -111,19 +111,32 @@ private Q_SLOTS:
         const KernelRun run(recording);
         QVERIFY(run.trace->problems.empty());
         QCOMPARE(run.trace->kernelCoverage.groups.size(), 7U);
-        QCOMPARE(run.within("writeBytes", KernelGroup::Syscall).calls, 300);
-        QCOMPARE(run.within("stayQuiet", KernelGroup::Syscall).calls, 0);
-        QCOMPARE(run.within("touchPages", KernelGroup::Exception).calls, 300);
+        QCOMPARE(run.within("writeBytes", KernelGroup::Syscall).calls.value_or(-1), 300);
+        QCOMPARE(run.within("stayQuiet", KernelGroup::Syscall).calls.value_or(-1), 0);
+        QCOMPARE(run.within("touchPages", KernelGroup::Exception).calls.value_or(-1), 300);
         QVERIFY(run.within("doze", KernelGroup::Scheduler).exclusive >= 49 * oneMillisecond);
         QCOMPARE(run.totals({"sys_clock_nanosleep", "schedule (voluntary)"}).whole.calls, 1U);
         // Each kill, and the return from its handler.
-        QCOMPARE(run.within("takeSignals", KernelGroup::Signal).calls, 600);
+        QCOMPARE(run.within("takeSignals", KernelGroup::Signal).calls.value_or(-1), 600);
         // With socketpair, setsockopt and a last read, which waits for long.
         const bool seesSockets = tracefs::idOf("sock:sock_send_length").has_value();
-        QCOMPARE(run.within("useSocket", KernelGroup::Socket).calls, seesSockets ? 603 : 2);
+        QCOMPARE(run.within("useSocket", KernelGroup::Socket).calls.value_or(-1), seesSockets ? 603 : 2);
         QCOMPARE(run.calls("page fault (unfinished)"), 1U);
         QCOMPARE(run.totals({"page fault (unfinished)"}).inclusive, 0);
         QCOMPARE(run.calls("sys_exit_group"), 1U);
+    }
+
+    void leavesOutItsOwnCallsAndFaults()
+    {
+        SKIP_FOR(lackOfTracepoints());
+        TestRecording recording;
+        QVERIFY2(recording.run({"--kernel", "--no-throttle", "--", recording.program("kernel_work_instrumented"),
+                                "idle", "200000"}) == 0,
+                 recording.errors);
+        const KernelRun run(recording);
+        QCOMPARE(run.totals({"doNothing"}, LaneKind::Thread).whole.calls, 200'000U);
+        for (const KernelGroup group : {KernelGroup::Syscall, KernelGroup::Signal, KernelGroup::Exception})
+            QCOMPARE(run.within("doNothing", group).calls.value_or(-1), 0);
     }
 
     void givesAnOrdinaryUserSchedulingAndFaults()
@@ -136,7 +149,7 @@ private Q_SLOTS:
             QSKIP("ordinary users may open no perf event here");
         QVERIFY2(status == 0, recording.errors);
         const KernelRun run(recording);
-        QCOMPARE(run.within("touchPages", KernelGroup::Exception).calls, 300);
+        QCOMPARE(run.within("touchPages", KernelGroup::Exception).calls.value_or(-1), 300);
         // The sleep follows a fault that never ended.
         QVERIFY(run.within("doze", KernelGroup::Scheduler).exclusive >= 49 * oneMillisecond);
         QCOMPARE(run.totals({"page fault (unfinished)"}).inclusive, 0);

@@ -36,6 +36,11 @@ KEPT void stayQuiet()
         sink = index;
 }
 
+KEPT void doNothing()
+{
+    sink = 0;
+}
+
 KEPT void touchPages(int count)
 {
     const long page = sysconf(_SC_PAGESIZE);
@@ -129,6 +134,12 @@ KEPT void descend(int depth, Way way)
 
 namespace {
 
+struct Mode
+{
+    const char *name;
+    void (*run)(int);
+};
+
 void doKnownWork(int count)
 {
     std::signal(SIGUSR1, [](int) {});
@@ -207,6 +218,12 @@ void waitToBeJoined(int count)
         thread.join();
 }
 
+void callOften(int count)
+{
+    for (int index = 0; index < count; ++index)
+        doNothing();
+}
+
 void haveShares(int milliseconds)
 {
     heavy(milliseconds);
@@ -223,7 +240,8 @@ void timeCalls(int count)
     for (int index = 0; index < count; ++index)
         syscall(SYS_getppid);
     clock_gettime(CLOCK_MONOTONIC, &end);
-    std::printf("%f %f\n", (1e9 * double(end.tv_sec - begin.tv_sec) + double(end.tv_nsec - begin.tv_nsec)) / count, double(std::clock()) / CLOCKS_PER_SEC);
+    std::printf("%f %f\n", (1e9 * double(end.tv_sec - begin.tv_sec) + double(end.tv_nsec - begin.tv_nsec)) / count,
+                double(std::clock()) / CLOCKS_PER_SEC);
 }
 
 void execFromThread(int count)
@@ -237,13 +255,10 @@ void execFromThread(int count)
 
 int main(int count, char **arguments)
 {
-    constexpr struct
-    {
-        const char *name;
-        void (*run)(int);
-    } modes[] = {
+    constexpr Mode modes[] = {
         {"known", doKnownWork},   {"spread", spreadWork}, {"leave", leaveInEachWay}, {"flood", floodStoppedCollector},
-        {"wait", waitToBeJoined}, {"shares", haveShares}, {"time", timeCalls},       {"exec", execFromThread}};
+        {"wait", waitToBeJoined}, {"shares", haveShares}, {"time", timeCalls},       {"exec", execFromThread},
+        {"idle", callOften}};
     for (const auto &mode : modes) {
         if (count == 3 && std::strcmp(arguments[1], mode.name) == 0) {
             mode.run(std::atoi(arguments[2]));
