@@ -61,14 +61,13 @@ void noteExit()
 
 [[gnu::constructor]] void startProbe()
 {
-    const int error = errno;
+    const wsrec::UnseenCalls unseen;
     nextExit = reinterpret_cast<void (*)(int)>(dlsym(RTLD_NEXT, "_exit"));
     if (process.connect()) {
         pthread_atfork(nullptr, nullptr, noteFork);
         // Being registered before main's start-up, it runs after the destructors of all libraries.
         on_exit([](int, void *) { noteExit(); }, nullptr);
     }
-    errno = error;
 }
 
 [[noreturn]] void exitAtOnce(int status)

@@ -155,7 +155,9 @@ void ThreadRecorder::recoverFromJump()
     if (m_stepTop != nullptr && m_stepCursor != m_writer.cursor())
         m_top = m_stepTop;
     m_stepTop = nullptr;
-    m_writer.resync();
+    // A forked child does not have its parent's file.
+    if (m_generation == process.generation)
+        m_writer.resync();
 }
 
 std::uint64_t ThreadLog::tick() noexcept

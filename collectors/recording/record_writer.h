@@ -47,7 +47,12 @@ public:
     // Moves with each record.
     [[nodiscard]] const std::uint8_t *cursor() const { return m_cursor; }
     // Puts a Sync before the next record, as is needed after a jump out of the writing of one.
-    void resync() { m_limit = m_cursor; }
+    void resync()
+    {
+        m_limit = m_cursor;
+        if (m_window != nullptr)
+            commit(m_cursor);
+    }
     // Afterwards, records of `size` bytes in all whose times ascend from `time`, by at most maxStep each, follow
     // without a Sync between them.
     bool reserve(std::uint64_t time, std::size_t size) noexcept

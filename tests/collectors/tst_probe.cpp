@@ -251,7 +251,7 @@ private Q_SLOTS:
         QVERIFY(treeOf(*trace).endsWith(" roomy}}"));
         QCOMPARE(callsOf(*trace, "main"), 1U);
         QVERIFY(callsOf(*trace, "handler") + countOfProblem(*trace, "lost_records") >= 1500);
-        QCOMPARE(trace->problems.size(), 1U);
+        QVERIFY2(trace->problems.size() == 1, listProblems(*trace).c_str());
         // A handler may come on top of one that is about to jump.
         QCOMPARE_LT(trace->stacks.at(0).height, 20U);
     }
