@@ -36,6 +36,12 @@ bool holdsStates(const Trace &trace, LaneId lane)
     return trace.lanes[lane].stackCount > 0 && trace.stacks[trace.lanes[lane].firstStack].eventCount() > 0;
 }
 
+bool hasOwnStates(const Trace &trace)
+{
+    return std::ranges::any_of(
+        trace.stacks, [&](const Stack &stack) { return stack.eventCount() > 0 && !trace.lanes[stack.lane].thread; });
+}
+
 bool hasLaneOfKind(const Trace &trace, LaneKind kind)
 {
     return std::ranges::find(trace.lanes, kind, &Lane::kind) != trace.lanes.end();

@@ -22,6 +22,8 @@ namespace wideshot {
 [[nodiscard]] std::optional<State> functionAround(const Trace &trace, const State &state);
 
 [[nodiscard]] bool holdsStates(const Trace &trace, LaneId lane);
+// Whether any lane has states but those that are Sampled or Kernel lanes.
+[[nodiscard]] bool hasOwnStates(const Trace &trace);
 [[nodiscard]] bool hasLaneOfKind(const Trace &trace, LaneKind kind);
 
 // These take lanes among which those of a thread stand together, and keep the order of the threads.

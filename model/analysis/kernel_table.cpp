@@ -10,6 +10,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace wideshot {
 namespace {
 
@@ -209,6 +211,8 @@ std::vector<std::string> notesOnAbsence(const Trace &trace, KernelBy by)
     if (!hasKernelData(trace))
         return {"This run says nothing about the kernel. Those of 'wideshot record --kernel' do, and TAU profiles that "
                 "were made with KTAU."};
+    if (!trace.storedProfile && by != KernelBy::Process)
+        return {"This run has only its probes, which --by symbol lists. 'wideshot record --kernel' adds the groups."};
     std::vector<std::string_view> others;
     for (const auto &[other, word] :
          {std::pair{KernelBy::Group, "group"}, {KernelBy::Symbol, "symbol"}, {KernelBy::Process, "process"}}) {
@@ -220,10 +224,14 @@ std::vector<std::string> notesOnAbsence(const Trace &trace, KernelBy by)
 
 std::vector<std::string> notesOnIdleProbes(const Trace &trace, std::span<const KernelEntry> entries)
 {
-    std::vector<std::string> idle;
+    // "sys_write (socket)" is a part of what one probe finds.
+    const auto routineOf = [](std::string_view symbol) { return symbol.substr(0, symbol.find(" (socket)")); };
+    std::set<std::string> idle;
     for (const NameId probe : trace.kernelCoverage.probes) {
-        if (std::ranges::count(entries, trace.names[probe].text, &KernelEntry::subject) == 0)
-            idle.push_back(printable(trace.names[probe].text));
+        const std::string_view routine = routineOf(trace.names[probe].text);
+        if (std::ranges::none_of(entries,
+                                 [&](const KernelEntry &entry) { return routineOf(entry.subject) == routine; }))
+            idle.insert(printable(routine));
     }
     if (idle.empty())
         return {};
@@ -250,8 +258,8 @@ std::vector<std::string> kernelNotes(const Trace &trace, std::span<const LaneId>
                 true;
     }
     if (usesSamples)
-        notes.emplace_back(
-            "Which sampled function the kernel worked for is an estimate; the threads' totals are exact.");
+        notes.emplace_back("Which sampled function the kernel worked for is an estimate, and time without a CPU is in "
+                           "none. The threads' totals are exact.");
     if (leavesSamples)
         notes.emplace_back(
             "The metric \"sampled time\" (--metric sampled) divides the kernel's time among the sampled functions.");

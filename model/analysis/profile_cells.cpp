@@ -28,13 +28,16 @@ std::vector<std::string> notesOnTracedProfile(const Trace &trace, std::span<cons
         return notes;
     }
     if (countOf(profiled, LaneKind::Sampled) > 0)
-        notes.emplace_back("The times of sampled functions are estimates, and their calls are unknown.");
+        notes.emplace_back(
+            "The times of sampled functions are estimates of their time on a CPU, and their calls are unknown.");
     if (countOf(profiled, LaneKind::Sampled) < countOf(lanes, LaneKind::Sampled)) {
         notes.emplace_back("The sampled functions of these threads are in the metric \"sampled time\" "
                            "(--metric sampled).");
     }
     if (countOf(profiled, LaneKind::Kernel) > 0)
         notes.emplace_back("These lanes hold no user function, so the names are the kernel's and the probes'.");
+    if (std::optional<std::string> advice = adviceOnFunctions(trace))
+        notes.push_back(std::move(*advice));
     return notes;
 }
 
@@ -54,6 +57,13 @@ void writeAmount(RowWriter &writer, const Metric &metric, std::optional<std::int
         writer.number(valueOfAmount(metric, *amount));
     else
         writer.integer(amount);
+}
+
+std::optional<std::string> adviceOnFunctions(const Trace &trace)
+{
+    if (trace.isGrowing || hasOwnStates(trace) || hasLaneOfKind(trace, LaneKind::Sampled) || trace.format() != "wsrec")
+        return std::nullopt;
+    return "No function was recorded. 'wideshot record --sample 1000' finds them in any program.";
 }
 
 std::vector<std::string> profileNotes(const Trace &trace, std::span<const LaneId> lanes, MetricId id)

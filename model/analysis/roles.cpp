@@ -66,9 +66,7 @@ std::vector<LaneRole> rolesOfLanes(const Trace &trace, std::span<const PathRole>
     };
     std::vector<LaneRole> roles(trace.lanes.size(), LaneRole::None);
     // Beside a program with states, threads that were only sampled are its launcher's and its libraries'.
-    const bool hasOwnStates = std::ranges::any_of(trace.stacks, [&](const Stack &stack) {
-        return stack.eventCount() > 0 && trace.lanes[stack.lane].kind == LaneKind::Thread;
-    });
+    const LaneKind threadKind = hasOwnStates(trace) ? LaneKind::Thread : LaneKind::Sampled;
     for (const Process &process : trace.processes) {
         bool hasMaster = false;
         for (const LaneId id : process.lanes()) {
@@ -77,7 +75,7 @@ std::vector<LaneRole> rolesOfLanes(const Trace &trace, std::span<const PathRole>
                 continue;
             if (lane.kind == LaneKind::Stream) {
                 roles[id] = LaneRole::Stream;
-            } else if (lane.kind == (hasOwnStates ? LaneKind::Thread : LaneKind::Sampled)) {
+            } else if (lane.kind == threadKind) {
                 const bool isWorker =
                     hasMaster && std::ranges::none_of(trace.stacks[lane.firstStack].paths, isOutsideRegions);
                 roles[id] = isWorker ? LaneRole::Worker : LaneRole::Thread;

@@ -338,6 +338,36 @@ private Q_SLOTS:
         QCOMPARE(breakdownOf(trace, trace->wholeScope())->processors().size(), 1U);
     }
 
+    void aSampledRunHasASummaryButNoCallsOrWaits()
+    {
+        RecordedRun run;
+        run.write(0, Sampled, "0 main 10 work 40 / 40 / 80 main 100 /");
+        const TracePointer trace = run.finish();
+        const Scope scope = trace->wholeScope();
+        QCOMPARE(listing(breakdownTable(trace, breakdownOf(trace, scope)), {"name", "entries", "execution_s"}),
+                 "(program) 1 100; main - 60; work - 30");
+        QCOMPARE(listing(waitsTable(trace, scope, WaitsBy::Kind), {"seconds"}), "-; -; -; -; -; -");
+        QCOMPARE(histogram(*trace, scope, NameSet(trace->names.size(), true)).totals.calls, 0U);
+        QVERIFY(QString::fromStdString(diagnose(trace, scope).verdict).contains("No sample covers 40.0%"));
+    }
+
+    void aRunWithoutFunctionsHasItsTime()
+    {
+        const auto lasting = [](Time duration) {
+            RecordedRun run;
+            run.write(0, Kernel, fmt::format("0 SYSCALL:sys_read {} /", duration));
+            return run.finish();
+        };
+        const TracePointer trace = lasting(100);
+        QVERIFY(
+            diagnose(trace, trace->wholeScope())
+                .verdict.starts_with("The run took 100 ns. In the kernel, the most time goes to SYSCALL (100 ns)."));
+        const TracePointer slower = lasting(120);
+        const auto comparison =
+            compareRuns(runTimesOf(trace, trace->wholeScope()), runTimesOf(slower, slower->wholeScope()));
+        QCOMPARE(testLimit(*comparison, {19}, CompareBy::Name).outcome, LimitVerdict::Outcome::Exceeded);
+    }
+
     void countersAreMetrics()
     {
         RecordedRun run;

@@ -81,7 +81,7 @@ private:
     }
 
     TraceBuilder m_builder;
-    SourceWriter &m_source = m_builder.addSource({"recorded", "test"}, {});
+    SourceWriter &m_source = m_builder.addSource({"recorded", "wsrec"}, {});
     std::map<std::pair<int, LaneKind>, LaneWriter *> m_lanes;
 };
 

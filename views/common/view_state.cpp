@@ -29,11 +29,11 @@ std::set<LaneId> lanesToExpand(const Trace &trace, const std::set<LaneId> &hidde
     constexpr std::size_t mostExpanded = 8;
     constexpr std::size_t mostRows = 40;
 
-    const std::vector<LaneId> counted = countedLanes(trace, trace.wholeScope().lanes);
     std::set<LaneId> lanes;
     std::size_t rows = 0;
     for (const Stack &stack : trace.stacks) {
-        if (hidden.contains(stack.lane) || !std::ranges::binary_search(counted, stack.lane))
+        // Sampled stacks are deep, and the innermost function or routine says most.
+        if (hidden.contains(stack.lane) || trace.lanes[stack.lane].thread)
             continue;
         if (stack.height > 0)
             lanes.insert(stack.lane);

@@ -22,20 +22,27 @@ UserFunctions shownFunctions(const ViewState &state)
     return userFunctionsOf(*state.trace, state.metric);
 }
 
-// The same choice as the metric "sampled time" of the profile, where some thread has both kinds of function.
+bool hasBothKindsOfFunction(const Trace &trace)
+{
+    return std::ranges::any_of(trace.lanes, [&](const Lane &lane) {
+        return lane.kind == LaneKind::Sampled && lane.thread && holdsStates(trace, *lane.thread);
+    });
+}
+
+// The same choice as the metric "sampled time" of the profile.
 void addSampledChoice(ScopePanel &page, Viewport &viewport)
 {
-    const Trace &trace = viewport.trace();
-    const auto hasBoth = [&](const Lane &lane) {
-        return lane.kind == LaneKind::Sampled && lane.thread && holdsStates(trace, *lane.thread);
-    };
-    if (std::ranges::none_of(trace.lanes, hasBoth))
+    if (!hasBothKindsOfFunction(viewport.trace()) && !viewport.trace().isGrowing)
         return;
     auto *box = new QCheckBox(KernelPanel::tr("Sampled functions"));
     box->setToolTip(
         KernelPanel::tr("Divide the kernel's time among the sampled functions, and not the recorded states."));
-    const auto show = [box, &viewport] { box->setChecked(shownFunctions(viewport.state()) == UserFunctions::Sampled); };
+    const auto show = [box, &viewport] {
+        box->setEnabled(hasBothKindsOfFunction(viewport.trace()));
+        box->setChecked(shownFunctions(viewport.state()) == UserFunctions::Sampled);
+    };
     show();
+    QObject::connect(&viewport, &Viewport::traceChanged, box, show);
     QObject::connect(&viewport, &Viewport::metricChanged, box, show);
     QObject::connect(box, &QCheckBox::clicked, &viewport, [&viewport](bool isOn) {
         viewport.setMetric(isOn ? findMetric(viewport.trace(), "sampled").value_or(0) : 0);

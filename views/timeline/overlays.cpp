@@ -263,7 +263,8 @@ void paintLaneNotes(QPainter &painter, const ViewState &state, const TimelineFra
     painter.setFont(state.theme.font);
     painter.setPen(state.theme.mutedText);
     painter.drawText(frame.lanesRect(), Qt::AlignCenter,
-                     state.trace->lanes.empty()     ? QStringLiteral("This run has no lanes.")
+                     state.trace->lanes.empty()     ? QString(state.trace->counters.empty() ? "This run has no lanes."
+                                                                                            : "This run has only counters.")
                      : state.lanes.filter.isEmpty() ? QStringLiteral("Every lane is hidden.")
                                                     : QStringLiteral("No lane matches the filter."));
 }

@@ -1,6 +1,7 @@
 #include "model/analysis/causes/wait_knowledge.h"
 
 #include "model/text.h"
+#include "model/thread_lanes.h"
 
 #include <fmt/core.h>
 
@@ -29,7 +30,7 @@ public:
 
     void judge()
     {
-        if (m_trace.stateCount == 0 || m_trace.storedBreakdown) {
+        if (!hasOwnStates(m_trace) || m_trace.storedBreakdown) {
             m_waits.ofKinds.fill(Knowledge::Unknown);
             m_waits.ofMessages = m_waits.ofCollectives = m_waits.ofRequests = Knowledge::Unknown;
             note("The run does not record single MPI calls, so who waited for whom is unknown.");

@@ -211,7 +211,9 @@ std::shared_ptr<const Comparison> compareRuns(std::shared_ptr<const RunTimes> a,
         return compareRuns(flattened(*a), flattened(*b), stop);
     auto comparison = std::make_shared<Comparison>();
     comparison->matched = matchNames(a->names, b->names, stop);
-    const bool isOneProgram = !a->program.empty() && a->program == b->program;
+    // Runs that know only how long they took have that in common.
+    const bool areBare = a->whole && b->whole && a->intervals.empty() && b->intervals.empty();
+    const bool isOneProgram = areBare || (!a->program.empty() && a->program == b->program);
     comparison->runs = {std::move(a), std::move(b)};
     NameSummer summer(*comparison);
     for (const std::size_t run : bothRuns)

@@ -33,6 +33,8 @@ std::string sizeText(const RunTimes &run)
 
 std::string timeText(const RunTimes &run)
 {
+    if (run.whole && run.size() == 0)
+        return formatDuration(run.whole->time);
     return run.whole    ? formatCompared(run.whole->time, run.metric) + " on " + sizeText(run)
            : run.metric ? "unknown"
                         : "time unknown";

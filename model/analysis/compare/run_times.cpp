@@ -5,6 +5,7 @@
 #include "model/analysis/causes/waits.h"
 #include "model/analysis/compare/run_amounts.h"
 #include "model/analysis/profile.h"
+#include "model/analysis/profile_cells.h"
 #include "model/progress.h"
 #include "model/stored_profile.h"
 
@@ -256,6 +257,10 @@ std::shared_ptr<const RunTimes> runTimesOf(std::shared_ptr<const Trace> trace, c
     if (times->trace->storedProfile)
         takeRecordedInclusiveTimes(*times, stop);
     times->notes = notesOnSplit(*times, stop);
+    if (adviceOnFunctions(*times->trace)) {
+        times->whole = {clippedTo(scope.range, {0, times->trace->duration}).length(), std::nullopt, std::nullopt};
+        times->notes = {"no function was recorded, so only the run's time is known."};
+    }
     if (times->trace->storedProfile) {
         // Each follows the name of its run.
         for (std::string note : times->trace->storedProfile->notes) {

@@ -1,5 +1,7 @@
 #include "model/analysis/diagnosis/delays.h"
 #include "model/analysis/diagnosis/rules.h"
+#include "model/analysis/profile_cells.h"
+#include "model/analysis/recorded_kernel.h"
 #include "model/metric.h"
 #include "model/text.h"
 #include "model/thread_lanes.h"
@@ -46,13 +48,44 @@ NamedTimes timesOfChildren(const Investigation &run, std::optional<IntervalId> p
     return times;
 }
 
+// Between its samples, a thread seems to be at work outside every function.
+std::string unsampledRemark(const Investigation &run)
+{
+    if (run.threads.empty() || run.trace.lanes[run.threads.front()].kind != LaneKind::Sampled)
+        return {};
+    Time unsampled = run.division.total() - run.division[TimePart::Idle];
+    for (const PathProfile &row : run.profile)
+        unsampled -= row.totals.exclusive;
+    if (run.division.share(unsampled) < leastMentionedShare)
+        return {};
+    return fmt::format(" No sample covers {} of the time, as when a thread sleeps or waits for a CPU.",
+                       percentOf(run.division, unsampled));
+}
+
+std::string verdictWithoutFunctions(const Investigation &run)
+{
+    const std::optional<std::string> advice = adviceOnFunctions(run.trace);
+    if (!advice)
+        return "No thread or GPU spends any time in a state here, so there is no time to divide.";
+    const std::array times = timesOfParts(run.trace, run.scope);
+    NamedTimes groups;
+    for (std::size_t part = 0; part < times.size(); ++part) {
+        if (times[part] > 0)
+            groups.emplace_back(times[part],
+                                part == preemptedPart ? "preemption" : kernelGroupName(static_cast<KernelGroup>(part)));
+    }
+    return fmt::format("The run took {}.{} {}", formatDuration(run.trace.duration),
+                       listLongest("In the kernel, the most time goes to", std::move(groups)), *advice);
+}
+
 std::string whereTimeGoes(const Investigation &run)
 {
     NamedTimes times = run.trace.storedBreakdown ? timesOfChildren(run, run.program) : NamedTimes();
     for (const NameProfile &row : profileByName(run.trace, run.profile))
         times.emplace_back(row.totals.exclusive, run.trace.names[row.name].text);
     return listLongest(run.trace.storedBreakdown ? "The longest of its intervals is" : "The most time goes to",
-                       std::move(times));
+                       std::move(times)) +
+           unsampledRemark(run);
 }
 
 std::string deviceVerdict(const Investigation &run, const Division &division)
@@ -191,7 +224,7 @@ std::string verdictOf(const Investigation &run, const Diagnosis &diagnosis)
     if (!hasTimes(run.trace))
         return "The run holds no times, so it cannot tell where time was lost.";
     if (!diagnosis.division)
-        return "No thread or GPU spends any time in a state here, so there is no time to divide.";
+        return verdictWithoutFunctions(run);
     if (run.devices)
         return deviceVerdict(run, *diagnosis.division);
     if (run.breakdown->intervals()[run.program.value_or(0)].memberCount == 1) {
