@@ -250,6 +250,14 @@ std::vector<std::string> kernelNotes(const Trace &trace, std::span<const LaneId>
         notes.push_back(fmt::format("Not recorded, and so unknown: {}. 'sudo wideshot record --kernel' adds them.",
                                     fmt::join(lacking | std::views::transform(kernelGroupName), ", ")));
     }
+    const auto isBare = [&](LaneId lane) {
+        return trace.lanes[lane].kind == LaneKind::Kernel && !holdsStates(trace, threadOf(trace, lane));
+    };
+    if (const auto bare = std::ranges::count_if(lanes, isBare); bare > 0 && hasOwnStates(trace)) {
+        notes.push_back(fmt::format("The figures include {} without states, such as a launcher's or a library's, whose "
+                                    "sleep is outside any function. --by lane parts them.",
+                                    formatCountOf(static_cast<std::uint64_t>(bare), "thread")));
+    }
     bool usesSamples = false;
     bool leavesSamples = false;
     for (const LaneId lane : lanes) {

@@ -273,7 +273,7 @@ private Q_SLOTS:
             return QString::fromStdString(diagnose(trace, trace->wholeScope()).findings.at(0).text);
         };
         QVERIFY(findingWith("SCHED:preempted")
-                    .contains("8.00 ms of the 8.00 ms that rank 2 takes longer, it was preempted"));
+                    .contains("Of the 8.00 ms more that rank 2 takes, it spends 8.00 ms preempted"));
         QVERIFY(findingWith("EXCEPT:fault").contains("in page faults"));
         QVERIFY(findingWith("SCHED:sleep").endsWith(" in all."));
     }

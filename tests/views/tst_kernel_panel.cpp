@@ -145,6 +145,16 @@ private Q_SLOTS:
         QCOMPARE(shown.rows(), "rank 2; kernel; rank 1 (sampled); kernel");
     }
 
+    void threadsThatOnlySleepStartOutHidden()
+    {
+        RecordedRun run;
+        run.write(0, LaneKind::Thread, "0 nap 100 /");
+        run.write(0, LaneKind::Kernel, "0 SCHED:sleep 100 /");
+        run.write(1, LaneKind::Kernel, "0 SCHED:sleep 95 / 95 SYSCALL:sys_exit 100 /");
+        run.write(2, LaneKind::Kernel, "0 SCHED:preempted 100 /");
+        QCOMPARE(ViewState(run.finish(), Theme::light()).shownLanes(), (std::vector<LaneId>{0, 1, 4, 5}));
+    }
+
     void everyLaneHasARowAtEveryHeight()
     {
         const ViewState state = recordedState();

@@ -1,5 +1,6 @@
 #include "views/common/view_state.h"
 
+#include "model/analysis/recorded_kernel.h"
 #include "model/thread_lanes.h"
 
 #include <numeric>
@@ -10,12 +11,27 @@ namespace {
 
 constexpr std::size_t openingGraphCount = 3;
 
-// Marks and sums would crowd out the work and swell its totals, unless they are all there is.
+// As the threads of a launcher and of libraries do, beside a program that has states.
+bool onlySleeps(const Trace &trace, LaneId lane)
+{
+    constexpr Time mostAwake = 10; // one part in so many
+    const std::optional<LaneId> kernel = companionOf(trace, lane, LaneKind::Kernel);
+    if (trace.lanes[lane].thread || holdsStates(trace, lane) || !kernel || !holdsStates(trace, *kernel) ||
+        !trace.lanes[lane].instants.times.isEmpty())
+        return false;
+    const Column &times = trace.stacks[trace.lanes[*kernel].firstStack].times;
+    const Time life = times.back() - times.front();
+    const Time asleep = timesOfParts(trace, {trace.range(), {lane}})[static_cast<std::size_t>(KernelGroup::Scheduler)];
+    return life - asleep < life / mostAwake;
+}
+
+// Marks, sums and sleepers would crowd out the work and swell its totals, unless they are all there is.
 std::set<LaneId> lanesToHide(const Trace &trace)
 {
+    const bool hidesSleepers = !trace.isGrowing && hasOwnStates(trace);
     std::set<LaneId> lanes;
     for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
-        if (trace.lanes[lane].kind == LaneKind::Overview)
+        if (trace.lanes[lane].kind == LaneKind::Overview || (hidesSleepers && onlySleeps(trace, lane)))
             lanes.insert(lane);
     }
     const auto isWork = [&](const Stack &stack) { return stack.height > 0 && !lanes.contains(stack.lane); };

@@ -10,11 +10,9 @@ namespace wideshot {
 namespace {
 
 constexpr std::size_t mostPeersAsked = 9;
-constexpr auto kernelCauseWords = std::to_array<std::string_view>({
-    "it was preempted, so something else competes for its CPU",
-    "it was in page faults, so it touches fresh memory or is short of it",
-    "it was interrupted, so its CPU also serves devices or timers",
-});
+constexpr auto kernelCauseWords =
+    std::to_array<std::string_view>({"preempted by other work on its CPU", "in page faults", "in interrupts"});
+constexpr Time leastCausePart = 10; // one in so many
 
 // The work's time, then that of each cause in it.
 using CauseTimes = std::array<Time, 1 + kernelCauseWords.size()>;
@@ -50,12 +48,18 @@ std::string kernelCauseOf(const Investigation &run, LaneId lane, WorkId work)
     std::ranges::nth_element(peers, usual);
     CauseTimes extra = causeTimesOf(run, lane, work);
     std::ranges::transform(extra, *usual, extra.begin(), std::minus());
-    const auto *const cause = std::max_element(extra.begin() + 1, extra.end());
-    if (extra[0] <= 0 || *cause <= extra[0] / 2)
+    Time explained = 0;
+    std::vector<std::string> causes;
+    for (std::size_t cause = 0; cause < kernelCauseWords.size(); ++cause) {
+        if (const Time time = std::min(extra.at(cause + 1), extra[0]); time > extra[0] / leastCausePart) {
+            explained += time;
+            causes.push_back(fmt::format("{} {}", formatDuration(time), kernelCauseWords.at(cause)));
+        }
+    }
+    if (causes.empty() || explained <= extra[0] / 2)
         return {};
-    return fmt::format(" For {} of the {} that {} takes longer, {}.", formatDuration(std::min(*cause, extra[0])),
-                       formatDuration(extra[0]), run.labelOf(lane),
-                       kernelCauseWords.at(static_cast<std::size_t>(cause - extra.begin() - 1)));
+    return fmt::format(" Of the {} more that {} takes, it spends {}.", formatDuration(extra[0]), run.labelOf(lane),
+                       fmt::join(causes, " and "));
 }
 
 } // namespace wideshot
