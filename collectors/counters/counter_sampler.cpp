@@ -36,8 +36,9 @@ public:
             openRatio(m_ratio);
     }
 
-    void start(wsrec::RecordWriter &writer)
+    void start(wsrec::RecordWriter &writer, ExitReports &reports)
     {
+        m_tree.askForReports(reports);
         m_log.writer = &writer;
         sample(false);
     }
@@ -257,9 +258,9 @@ CounterSampler::CounterSampler(const Target &target, const std::vector<std::stri
 
 CounterSampler::~CounterSampler() = default;
 
-void CounterSampler::start(wsrec::RecordWriter &writer)
+void CounterSampler::start(wsrec::RecordWriter &writer, ExitReports &reports)
 {
-    m_sources->start(writer);
+    m_sources->start(writer, reports);
 }
 
 void CounterSampler::setSamplesHost(bool samplesHost)

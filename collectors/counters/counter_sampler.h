@@ -11,6 +11,8 @@
 
 namespace wideshot {
 
+class ExitReports;
+
 // Samples the default counters and those of -e into a Collector file. It also writes the Task and Exit records of the
 // threads and processes that it follows. It has no thread and no timer of its own.
 class CounterSampler
@@ -26,7 +28,7 @@ public:
     CounterSampler &operator=(const CounterSampler &) = delete;
 
     // Takes the first sample; call it before a Command is released. `writer` is the open Collector file.
-    void start(wsrec::RecordWriter &writer);
+    void start(wsrec::RecordWriter &writer, ExitReports &reports);
     // Of a run's collectors on one host, only one should sample the host's counters. It does unless told otherwise,
     // which may be at any time.
     void setSamplesHost(bool samplesHost);

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 
 namespace wideshot {
 
@@ -37,11 +38,6 @@ enum StatusField : std::uint8_t {
     IgnoredSignals = 33
 };
 
-std::uint64_t nanosecondsOf(timeval time)
-{
-    return static_cast<std::uint64_t>(time.tv_sec * 1'000'000'000 + time.tv_usec * 1000);
-}
-
 } // namespace
 
 FollowedProcess::Thread::Thread(pid_t pid, pid_t tid)
@@ -55,6 +51,8 @@ FollowedProcess::FollowedProcess(pid_t pid, Origin origin, CounterLog &log, cons
 {
     if (clockid_t clock{}; clock_getcpuclockid(pid, &clock) == 0)
         m_clock = clock;
+    if (origin.reports != nullptr)
+        origin.reports->ask(pid);
 }
 
 void FollowedProcess::read(bool isLast, TaskChanges &changes)
@@ -70,6 +68,8 @@ void FollowedProcess::read(bool isLast, TaskChanges &changes)
     const bool isFirst = std::exchange(m_readAt, m_sampledAt) == 0;
     if (!readStatus())
         m_life = Life::Gone;
+    if (m_life != Life::Alive && !m_hasEnded)
+        m_hasReported = takeExitReport();
     if (m_life == Life::Gone || m_hasEnded)
         return;
     // It may have ended since its clock was read.
@@ -79,7 +79,7 @@ void FollowedProcess::read(bool isLast, TaskChanges &changes)
         changes.found.push_back({m_pid});
     readThreads(m_sampledAt - before, changes);
     readCpuTime(isLast);
-    readTransfers();
+    takeTransfers(m_transfers.readRecord());
     if (m_origin.isCommand && isFirst)
         m_memory.reset(); // it is still the collector's
     if (m_origin.isCommand && m_life == Life::Zombie)
@@ -107,17 +107,9 @@ bool FollowedProcess::readStatus()
     m_keepsChildrensUsage = (field[IgnoredSignals] >> (SIGCHLD - 1) & 1) == 0;
     m_memory = field[AddressSpace] != 0 ? CounterValue(field[ResidentPages] * sysconf(_SC_PAGESIZE)) : std::nullopt;
 
-    const auto take = [&](Usage::Index index, std::uint64_t own, std::uint64_t reaped) {
-        m_account.setOwn(index, own);
-        m_account.setReaped(index, reaped);
-    };
-    take(Usage::Faults, field[MinorFaults] + field[MajorFaults],
-         field[ChildrensMinorFaults] + field[ChildrensMajorFaults]);
-    take(Usage::MajorFaults, field[MajorFaults], field[ChildrensMajorFaults]);
-    take(Usage::UserTime, nanosecondsOfTicks(field[UserTicks]), nanosecondsOfTicks(field[ChildrensUserTicks]));
-    take(Usage::SystemTime, nanosecondsOfTicks(field[SystemTicks]), nanosecondsOfTicks(field[ChildrensSystemTicks]));
-    take(Usage::CpuTime, nanosecondsOfTicks(field[UserTicks] + field[SystemTicks]),
-         nanosecondsOfTicks(field[ChildrensUserTicks] + field[ChildrensSystemTicks]));
+    const auto time = [&](StatusField ticks) { return nanosecondsOfTicks(field[ticks]); };
+    takeUsage({time(UserTicks), time(SystemTicks), field[MinorFaults], field[MajorFaults]},
+              {time(ChildrensUserTicks), time(ChildrensSystemTicks), field[ChildrensMinorFaults], field[ChildrensMajorFaults]});
     if (!m_startTicks)
         begin(field[StartTicks]);
     return true;
@@ -225,20 +217,45 @@ void FollowedProcess::readCpuTime(bool isLast)
     m_account.setOwn(Usage::CpuTime, m_timeOfEndedThreads + runTime - m_heldBackTime);
 }
 
+void FollowedProcess::takeUsage(const KernelUsage &own, const KernelUsage &reaped)
+{
+    const auto take = [&](Usage::Index index, auto amount) {
+        m_account.setOwn(index, std::invoke(amount, own));
+        m_account.setReaped(index, std::invoke(amount, reaped));
+    };
+    take(Usage::CpuTime, [](const KernelUsage &usage) { return usage.userTime + usage.systemTime; });
+    take(Usage::UserTime, &KernelUsage::userTime);
+    take(Usage::SystemTime, &KernelUsage::systemTime);
+    take(Usage::Faults, [](const KernelUsage &usage) { return usage.minorFaults + usage.majorFaults; });
+    take(Usage::MajorFaults, &KernelUsage::majorFaults);
+    if (own.switches > 0)
+        take(Usage::Switches, &KernelUsage::switches);
+}
+
 // These totals hold the reaped children's, which cannot be told apart.
-void FollowedProcess::readTransfers()
+void FollowedProcess::takeTransfers(std::optional<std::string_view> text)
 {
     constexpr std::array<std::pair<Usage::Index, std::string_view>, 4> labels{
         {{Usage::BytesRead, "rchar:"},
          {Usage::BytesWritten, "wchar:"},
          {Usage::StorageRead, "read_bytes:"},
          {Usage::StorageWritten, "write_bytes:"}}};
-    const std::optional<std::string_view> text = m_transfers.readRecord();
     m_canReadTransfers = text.has_value();
     for (const auto &[index, label] : labels) {
         if (const CounterValue bytes = numberAfter(text.value_or(""), label))
             m_account.setWhole(index, *bytes);
     }
+}
+
+bool FollowedProcess::takeExitReport()
+{
+    const ExitReport *report = m_origin.reports != nullptr ? m_origin.reports->find(m_pid) : nullptr;
+    if (report == nullptr || report->parent != m_parent)
+        return false;
+    takeUsage(report->own, report->reaped);
+    takeTransfers(std::string_view(report->transfers.data(), report->transfers.size()));
+    m_memory.reset();
+    return true;
 }
 
 // Only the system call tells the usage of a child that stays unreaped. It is exact, and holds the context switches of
@@ -249,11 +266,12 @@ void FollowedProcess::readFinalUsage()
     rusage usage{};
     if (syscall(SYS_waitid, P_PID, m_pid, &child, WEXITED | WNOWAIT | WNOHANG, &usage) != 0 || child.si_pid == 0)
         return;
-    m_account.setWhole(Usage::CpuTime, nanosecondsOf(usage.ru_utime) + nanosecondsOf(usage.ru_stime));
-    m_account.setWhole(Usage::UserTime, nanosecondsOf(usage.ru_utime));
-    m_account.setWhole(Usage::SystemTime, nanosecondsOf(usage.ru_stime));
+    const KernelUsage whole = KernelUsage::of(usage);
+    m_account.setWhole(Usage::CpuTime, whole.userTime + whole.systemTime);
+    m_account.setWhole(Usage::UserTime, whole.userTime);
+    m_account.setWhole(Usage::SystemTime, whole.systemTime);
     if (m_switches > 0)
-        m_account.setWhole(Usage::Switches, usage.ru_nvcsw + usage.ru_nivcsw);
+        m_account.setWhole(Usage::Switches, whole.switches);
     m_peakMemory = usage.ru_maxrss * 1024;
 }
 
@@ -267,7 +285,7 @@ void FollowedProcess::write(bool isLast, TaskChanges &changes)
 {
     if (m_hasEnded || !m_startTicks)
         return;
-    if (m_life != Life::Gone) {
+    if (m_life != Life::Gone || m_hasReported) {
         Usage::Values values = m_account.settle();
         if (!m_canReadTransfers)
             std::fill(&values[Usage::BytesRead], &values[Usage::StorageWritten] + 1, std::nullopt);

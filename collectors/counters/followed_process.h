@@ -2,6 +2,7 @@
 
 #include "collectors/counters/proc_file.h"
 #include "collectors/counters/usage_account.h"
+#include "collectors/recording/exit_reports.h"
 
 #include <ctime>
 #include <map>
@@ -24,11 +25,13 @@ public:
     {
         bool isCommand = false;      // the collector's child, which has not reached its exec yet
         std::uint64_t bornAfter = 0; // 0 if it was there before the recording
+        ExitReports *reports = nullptr;
     };
 
     FollowedProcess(pid_t pid, Origin origin, CounterLog &log, const CounterSelection &selection);
 
-    // A sample is read() for all processes, parents first, then passOnTo() for those that are gone, and then write().
+    // A sample is read() for all processes, parents first. Then come write() and passOnTo() for those that are gone,
+    // children first, and write() for the rest.
     void read(bool isLast, TaskChanges &changes);
     void passOnTo(FollowedProcess &reaper) const;
     void write(bool isLast, TaskChanges &changes);
@@ -61,7 +64,9 @@ private:
     void listThreads(TaskChanges &changes);
     void readName(pid_t tid, Thread &thread);
     void readCpuTime(bool isLast);
-    void readTransfers();
+    void takeUsage(const KernelUsage &own, const KernelUsage &reaped);
+    void takeTransfers(std::optional<std::string_view> text);
+    [[nodiscard]] bool takeExitReport();
     void readFinalUsage();
     void end(TaskChanges &changes);
 
@@ -78,6 +83,7 @@ private:
 
     Life m_life = Life::Alive;
     bool m_hasEnded = false; // in the file
+    bool m_hasReported = false;
     bool m_wasRunning = false;
     bool m_keepsChildrensUsage = true;
     bool m_canReadTransfers = false;

@@ -34,18 +34,19 @@ const TaskChanges &ProcessTree::sample(bool isLast)
         m_changes.children.clear();
         process.read(isLast, m_changes);
         for (const pid_t child : m_changes.children)
-            follow(child, {.bornAfter = before});
+            follow(child, {.bornAfter = before, .reports = m_reports});
     }
     for (auto process = m_processes.rbegin(); process != m_processes.rend(); ++process) {
-        if (FollowedProcess *parent = process->isGone() ? find(process->parent()) : nullptr)
+        if (!process->isGone())
+            continue;
+        process->write(isLast, m_changes);
+        if (FollowedProcess *parent = find(process->parent()))
             process->passOnTo(*parent);
-    }
-    for (FollowedProcess &process : m_processes) {
-        process.write(isLast, m_changes);
-        if (process.isGone())
-            m_byPid.erase(process.pid());
+        m_byPid.erase(process->pid());
     }
     m_processes.remove_if([](const FollowedProcess &process) { return process.isGone(); });
+    for (FollowedProcess &process : m_processes)
+        process.write(isLast, m_changes);
     return m_changes;
 }
 

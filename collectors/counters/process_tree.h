@@ -14,6 +14,8 @@ class ProcessTree
 public:
     ProcessTree(const Target &target, CounterLog &log, const CounterSelection &selection);
 
+    // Of the processes that it finds from now on.
+    void askForReports(ExitReports &reports) { m_reports = &reports; }
     // What the first finds was there before the recording.
     [[nodiscard]] const TaskChanges &sample(bool isLast);
     // Of the processes that are followed and all under them, as they are now.
@@ -25,6 +27,7 @@ private:
 
     CounterLog &m_log;
     const CounterSelection &m_selection;
+    ExitReports *m_reports = nullptr;
     std::list<FollowedProcess> m_processes; // parents first
     std::unordered_map<pid_t, FollowedProcess *> m_byPid;
     TaskChanges m_changes;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #pragma once
 
+#include "collectors/recording/exit_reports.h"
 #include "collectors/recording/record_writer.h"
 
 #include <linux/perf_event.h>
@@ -46,6 +47,7 @@ struct Settings
     wsrec::Allowance allowance;
     std::atomic<std::uint64_t> threadsWithoutFile = 0;
     std::atomic<std::int32_t> fileError = 0; // errno, for the last of them
+    ExitReports exitReports;
 };
 
 } // namespace wideshot::probe

@@ -59,6 +59,14 @@ void noteExit()
         endAllThreads(Ending::Exit);
 }
 
+// Not for _exit(), whose callers may be in a sandbox that allows little else.
+void noteOrderlyExit(int, void *)
+{
+    noteExit();
+    const wsrec::UnseenCalls unseen;
+    process.settings->exitReports.makeIfAsked();
+}
+
 [[gnu::constructor]] void startProbe()
 {
     const wsrec::UnseenCalls unseen;
@@ -66,7 +74,7 @@ void noteExit()
     if (process.connect()) {
         pthread_atfork(nullptr, nullptr, noteFork);
         // Being registered before main's start-up, it runs after the destructors of all libraries.
-        on_exit([](int, void *) { noteExit(); }, nullptr);
+        on_exit(noteOrderlyExit, nullptr);
     }
 }
 

@@ -259,6 +259,13 @@ private Q_SLOTS:
         QVERIFY(trace->problems.empty());
     }
 
+    void leavesAChildItsLastMoments()
+    {
+        TestRecording recording;
+        QCOMPARE(recording.run({"--", "sh", "-c", "\"$0\" late 500; true", recording.program("usage")}), 0);
+        QCOMPARE(growthsOf(*recording.trace(), "io:written"), (std::vector<double>{0, 500 * 1000}));
+    }
+
     void knowsCpuTimeOfABriefProgram()
     {
         TestRecording recording;

@@ -112,6 +112,9 @@ int main(int argc, char **argv)
         return dlopen(argv[2], RTLD_NOW | RTLD_LOCAL) == NULL;
     if (strcmp(argv[1], "spin") == 0)
         spin();
+    // All of it just before its end.
+    if (strcmp(argv[1], "late") == 0 && usleep(300000) == 0)
+        work(NULL);
     if (strcmp(argv[1], "family") == 0)
         workAsFamily();
     // Once for each line of its input.
