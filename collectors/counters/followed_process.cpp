@@ -109,7 +109,8 @@ bool FollowedProcess::readStatus()
 
     const auto time = [&](StatusField ticks) { return nanosecondsOfTicks(field[ticks]); };
     takeUsage({time(UserTicks), time(SystemTicks), field[MinorFaults], field[MajorFaults]},
-              {time(ChildrensUserTicks), time(ChildrensSystemTicks), field[ChildrensMinorFaults], field[ChildrensMajorFaults]});
+              {time(ChildrensUserTicks), time(ChildrensSystemTicks), field[ChildrensMinorFaults],
+               field[ChildrensMajorFaults]});
     if (!m_startTicks)
         begin(field[StartTicks]);
     return true;
