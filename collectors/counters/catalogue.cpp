@@ -20,14 +20,12 @@ public:
 
     void printDefaults()
     {
-        // Each is tried by reading, for this process, the file that it comes from.
+        const bool keepsTransfers = ProcFile("/proc/self/io").readRecord().has_value();
         for (std::size_t index = 0; index < Usage::count; ++index) {
             const bool isTransfer = index >= Usage::BytesRead && index <= Usage::StorageWritten;
-            const std::string file = isTransfer ? "io" : index == Usage::Switches ? "schedstat" : "stat";
+            const bool isKept = isTransfer ? keepsTransfers : index != Usage::Switches || kernelKeepsSchedules();
             print(Usage::counters()[index], "default",
-                  ProcFile("/proc/self/" + file).readRecord()
-                      ? ""
-                      : "this kernel has no /proc/PID/" + file + "; record on one that has");
+                  isKept ? "" : "this kernel was built not to keep it; record on another");
         }
         std::string obstacle;
         for (CountedEvent &event : RatioCounter::eventsOfInstructionsPerCycle())

@@ -151,12 +151,11 @@ void FollowedProcess::readThreads(std::uint64_t elapsed, TaskChanges &changes)
 bool FollowedProcess::readSchedule(Thread &thread, std::uint64_t elapsed)
 {
     std::array<std::uint64_t, 3> numbers{};
-    const bool isRead = readNumbers(thread.schedule.readRecord().value_or(""), numbers);
+    const bool isRead = kernelKeepsSchedules() && readNumbers(thread.schedule.readRecord().value_or(""), numbers);
     const auto [runTime, waitingTime, slices] = numbers;
-    // A kernel that keeps no such statistics shows zeros.
-    thread.hasRun = slices == 0 || runTime != thread.runTime || slices != thread.slices;
-    if (slices == 0)
-        return isRead;
+    thread.hasRun = !isRead || runTime != thread.runTime || slices != thread.slices;
+    if (!isRead)
+        return false;
     m_switches += excessOf(slices, std::exchange(thread.slices, slices));
     m_account.setOwn(Usage::Switches, m_switches);
     // The kernel adds to a running thread's time at its own ticks. Time that cannot have passed since the sample

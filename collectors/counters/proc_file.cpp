@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 namespace wideshot {
@@ -110,6 +111,15 @@ std::vector<pid_t> childrenIn(ProcFile &file)
     while (const CounterValue child = takeNumber(text))
         children.push_back(static_cast<pid_t>(*child));
     return children;
+}
+
+bool kernelKeepsSchedules()
+{
+    static const bool keepsThem = [] {
+        std::array<std::uint64_t, 3> numbers{};
+        return readNumbers(ProcFile("/proc/self/schedstat").readRecord().value_or(""), numbers) && numbers.back() > 0;
+    }();
+    return keepsThem;
 }
 
 std::size_t descriptorLimit()

@@ -41,6 +41,9 @@ CounterValue takeNumber(std::string_view &text);
 // From a thread's `children`.
 [[nodiscard]] std::vector<pid_t> childrenIn(ProcFile &file);
 
+// Whether a thread's `schedstat` is there, and holds more than zeros.
+[[nodiscard]] bool kernelKeepsSchedules();
+
 // How many descriptors this process may have. The first call raises that as far as it can.
 [[nodiscard]] std::size_t descriptorLimit();
 [[nodiscard]] std::uint64_t nanosecondsOfTicks(std::uint64_t ticks);

@@ -59,13 +59,12 @@ std::string_view functionBehind(std::string_view symbol)
 {
     if (symbol.starts_with('.'))
         return {};
-    return {symbol.data(),
-            std::min({symbol.find(" [clone "), symbol.find("._omp_fn"), symbol.find(".omp_outlined"), symbol.size()})};
+    return {symbol.data(), std::min({symbol.find("._omp_fn"), symbol.find(".omp_outlined"), symbol.size()})};
 }
 
 std::uint32_t defineNameOfPlace(Construct construct, const probe::FunctionDescription &place)
 {
-    std::string_view where = functionBehind(place.name);
+    std::string_view where = functionBehind(place.shortName);
     if (where.empty()) {
         where = place.file;
         where.remove_prefix(where.rfind('/') + 1);

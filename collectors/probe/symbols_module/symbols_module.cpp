@@ -24,6 +24,7 @@ struct SymbolLookup
     std::uint32_t unloadCount = 0;
     std::uintptr_t address = 0;
     std::optional<LoadedFiles::Function> function;
+    std::string shortName;
     bool isRecorded = true;
     const Settings *settings = nullptr;
 
@@ -56,6 +57,8 @@ void lookUpSymbol()
     SymbolLookup &lookup = *symbolLookup;
     try {
         lookup.function = lookup.files.functionAt(lookup.address);
+        if (lookup.function)
+            lookup.shortName = shortFormOf(lookup.function->name.substr(0, lookup.function->name.find(" [clone ")));
         const std::string_view include = lookup.settings->include.data();
         lookup.isRecorded = lookup.function && (include.empty() || matchesAnyPattern(lookup.function->name, include)) &&
                             !matchesAnyPattern(lookup.function->name, lookup.settings->exclude.data());
@@ -92,8 +95,8 @@ bool describeFunction(const void *function, std::uint32_t unloadCount, const Set
     if (!lookUpOnOwnStack(lookup) || !lookup.function)
         return false;
     const LoadedFiles::Function &found = *lookup.function;
-    description = {found.name, found.source.file, static_cast<std::uint32_t>(found.source.line), lookup.isRecorded,
-                   found.notice};
+    description = {found.name,        found.source.file, static_cast<std::uint32_t>(found.source.line),
+                   lookup.isRecorded, found.notice,      lookup.shortName};
     return true;
 }
 

@@ -17,6 +17,7 @@ struct FunctionDescription
     std::uint32_t line = 0;
     bool isRecorded = true;
     std::string_view notice; // at the first function of a file that has no name for it
+    std::string_view shortName;
 };
 
 struct SymbolsModule
