@@ -10,6 +10,12 @@ namespace wideshot::mpi {
 // loaded late may find no room for quick thread-local variables.
 WIDESHOT_EXPORT extern __thread std::uintptr_t outerCall [[gnu::tls_model("initial-exec")]];
 
+inline void noticeOnce(std::atomic_flag &isNoticed, std::string_view sentence)
+{
+    if (!isNoticed.test_and_set())
+        probe::writeNotice(wsrec::NoticeKind::Incomplete, 1, sentence);
+}
+
 } // namespace wideshot::mpi
 
 // These may be called again, and by several threads at once.

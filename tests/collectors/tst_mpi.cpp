@@ -202,7 +202,7 @@ private Q_SLOTS:
         TestRecording recording;
         QVERIFY2(recording.run({"--", recording.program("mpi_host"), recording.program(library)}) == 0,
                  recording.errors);
-        QCOMPARE(recording.output, "weak 0, dlsym 0\nthe stub gave 42\n");
+        QCOMPARE(recording.output, "weak 0, dlsym 0\nthe stub gave 42, weak 0\n");
         QTEST(listingOf(*recording.trace()), "listing");
     }
 };

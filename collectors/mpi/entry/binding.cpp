@@ -5,13 +5,14 @@
 #include "collectors/probe/loaded_object.h"
 #include "collectors/recording/unseen_calls.h"
 
-#include <cerrno>
+#include <array>
 
 namespace wideshot::mpi {
 namespace {
 
 // Then all callers reach the same functions. Libraries that are loaded later may each bring an MPI or stubs.
 bool isLinkedWithMpi = false;
+bool isToldOfObjects = false;
 
 int failWithoutMpi()
 {
@@ -30,22 +31,29 @@ void *functionSeenFrom(const void *address, const char *name)
     return object.find("PMPI_Init") == dlsym(RTLD_NEXT, "PMPI_Init") ? global : own;
 }
 
+// A library need not name its MPI if the one that loads it does.
+void *orAnyDefinition(void *function, const char *name)
+{
+    return function != nullptr ? function : findAnyDefinition(name);
+}
+
 // Gives each object that refers to the trampoline its own target, so that it does not come here again.
 void *bindEachCaller(Trampoline trampoline, const void *caller)
 {
     const char *name = trampoline.name();
     void *function = functionSeenFrom(caller, name);
-    References references;
-    const std::span<const Reference> found = references.findTo(trampoline);
+    std::array<Reference, 64> room;
+    const std::span<const Reference> found = findReferencesTo(trampoline, room);
     for (const Reference &reference : found) {
-        void *own = functionSeenFrom(reference.slot, name);
-        if (own == nullptr && (own = probe::functionOfAnyObject(name)) == nullptr)
+        void *own = orAnyDefinition(functionSeenFrom(reference.slot, name), name);
+        if (own == nullptr)
             continue;
         reference.redirect(recorded(name, own));
         // After a tail call, `caller` is not who refers to it.
         function = function != nullptr ? function : own;
     }
-    if (function == nullptr && (function = probe::functionOfAnyObject(name)) == nullptr)
+    function = orAnyDefinition(function, name);
+    if (function == nullptr)
         return reinterpret_cast<void *>(failWithoutMpi);
     void *target = recorded(name, function);
     // The caller keeps a copy of the address.
@@ -64,17 +72,12 @@ void *bindTrampoline(Trampoline trampoline, const void *caller)
     return target;
 }
 
-// A program that tests a weak symbol to learn whether it has an MPI must not find a trampoline.
-[[gnu::constructor]] void hideAbsentMpi()
+[[gnu::constructor]] void startBinding()
 {
-    const wsrec::UnseenCalls unseen;
-    isLinkedWithMpi = dlsym(RTLD_NEXT, "MPI_Init") != nullptr;
-    References references;
-    for (const Reference &reference : references.findWeak()) {
-        if (dlsym(RTLD_NEXT, reference.trampoline.name()) == nullptr)
-            reference.redirect(nullptr);
-    }
-    dlerror();
+    isLinkedWithMpi = findAnyDefinition("MPI_Init") != nullptr;
+    // A program that was built with -pg has its own hook.
+    if (!isToldOfObjects)
+        clearWeakReferences(nullptr);
 }
 
 } // namespace
@@ -82,9 +85,16 @@ void *bindTrampoline(Trampoline trampoline, const void *caller)
 
 [[gnu::used]] void *wideshotMpiResolve(std::size_t trampoline, const void *caller)
 {
-    const int error = errno;
+    const wideshot::wsrec::UnseenCalls unseen;
     void *target = wideshot::mpi::bindTrampoline({trampoline}, caller);
     dlerror();
-    errno = error;
     return target;
+}
+
+// The start-up code of the program and of each library calls this, if it is defined, before their constructors. One
+// that tests a weak symbol to learn whether there is an MPI, or how new it is, must not find a trampoline.
+extern "C" [[gnu::visibility("default")]] void __gmon_start__() // NOLINT(readability-identifier-naming)
+{
+    wideshot::mpi::isToldOfObjects = true;
+    wideshot::mpi::clearWeakReferences(__builtin_return_address(0));
 }

@@ -34,8 +34,7 @@ void noticeUnrecordedMpi(const char *format, Arguments... arguments)
     static std::atomic_flag isNoticed;
     std::array<char, 1024> sentence{};
     std::snprintf(sentence.data(), sentence.size(), format, arguments...);
-    if (!isNoticed.test_and_set())
-        probe::writeNotice(wsrec::NoticeKind::Incomplete, 1, sentence.data());
+    noticeOnce(isNoticed, sentence.data());
 }
 
 WrapFunction loadModuleFor(const probe::LoadedObject &library)

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "collectors/mpi/entry/references.h"
 
-#include <link.h>
+#include "collectors/mpi/mapped_object.h"
+
 #include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <array>
 #include <atomic>
-#include <cstdint>
+#include <cstring>
 
 namespace wideshot::mpi {
 namespace {
@@ -24,55 +25,68 @@ std::uintptr_t pageOf(std::uintptr_t address)
     return address - address % getpagesize();
 }
 
-} // namespace
-
-struct References::Object
+// A page that the segment only begins stays writable.
+bool isProtected(const MappedObject &object, std::uintptr_t address)
 {
-    const dl_phdr_info &info;
+    const Elf64_Phdr *segment = object.segmentOfType(PT_GNU_RELRO);
+    const std::uintptr_t begin = segment != nullptr ? object.info.dlpi_addr + segment->p_vaddr : 0;
+    return segment != nullptr && address >= pageOf(begin) && address < pageOf(begin + segment->p_memsz);
+}
 
-    [[nodiscard]] std::span<const Elf64_Phdr> segments() const { return {info.dlpi_phdr, info.dlpi_phnum}; }
+std::span<const Elf64_Rela> relocationsOfData(const MappedObject &object)
+{
+    const std::span all(object.table<Elf64_Rela>(DT_RELA), object.entry(DT_RELASZ) / sizeof(Elf64_Rela));
+    // The many that name no symbol come first.
+    return all.subspan(object.entry(DT_RELACOUNT));
+}
 
-    // 0 if there is none.
-    [[nodiscard]] std::uintptr_t entry(Elf64_Sxword tag) const
-    {
-        const auto segment = std::ranges::find(segments(), PT_DYNAMIC, &Elf64_Phdr::p_type);
-        if (segment == segments().end())
-            return 0;
-        const auto *each = reinterpret_cast<const Elf64_Dyn *>(info.dlpi_addr + segment->p_vaddr);
-        while (each->d_tag != tag && each->d_tag != DT_NULL)
-            ++each;
-        return each->d_tag == tag ? each->d_un.d_val : 0;
+std::span<const Elf64_Rela> relocationsOfCalls(const MappedObject &object)
+{
+    return {object.table<Elf64_Rela>(DT_JMPREL), object.entry(DT_PLTRELSZ) / sizeof(Elf64_Rela)};
+}
+
+template <typename Visit>
+void forEachReference(const MappedObject &object, std::span<const Elf64_Rela> relocations, Visit visit)
+{
+    for (const Elf64_Rela &relocation : relocations) {
+        if (std::ranges::count(addressRelocations, ELF64_R_TYPE(relocation.r_info)) == 0)
+            continue;
+        const std::uintptr_t address = object.info.dlpi_addr + relocation.r_offset;
+        auto *slot = reinterpret_cast<void **>(address);
+        const std::optional<Trampoline> trampoline = Trampoline::at(*slot);
+        if (trampoline && (object.segmentAround(slot)->p_flags & PF_W) != 0) {
+            visit(Reference{slot, *trampoline, isProtected(object, address)},
+                  object.table<Elf64_Sym>(DT_SYMTAB)[ELF64_R_SYM(relocation.r_info)]);
+        }
     }
+}
 
-    // The dynamic linker adds the base to the entries of most objects, but not of all.
-    template <typename Row>
-    [[nodiscard]] const Row *table(Elf64_Sxword tag) const
-    {
-        const std::uintptr_t address = entry(tag);
-        return reinterpret_cast<const Row *>(address < info.dlpi_addr ? address + info.dlpi_addr : address);
+// Those that may have the name: one chain of the GNU hash table, or else all.
+std::span<const Elf64_Sym> candidatesFor(const MappedObject &object, const char *name)
+{
+    const auto *symbols = object.table<Elf64_Sym>(DT_SYMTAB);
+    const auto *table = object.table<std::uint32_t>(DT_GNU_HASH);
+    if (table == nullptr) {
+        table = object.table<std::uint32_t>(DT_HASH);
+        return {symbols, table != nullptr ? table[1] : 0};
     }
+    std::uint32_t hash = 5381;
+    for (; *name != 0; ++name)
+        hash = 33 * hash + *name;
+    const std::uint32_t bucketCount = table[0];
+    const std::uint32_t firstHashed = table[1];
+    const std::uint32_t *buckets = table + 4 + 2 * table[2];
+    const std::uint32_t first = bucketCount != 0 ? buckets[hash % bucketCount] : 0;
+    if (first == 0)
+        return {};
+    const std::uint32_t *chain = buckets + bucketCount + (first - firstHashed);
+    std::size_t count = 1;
+    while ((chain[count - 1] & 1) == 0)
+        ++count;
+    return {symbols + first, count};
+}
 
-    [[nodiscard]] std::span<const Elf64_Rela> relocations(Elf64_Sxword tag, Elf64_Sxword sizeTag) const
-    {
-        return {table<Elf64_Rela>(tag), entry(sizeTag) / sizeof(Elf64_Rela)};
-    }
-
-    [[nodiscard]] bool isInData(Elf64_Addr offset) const
-    {
-        return std::ranges::any_of(segments(), [&](const Elf64_Phdr &each) {
-            return each.p_type == PT_LOAD && (each.p_flags & PF_W) != 0 && offset - each.p_vaddr < each.p_memsz;
-        });
-    }
-
-    // A page that the segment only begins stays writable.
-    [[nodiscard]] bool isProtected(std::uintptr_t address) const
-    {
-        return std::ranges::any_of(segments(), [&](const Elf64_Phdr &each) {
-            const std::uintptr_t begin = info.dlpi_addr + each.p_vaddr;
-            return each.p_type == PT_GNU_RELRO && address >= pageOf(begin) && address < pageOf(begin + each.p_memsz);
-        });
-    }
-};
+} // namespace
 
 void Reference::redirect(void *target) const
 {
@@ -86,38 +100,46 @@ void Reference::redirect(void *target) const
     pthread_mutex_unlock(&protection);
 }
 
-std::span<const Reference> References::find(std::optional<Trampoline> wanted)
+std::span<Reference> findReferencesTo(Trampoline trampoline, std::span<Reference> room)
 {
-    m_wanted = wanted;
-    m_count = 0;
-    const auto visit = [](dl_phdr_info *info, std::size_t, void *self) {
-        static_cast<References *>(self)->search({*info});
-        return 0;
+    std::size_t count = 0;
+    const auto keep = [&](const Reference &reference, const Elf64_Sym &) {
+        if (reference.trampoline.index == trampoline.index && count < room.size())
+            room[count++] = reference;
     };
-    dl_iterate_phdr(visit, this);
-    return {m_found.data(), m_count};
+    MappedObject::any([&](const MappedObject &object) {
+        forEachReference(object, relocationsOfData(object), keep);
+        forEachReference(object, relocationsOfCalls(object), keep);
+        return count == room.size();
+    });
+    return room.first(count);
 }
 
-void References::search(const Object &object)
+void clearWeakReferences(const void *address)
 {
-    const auto *symbols = object.table<Elf64_Sym>(DT_SYMTAB);
-    // The many that name no symbol come first.
-    const auto ofData = object.relocations(DT_RELA, DT_RELASZ).subspan(object.entry(DT_RELACOUNT));
-    const auto ofCalls = m_wanted ? object.relocations(DT_JMPREL, DT_PLTRELSZ) : std::span<const Elf64_Rela>();
-    for (const std::span<const Elf64_Rela> relocations : {ofData, ofCalls}) {
-        for (const Elf64_Rela &relocation : relocations) {
-            if (std::ranges::count(addressRelocations, ELF64_R_TYPE(relocation.r_info)) == 0)
-                continue;
-            const std::uintptr_t address = object.info.dlpi_addr + relocation.r_offset;
-            auto *slot = reinterpret_cast<void **>(address);
-            const std::optional<Trampoline> trampoline = Trampoline::at(*slot);
-            if (!trampoline || !object.isInData(relocation.r_offset) || m_count == m_found.size())
-                continue;
-            const bool isWeak = ELF64_ST_BIND(symbols[ELF64_R_SYM(relocation.r_info)].st_info) == STB_WEAK;
-            if (m_wanted ? trampoline->index == m_wanted->index : isWeak)
-                m_found[m_count++] = {slot, *trampoline, object.isProtected(address)};
-        }
-    }
+    const auto clear = [](const Reference &reference, const Elf64_Sym &symbol) {
+        if (ELF64_ST_BIND(symbol.st_info) == STB_WEAK && findAnyDefinition(reference.trampoline.name()) == nullptr)
+            reference.redirect(nullptr);
+    };
+    MappedObject::any([&](const MappedObject &object) {
+        const bool isMeant = object.segmentAround(address) != nullptr;
+        if (isMeant || address == nullptr)
+            forEachReference(object, relocationsOfData(object), clear);
+        return isMeant;
+    });
+}
+
+void *findAnyDefinition(const char *name)
+{
+    void *function = nullptr;
+    const bool isFound = MappedObject::any([&](const MappedObject &object) {
+        return std::ranges::any_of(candidatesFor(object, name), [&](const Elf64_Sym &symbol) {
+            function = reinterpret_cast<void *>(object.info.dlpi_addr + symbol.st_value);
+            return symbol.st_shndx != SHN_UNDEF && !Trampoline::at(function) &&
+                   std::strcmp(object.table<char>(DT_STRTAB) + symbol.st_name, name) == 0;
+        });
+    });
+    return isFound ? function : nullptr;
 }
 
 } // namespace wideshot::mpi

@@ -3,7 +3,6 @@
 
 #include "collectors/mpi/entry/trampolines.h"
 
-#include <array>
 #include <span>
 
 namespace wideshot::mpi {
@@ -18,22 +17,14 @@ struct Reference
     void redirect(void *target) const;
 };
 
-// The first references that are weak, or that lead to one trampoline.
-class References
-{
-public:
-    [[nodiscard]] std::span<const Reference> findWeak() { return find(std::nullopt); }
-    [[nodiscard]] std::span<const Reference> findTo(Trampoline trampoline) { return find(trampoline); }
+// As many as there is room for.
+[[nodiscard]] std::span<Reference> findReferencesTo(Trampoline trampoline, std::span<Reference> room);
 
-private:
-    struct Object;
+// Makes null each weak reference to a function that only this library defines: in the object around that address, or
+// without one, in all.
+void clearWeakReferences(const void *address);
 
-    std::span<const Reference> find(std::optional<Trampoline> wanted);
-    void search(const Object &object);
-
-    std::optional<Trampoline> m_wanted;
-    std::array<Reference, 256> m_found;
-    std::size_t m_count = 0;
-};
+// The first function of that name that is no trampoline, in any object, whoever may see it.
+[[nodiscard]] void *findAnyDefinition(const char *name);
 
 } // namespace wideshot::mpi

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "collectors/mpi/module/communicators.h"
 
+#include "collectors/mpi/module.h"
 #include "collectors/mpi/module/job.h"
-#include "collectors/probe/thread_log.h"
 
 #include <algorithm>
 #include <charconv>
@@ -74,7 +74,6 @@ std::uint64_t hashOf(std::string_view text)
 struct Communicators::Known
 {
     std::uint64_t job = 0;
-    bool hasMetOtherJob = false;
     std::unordered_map<std::uint64_t, Group> groups;
     std::unordered_map<std::uint64_t, std::uint64_t> constructions; // how many, by the hash of what they share
 };
@@ -132,11 +131,14 @@ Communicators::Entry Communicators::entryOf(MPI_Comm handle)
 
 Communicator Communicators::inspect(MPI_Comm handle)
 {
-    // A program that only uses sessions has no MPI_COMM_WORLD.
     int isInitialized = 0;
     library.initialized(&isInitialized);
-    if (isInitialized == 0)
+    if (isInitialized == 0) {
+        static std::atomic_flag isNoticed;
+        noticeOnce(isNoticed, "Messages and collectives of MPI sessions were not recorded: without MPI_Init, there is "
+                              "no MPI_COMM_WORLD to number the ranks.");
         return {};
+    }
     start();
 
     int isInter = 0;
@@ -168,11 +170,9 @@ const Group *Communicators::share(std::vector<int> ranks)
 {
     static_assert(MPI_UNDEFINED < 0);
     const std::uint64_t hash = std::accumulate(ranks.begin(), ranks.end(), std::uint64_t{0}, mixed);
+    if (static std::atomic_flag isNoticed; std::ranges::count(ranks, MPI_UNDEFINED) > 0)
+        noticeOnce(isNoticed, "Messages to and from another MPI job, such as a spawned one, were not recorded.");
     const TableLock lock;
-    if (std::ranges::count(ranks, MPI_UNDEFINED) > 0 && !std::exchange(m_known->hasMetOtherJob, true)) {
-        probe::writeNotice(wsrec::NoticeKind::Incomplete, 1,
-                           "Messages to and from another MPI job, such as a spawned one, were not recorded.");
-    }
     return &m_known->groups.try_emplace(hash, Group{std::move(ranks), hash}).first->second;
 }
 

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "collectors/mpi/module/fortran.h"
 
-#include <dlfcn.h>
-#include <link.h>
+#include "collectors/mpi/mapped_object.h"
 
-#include <algorithm>
-#include <span>
+#include <dlfcn.h>
 
 namespace wideshot::mpi {
 namespace {
@@ -20,15 +18,9 @@ bool isFortranBindings(std::string_view path)
 // Far quicker than dladdr(), which reads all symbols of the program.
 bool liesInFortranBindings(const void *address)
 {
-    const auto visit = [](dl_phdr_info *info, std::size_t, void *wanted) {
-        const auto holds = [&](const Elf64_Phdr &segment) {
-            return reinterpret_cast<std::uintptr_t>(wanted) - info->dlpi_addr - segment.p_vaddr < segment.p_memsz;
-        };
-        if (std::ranges::none_of(std::span(info->dlpi_phdr, info->dlpi_phnum), holds))
-            return 0;
-        return isFortranBindings(info->dlpi_name) ? 1 : -1;
-    };
-    return dl_iterate_phdr(visit, const_cast<void *>(address)) == 1;
+    return MappedObject::any([&](const MappedObject &object) {
+        return object.segmentAround(address) != nullptr && isFortranBindings(object.info.dlpi_name);
+    });
 }
 
 [[gnu::noinline]] bool liesInOtherBinding(const Function &function, const void *address)

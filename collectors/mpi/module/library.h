@@ -19,7 +19,7 @@ namespace wideshot::mpi {
 
 struct Library
 {
-#define WIDESHOT_MPI_MEMBER(name, member) decltype(&PMPI_##name) member;
+#define WIDESHOT_MPI_MEMBER(name, member) decltype(&PMPI_##name) member; // NOLINT(bugprone-macro-parentheses)
     WIDESHOT_MPI_INQUIRIES(WIDESHOT_MPI_MEMBER)
 
     MPI_Comm world;

@@ -18,7 +18,7 @@ void Operation::writeBegin(Call &call, std::uint64_t request) const
 void Operation::writeEnd(Call &call, std::uint64_t request, const MPI_Status &status, int result) const
 {
     const bool hasStatus = kind == Kind::Receive;
-    if (hasStatus || kind == Kind::ReceiveWithoutStatus) {
+    if (hasStatus ? !wasCancelled(status) : kind == Kind::ReceiveWithoutStatus) {
         if (const int sender = peers->worldRank(hasStatus ? status.MPI_SOURCE : peer); sender >= 0) {
             const std::uint64_t received = hasStatus && result == MPI_SUCCESS ? receivedBytes(status) + 1 : absent;
             call.writeAtEnd<Record::Receive>(sender, communicator, hasStatus ? status.MPI_TAG : tag, received, request);
@@ -60,8 +60,7 @@ void Requests::end(Call &call, Request &request, const MPI_Status &status, int r
 {
     if (request.number == absent)
         return;
-    const Operation::Kind kind = request.operation.kind;
-    if ((kind == Operation::Kind::Send || kind == Operation::Kind::Receive) && wasCancelled(status))
+    if (request.operation.kind == Operation::Kind::Send && wasCancelled(status))
         call.writeAtEnd<Record::CancelRequest>(request.number - 1);
     else
         request.operation.writeEnd(call, request.number, status, result);
@@ -74,7 +73,8 @@ void Requests::start(Call &call, MPI_Request handle, const Operation &operation)
         operation.writeBegin(call, numberOfImmediate);
         call.writeAtEnd<Record::CompleteRequest>(numberOfImmediate - 1);
     } else {
-        put(handle, begin(call, operation));
+        // Some transports have a handle of their own for all sends that are complete at once.
+        abandon(call, putInto(m_requests, handle, begin(call, operation)));
     }
 }
 
@@ -96,15 +96,12 @@ void Requests::complete(Call &call, MPI_Request handle, const MPI_Status &status
     }
 }
 
-// A send goes on. For the program, it has ended.
+// It may go on, but for the program it has ended.
 void Requests::abandon(Call &call, Request request)
 {
     if (request.number == absent)
         return;
-    if (request.operation.kind == Operation::Kind::Send)
-        call.writeAtEnd<Record::CompleteRequest>(request.number - 1);
-    else
-        call.writeAtEnd<Record::CancelRequest>(request.number - 1);
+    call.writeAtEnd<Record::CompleteRequest>(request.number - 1);
     release(request);
 }
 

@@ -87,13 +87,17 @@ private:
         return request;
     }
 
+    // Gives the request whose place it takes.
     template <typename Handle>
-    void putInto(HandleMap<Handle, Request> &map, Handle handle, const Request &request)
+    Request putInto(HandleMap<Handle, Request> &map, Handle handle, const Request &request)
     {
         if (request.number == absent && !request.isPersistent)
-            return;
+            return {};
         const TableLock lock;
-        *map.add(handle).first = request;
+        const auto [place, isNew] = map.add(handle);
+        const Request earlier = isNew ? Request() : *place;
+        *place = request;
+        return earlier;
     }
 
     [[nodiscard]] std::uint64_t acquire();

@@ -207,7 +207,8 @@ PendingSpans CallLinker::linkRequests(LaneId lane, ColumnWriter &writer)
         else if (!span.isEmpty())
             spans.push_back(span);
 
-        if (requests.areSends[row] == 0 || completion == noCall)
+        // A send that was complete at once did not wait for its receive.
+        if (requests.areSends[row] == 0 || completion == noCall || m_calls[completion].role->startsRequest)
             return;
         for (send = sendTimes.lowerBoundFrom(begin, send); send < sendTimes.size() && sendTimes[send] == begin;) {
             if (MessageCalls &calls = m_messages[lane][send++]; calls.send != noCall && calls.completion == noCall) {

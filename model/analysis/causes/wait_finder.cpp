@@ -177,6 +177,9 @@ private:
             const Time enter = calls.enters[call];
             const Time leave = enter + calls.lengths[call];
             const bool isSound = cause->enter < leave;
+            // A recording's clocks can be trusted: this rank needed no data from the one that came after it had left.
+            if (!isSound && m_isRecording && operation != 0 && cause->kind != WaitKind::Barrier)
+                return;
             if (isSound)
                 kept = kept == first ? next : std::move(first, next, kept);
             if (const Time length = std::min(cause->enter, leave) - enter; length > 0) {
@@ -201,6 +204,7 @@ private:
     const Trace &m_trace;
     const Roles &m_roles;
     const std::stop_token &m_stop;
+    const bool m_isRecording = m_trace.format() == "wsrec";
     std::shared_ptr<Storage> m_storage = std::make_shared<Storage>();
     std::vector<std::vector<MessageCalls>> m_messages; // by the lane that sent them
     std::atomic<std::uint64_t> m_messageCount = 0;

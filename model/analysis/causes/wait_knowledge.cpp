@@ -89,7 +89,8 @@ private:
             knowledge = Knowledge::Partial;
             note(fmt::format("{} no partner, so waits for late senders and receivers are lower bounds.",
                              formatCountOf(unmatched, "send or receive has", "sends and receives have")));
-        } else if (m_calls.emptyReceives > 0) {
+        } else if (m_calls.emptyReceives > 0 && m_trace.format() != "wsrec") {
+            // A recording has every message, so there such a call received from MPI_PROC_NULL.
             knowledge = Knowledge::Partial;
             note(fmt::format("{} no recorded message, so waits for late senders and receivers may be too low.",
                              formatCountOf(m_calls.emptyReceives, "receiving call holds", "receiving calls hold")));

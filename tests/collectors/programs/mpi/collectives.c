@@ -159,6 +159,7 @@ static void useWindowAndFile(void)
     MPI_File file;
     CALL(File_open, WORLD, "ranks", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
     CALL(File_write_at_all, file, 4 * rank, &rank, 1, MPI_INT, MPI_STATUS_IGNORE);
+    CALL(File_sync, file), barrier(), CALL(File_sync, file);
     CALL(File_read_at, file, 4 * rank, in, 1, MPI_INT, MPI_STATUS_IGNORE);
     CHECK(in[0] == rank);
     CALL(File_close, &file);

@@ -1,6 +1,8 @@
 // Point-to-point calls round a ring. Each rank sends to the next; a message with tag N has N bytes.
 #include "script.h"
 
+#include <setjmp.h>
+
 enum { Many = 100 };
 
 static char out[1 << 20];
@@ -196,6 +198,23 @@ static void fail(void)
     expectTags("Waitall", 71, 1);
 }
 
+static jmp_buf escape;
+
+static void leaveHandler(MPI_Comm *comm, int *error, ...)
+{
+    longjmp(escape, 1);
+}
+
+static void escapeFromCall(void)
+{
+    MPI_Errhandler handler;
+    MPI_Comm_create_errhandler(leaveHandler, &handler);
+    MPI_Comm_set_errhandler(WORLD, handler);
+    if (setjmp(escape) == 0)
+        CALL(Ssend, out, -1, MPI_BYTE, next, 0, WORLD);
+    CALL(Comm_size, WORLD, &size);
+}
+
 static void useFourthVersion(void)
 {
 #if MPI_VERSION >= 4
@@ -227,6 +246,7 @@ int main(void)
     useDerivedTypes();
     useFourthVersion();
     fail();
+    escapeFromCall();
     countCall("MPI_Finalize"), MPI_Finalize();
     endScript();
 }
