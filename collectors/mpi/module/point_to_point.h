@@ -27,10 +27,11 @@ struct BlockingSend
     }
 };
 
+// Flattened, this and the receive build their request in registers, and do not copy it from call to call.
 struct StartSend
 {
-    static void after(Call &call, const void *, MPI_Count count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
-                      MPI_Request *request)
+    [[gnu::flatten]] static void after(Call &call, const void *, MPI_Count count, MPI_Datatype type, int to, int tag,
+                                       MPI_Comm comm, MPI_Request *request)
     {
         requests.start(call, *request, Operation::send(count, type, to, tag, comm));
     }
@@ -60,8 +61,8 @@ struct BlockingReceive
 
 struct StartReceive
 {
-    static void after(Call &call, void *, MPI_Count, MPI_Datatype, int from, int tag, MPI_Comm comm,
-                      MPI_Request *request)
+    [[gnu::flatten]] static void after(Call &call, void *, MPI_Count, MPI_Datatype, int from, int tag, MPI_Comm comm,
+                                       MPI_Request *request)
     {
         requests.start(call, *request, Operation::receive(from, tag, comm));
     }
