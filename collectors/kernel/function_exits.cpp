@@ -2,6 +2,7 @@
 
 #include "collectors/kernel/call_frame.h"
 
+#include <dlfcn.h>
 #include <gelf.h>
 
 #include <algorithm>
@@ -45,13 +46,16 @@ std::optional<std::string_view> symbolOfSlot(Elf *elf, std::uint64_t slot)
     return std::nullopt;
 }
 
-// `operator delete`, and the functions of C but for those that call back or wait to be cancelled by unwinding.
+// `operator delete`, and the functions of libc and libm but for those that call back or unwind.
 bool throwsNothing(std::string_view symbol)
 {
-    constexpr std::string_view throwers[] = {"_Z",    "__cxa_",  "_Unwind_", "qsort",        "bsearch",
-                                             "GOMP_", "__kmpc_", "MPI_",     "pthread_once", "pthread_exit"};
-    return symbol.starts_with("_Zd") ||
-           std::ranges::none_of(throwers, [symbol](std::string_view start) { return symbol.starts_with(start); });
+    constexpr std::string_view exceptions[] = {"qsort",   "bsearch", "tsearch", "twalk",        "ftw",         "nftw",
+                                               "scandir", "dl",      "exit",    "pthread_once", "pthread_exit"};
+    static void *const libraries = dlopen("libm.so.6", RTLD_LAZY);
+    if (symbol.empty() || symbol.starts_with("_Zd"))
+        return true;
+    return libraries != nullptr && dlsym(libraries, std::string(symbol).c_str()) != nullptr &&
+           std::ranges::none_of(exceptions, [symbol](std::string_view start) { return symbol.starts_with(start); });
 }
 
 class ExitSearch

@@ -26,7 +26,7 @@ std::vector<int> descriptorsOtherThan(std::vector<int> kept)
 
 } // namespace
 
-UniqueDescriptor startKeeper(std::vector<int> descriptors, const std::function<void()> &cleanUp)
+Keeper startKeeper(std::vector<int> descriptors, const std::function<void()> &cleanUp)
 {
     int ends[2] = {-1, -1};
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -36,8 +36,8 @@ UniqueDescriptor startKeeper(std::vector<int> descriptors, const std::function<v
     descriptors.push_back(watched.get());
     const std::vector<int> others = descriptorsOtherThan(std::move(descriptors));
     // A fork that sends no signal when it ends.
-    if (others.empty() || syscall(SYS_clone, 0, 0, 0, 0, 0) != 0)
-        return leash;
+    if (const long pid = others.empty() ? -1 : syscall(SYS_clone, 0, 0, 0, 0, 0); pid != 0)
+        return {std::move(leash), static_cast<pid_t>(pid)};
 
     sigset_t all;
     sigfillset(&all);

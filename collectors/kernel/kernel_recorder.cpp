@@ -80,7 +80,7 @@ public:
         m_reader.emplace(m_events.rings());
         if (m_target.kind != Target::Kind::Command)
             m_events.enable();
-        m_decoder.emplace(m_target, m_plan, m_probes, m_events, writer, clockTime());
+        m_decoder.emplace(m_target, m_plan, m_probes, m_events, writer, clockTime(), m_keeper.pid);
         m_thread = std::thread([this] {
             for (bool isLast = false; !isLast;) {
                 const tracing::RingReader::Batch batch = m_reader->next();
@@ -121,7 +121,7 @@ private:
         });
     }
 
-    UniqueDescriptor m_keeper; // closed last
+    tracing::Keeper m_keeper; // let go last
     Target m_target;
     tracing::Plan m_plan;
     tracing::Probes m_probes;

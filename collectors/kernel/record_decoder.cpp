@@ -45,9 +45,9 @@ bool followOwnCalls(Threads::Thread &thread, std::uint64_t argument)
 } // namespace
 
 RecordDecoder::RecordDecoder(const Target &target, const Plan &plan, const Probes &probes, const EventSet &events,
-                             wsrec::RecordWriter &writer, std::uint64_t beginTime)
+                             wsrec::RecordWriter &writer, std::uint64_t beginTime, pid_t keeper)
     : m_target(target), m_plan(plan), m_probes(probes), m_events(events), m_writer(writer), m_beginTime(beginTime),
-      m_names(writer), m_threads(writer, plan.samplePeriod), m_unwinder(m_names)
+      m_keeperPid(keeper), m_names(writer), m_threads(writer, plan.samplePeriod), m_unwinder(m_names)
 {
     writer.reserve(beginTime, 1);
     for (const Part &part : plan.parts) {
@@ -137,7 +137,7 @@ void RecordDecoder::decode(const RingReader::Entry &entry)
 RecordDecoder::Thread *RecordDecoder::threadOf(const Stamp &stamp, const Meaning &meaning)
 {
     // The idle task and those of other containers have the id 0, and one that has been reaped has -1.
-    if (stamp.pid <= 0 || stamp.tid <= 0 || stamp.pid == m_ownPid)
+    if (stamp.pid <= 0 || stamp.tid <= 0 || stamp.pid == m_ownPid || stamp.pid == m_keeperPid)
         return nullptr;
     Thread *thread = m_threads.find(stamp.tid);
     if (thread == nullptr) {

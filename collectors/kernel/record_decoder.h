@@ -16,7 +16,7 @@ class RecordDecoder
 public:
     // All events are enabled at `beginTime`.
     RecordDecoder(const Target &target, const Plan &plan, const Probes &probes, const EventSet &events,
-                  wsrec::RecordWriter &writer, std::uint64_t beginTime);
+                  wsrec::RecordWriter &writer, std::uint64_t beginTime, pid_t keeper);
 
     void decode(const RingReader::Batch &batch);
     // From any thread, before the first event is disabled. Later records begin and end no states.
@@ -59,6 +59,7 @@ private:
     std::uint64_t m_beginTime;
     std::atomic<std::uint64_t> m_endTime = std::numeric_limits<std::uint64_t>::max();
     pid_t m_ownPid = getpid();
+    pid_t m_keeperPid;
 
     Names m_names;
     Threads m_threads;

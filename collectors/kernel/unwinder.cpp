@@ -6,12 +6,14 @@
 #include "collectors/symbols/elf_file.h"
 
 #include <fmt/format.h>
+#include <gelf.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <bit>
+#include <filesystem>
 
 namespace wideshot::tracing {
 
@@ -23,6 +25,7 @@ public:
     {
         std::uint32_t name = 0;
         CallFrame frame;
+        bool isAtEntry = false; // the dynamic linker has no call frame information there
     };
 
     CodeFile(std::unique_ptr<ElfFile> elf, std::string label) : m_elf(std::move(elf)), m_label(std::move(label)) {}
@@ -36,10 +39,18 @@ public:
         const ElfFile::Function *function = address ? m_elf->functionAt(*address) : nullptr;
         const std::string name = function != nullptr ? demangled(originalOf(function->symbol)) : m_label;
         return entry->second = {names.idOf(wsrec::NameKind::Function, name),
-                                address ? CallFrame(*m_elf, *address) : CallFrame()};
+                                address ? CallFrame(*m_elf, *address) : CallFrame(), address && isAtEntry(*address)};
     }
 
 private:
+    [[nodiscard]] bool isAtEntry(std::uint64_t address) const
+    {
+        constexpr std::uint64_t entryCodeSize = 64;
+        GElf_Ehdr header;
+        return gelf_getehdr(m_elf->elf(), &header) != nullptr && address - header.e_entry < entryCodeSize &&
+               m_label.starts_with("[ld-");
+    }
+
     std::unique_ptr<ElfFile> m_elf;
     std::string m_label;
     std::unordered_map<std::uint64_t, Place> m_places;
@@ -85,7 +96,10 @@ CodeFile &Unwinder::fileOf(AddressSpace::Mapping &mapping, pid_t pid)
     if (mapping.file != nullptr)
         return *mapping.file;
     const std::string &path = mapping.path;
-    std::unique_ptr<CodeFile> &file = m_files[{path, mapping.inode}];
+    // A file that was copied over keeps its inode.
+    std::error_code error;
+    const auto changeTime = std::filesystem::last_write_time(path, error).time_since_epoch().count();
+    std::unique_ptr<CodeFile> &file = m_files[{path, mapping.inode, changeTime}];
     if (!file && path == "[vdso]") {
         file = std::make_unique<CodeFile>(openVdso(), path);
     } else if (!file && mapping.inode == 0) {
@@ -122,7 +136,7 @@ std::span<const std::uint32_t> Unwinder::stackOf(std::string_view sample, pid_t 
         m_stack.push_back(place.name);
         if (registerKind != PERF_SAMPLE_REGS_ABI_64)
             break;
-        caller = place.frame.unwind(registers, stack);
+        caller = place.isAtEntry ? CallFrame::Caller::None : place.frame.unwind(registers, stack);
     }
     if (caller != CallFrame::Caller::None)
         m_stack.push_back(m_names.idOf(wsrec::NameKind::Function, m_stack.empty() ? "[unknown]" : "[unknown callers]"));

@@ -25,7 +25,8 @@ private:
 
     Names &m_names;
     std::time_t m_startTime;
-    std::map<std::pair<std::string, std::uint64_t>, std::unique_ptr<CodeFile>> m_files; // by path and inode
+    // By path, inode and time of change.
+    std::map<std::tuple<std::string, std::uint64_t, std::int64_t>, std::unique_ptr<CodeFile>> m_files;
     std::vector<std::uint32_t> m_stack;
 };
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "collectors/recording/own_calls.h"
+
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/resource.h>
-
 #include <sys/syscall.h>
 #include <unistd.h>
 
