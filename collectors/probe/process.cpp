@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "collectors/probe/process.h"
 
+#include "collectors/probe/program_file.h"
 #include "collectors/probe/thread_list.h"
 #include "collectors/probe/thread_log.h"
 
@@ -73,6 +74,7 @@ void noteOrderlyExit(int, void *)
     nextExit = reinterpret_cast<void (*)(int)>(dlsym(RTLD_NEXT, "_exit"));
     if (process.connect()) {
         pthread_atfork(nullptr, nullptr, noteFork);
+        noteExec();
         // Being registered before main's start-up, it runs after the destructors of all libraries.
         on_exit(noteOrderlyExit, nullptr);
     }

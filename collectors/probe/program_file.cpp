@@ -4,6 +4,9 @@
 #include "collectors/probe/process.h"
 #include "collectors/probe/thread_recorder.h"
 
+#include <sys/prctl.h>
+#include <unistd.h>
+
 #include <cstdio>
 
 namespace wideshot::probe {
@@ -28,6 +31,7 @@ public:
     int open();
     void close(wsrec::Halt reason);
     int createFile(wsrec::RecordWriter &fileWriter, wsrec::FileKind kind, pid_t tid, const char *suffix);
+    [[nodiscard]] bool hasForerunner() { return makePath("program") && access(m_path.data(), F_OK) == 0; }
     [[nodiscard]] const DefinedName *findName(wsrec::NameKind kind, std::string_view text, std::uint64_t hash) const;
     std::uint32_t addName(DefinedName name);
 
@@ -53,6 +57,8 @@ private:
         write<wsrec::Record::Name>(name.id, name.kind, name.line, name.text, name.file);
     }
     static void haltThreads();
+    // False if it is too long.
+    [[nodiscard]] bool makePath(const char *suffix);
 
     std::uint32_t m_generation = 0;
     int m_error = 0;
@@ -95,13 +101,19 @@ void ProgramFile::close(wsrec::Halt reason)
     writer.close();
 }
 
+bool ProgramFile::makePath(const char *suffix)
+{
+    const Settings &settings = *process.settings;
+    const int size = std::snprintf(m_path.data(), m_path.size(), "%s/%s.%d.%u.%s", settings.recording.data(),
+                                   settings.host.data(), process.life->pid, m_number, suffix);
+    return static_cast<std::size_t>(size) < m_path.size();
+}
+
 int ProgramFile::createFile(wsrec::RecordWriter &fileWriter, wsrec::FileKind kind, pid_t tid, const char *suffix)
 {
     Settings &settings = *process.settings;
     const pid_t pid = process.life->pid;
-    const int size = std::snprintf(m_path.data(), m_path.size(), "%s/%s.%d.%u.%s", settings.recording.data(),
-                                   settings.host.data(), pid, m_number, suffix);
-    if (static_cast<std::size_t>(size) >= m_path.size())
+    if (!makePath(suffix))
         return ENAMETOOLONG;
     return fileWriter.create(m_path.data(),
                              {.kind = kind, .collector = settings.collector, .program = m_id, .pid = pid, .tid = tid},
@@ -156,6 +168,16 @@ void writeToProgramFile(const Fields &...fields)
 }
 
 } // namespace
+
+void noteExec()
+{
+    // Without an epoch, nothing has been recorded, so nothing else uses the path.
+    if (process.life->epoch != 0 || !programFile.hasForerunner())
+        return;
+    std::array<char, 16> name{};
+    prctl(PR_GET_NAME, name.data());
+    writeToProgramFile<wsrec::Record::Task>(process.life->pid, process.life->pid, name.data());
+}
 
 int createThreadFile(wsrec::RecordWriter &writer, pid_t tid)
 {

@@ -16,6 +16,9 @@ struct CounterDefinition
     std::string_view description;
 };
 
+// For the start of a program. Where it replaces one that had a file, it gets its own at once: the old states end there.
+void noteExec();
+
 // Each of these needs a ProcessLock.
 
 // Gives 0 or an errno value.
