@@ -38,12 +38,19 @@ Time Endings::endOfThread(const FileDecoder &decoder, std::optional<Time> bound)
     const Time last = decoder.lastTime();
     const RecordedProcess &process = *decoder.process;
     std::optional<Time> exit = firstFrom(decoder.thread->exits, last);
-    if (const auto main = process.threads.find(process.pid); !exit && main != process.threads.end())
-        exit = firstFrom(main->second.exits, last);
+    if (const auto main = process.threads.find(process.pid); main != process.threads.end()) {
+        exit = exit ? exit : firstFrom(main->second.exits, last);
+        // A new name is all that shows of an exec of a program without the probe.
+        if (decoder.thread == &main->second && !bound)
+            bound = main->second.renamingAfter(last);
+    }
     if (const std::optional<Time> end = earlier(exit, bound))
         return *end;
-    if (decoder.file.header.isClosed != 0)
-        return last;
+    return decoder.file.header.isClosed != 0 ? last : lastKnown(process);
+}
+
+Time Endings::lastKnown(const RecordedProcess &process)
+{
     const auto [known, isNew] = m_lastKnown.try_emplace(&process);
     if (isNew)
         known->second = process.lastKnown();
@@ -64,8 +71,10 @@ void Endings::end(const FileDecoder &decoder, bool isStopped, std::optional<Time
         const std::optional<Time> exec = firstFrom(decoder.process->imageStarts, std::max(end, image.start + 1));
         const std::optional<Time> stop = isStopped ? decoder.collector.lastKnown : std::nullopt;
         end = std::max(end, endOfThread(decoder, earlier(earlier(next, exec), stop)));
-        isFinished = file.header.isClosed != 0 || image.file.header.isClosed != 0 || exec ||
+        isFinished = file.header.isClosed != 0 || image.file.header.isClosed != 0 || end == exec ||
                      (isStopped && end >= stop.value_or(end));
+        if (!isFinished)
+            end = std::clamp(lastKnown(*decoder.process), decoder.lastTime(), end);
     }
     for (Track *track : decoder.tracks()) {
         if (isFinished || next || !m_leavesOpen)

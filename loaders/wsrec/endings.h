@@ -16,6 +16,7 @@ public:
 
 private:
     [[nodiscard]] Time endOfThread(const FileDecoder &decoder, std::optional<Time> bound);
+    [[nodiscard]] Time lastKnown(const RecordedProcess &process);
 
     bool m_leavesOpen;
     absl::flat_hash_map<const RecordedProcess *, Time> m_lastKnown;

@@ -220,7 +220,7 @@ bool FileDecoder::describe(Time time, Record record, const Fields &fields)
 void FileDecoder::endTask(Time time, const Fields &fields)
 {
     RecordedThread &ended = threadOf(fields);
-    m_to.roster.endTask(ended, time);
+    m_to.roster.endTask(ended, time, kind != FileKind::Collector);
     if (kind == FileKind::Kernel) {
         ended.kernel.leaveAll(time);
         ended.sampled.leaveAll(time);

@@ -26,7 +26,7 @@ Time lastOfSeries(const SeriesMap &counters)
 std::string_view nameOfProcess(const RecordedProcess &process)
 {
     const auto main = process.threads.find(process.pid);
-    return main != process.threads.end() ? std::string_view(main->second.name) : std::string_view();
+    return main != process.threads.end() ? main->second.name() : std::string_view();
 }
 
 } // namespace
@@ -49,12 +49,22 @@ void Track::leaveAll(Time time)
         lane->leave(last, std::nullopt);
 }
 
+std::optional<Time> Task::renamingAfter(Time time) const
+{
+    const auto later = names.upper_bound(time);
+    if (later == names.begin())
+        return std::nullopt;
+    const auto other =
+        std::find_if(later, names.end(), [&](const auto &each) { return each.second != std::prev(later)->second; });
+    return other != names.end() ? std::optional(other->first) : std::nullopt;
+}
+
 Time RecordedProcess::lastKnown() const
 {
     Time last = lastOfSeries(counters);
     for (const auto &[tid, thread] : threads) {
         last = std::max({last, thread.states.last, thread.kernel.last, thread.sampled.last,
-                         lastOfSeries(thread.counters), thread.exits.empty() ? longAgo : thread.exits.back()});
+                         lastOfSeries(thread.counters), thread.exactExit});
     }
     return last;
 }
@@ -244,19 +254,19 @@ const RawProcess *Roster::awaitedPeer(Job &job, std::uint64_t rank)
 void Roster::nameTask(RecordedThread &thread, Time time, std::string_view name)
 {
     const std::scoped_lock lock(m_mutex);
-    if (std::pair(time, name) <= std::pair(thread.namedAt, std::string_view(thread.name)))
-        return;
-    thread.namedAt = time;
-    thread.name = name;
+    std::string &given = thread.names[time];
+    given = std::max<std::string_view>(given, name); // whichever file is read first
     m_changedThreads.insert(&thread);
     if (thread.tid == thread.process->pid)
         m_changedProcesses.insert(thread.process);
 }
 
-void Roster::endTask(RecordedThread &thread, Time time)
+void Roster::endTask(RecordedThread &thread, Time time, bool isExact)
 {
     const std::scoped_lock lock(m_mutex);
     thread.exits.insert(std::ranges::upper_bound(thread.exits, time), time);
+    if (isExact)
+        thread.exactExit = std::max(thread.exactExit, time);
 }
 
 void Roster::addRequester(RecordedThread &thread)
@@ -294,9 +304,9 @@ void Roster::describe()
             m_changedThreads.insert(&thread);
     }
     for (const RecordedThread *thread : std::exchange(m_changedThreads, {})) {
-        const bool hasOwnName = !thread->name.empty() && thread->name != nameOfProcess(*thread->process);
+        const bool hasOwnName = !thread->name().empty() && thread->name() != nameOfProcess(*thread->process);
         if (thread->states.lane != nullptr)
-            thread->states.lane->name = hasOwnName ? fmt::format("{} {}", thread->name, thread->tid) : "";
+            thread->states.lane->name = hasOwnName ? fmt::format("{} {}", thread->name(), thread->tid) : "";
     }
 }
 

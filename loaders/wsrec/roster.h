@@ -78,12 +78,16 @@ struct Job
     absl::flat_hash_map<std::uint64_t, RawProcess *> awaited; // stand-ins for peers that have not said who they are
 };
 
-// The name that a task was given last, and when it ended.
 struct Task
 {
-    std::string name;
-    Time namedAt = longAgo;
-    std::vector<Time> exits; // ascending; its id may be used again
+    std::map<Time, std::string> names;
+    std::vector<Time> exits;  // ascending; its id may be used again
+    Time exactExit = longAgo; // the last that the kernel told of; a collector learns of one only when it next looks
+
+    // The last one.
+    [[nodiscard]] std::string_view name() const { return names.empty() ? std::string_view() : names.rbegin()->second; }
+    // When it first had another name than at that time.
+    [[nodiscard]] std::optional<Time> renamingAfter(Time time) const;
 };
 
 struct RecordedProcess;
@@ -142,7 +146,7 @@ public:
     const RawProcess *awaitedPeer(Job &job, std::uint64_t rank);
 
     void nameTask(RecordedThread &thread, Time time, std::string_view name);
-    void endTask(RecordedThread &thread, Time time);
+    void endTask(RecordedThread &thread, Time time, bool isExact);
     void addRequester(RecordedThread &thread);
     void addMark(Host &host, Time time, NameId name);
 

@@ -635,14 +635,17 @@ private Q_SLOTS:
         QTest::addColumn<int>("end");
         QTest::addColumn<QString>("problems");
         QTest::newRow("exit") << "exit" << 40 << "";
-        QTest::newRow("kill") << "kill" << 40 << "unfinished_state 1";
-        QTest::newRow("kill before a stop") << "kill, stop" << 40 << "unfinished_state 1";
+        QTest::newRow("kill") << "kill" << 30 << "unfinished_state 1";
+        QTest::newRow("kill that the kernel saw") << "kill, kernel" << 35 << "unfinished_state 1";
+        QTest::newRow("kill before a stop") << "kill, stop" << 30 << "unfinished_state 1";
         QTest::newRow("kill of all") << "kill all" << 30 << "collector_killed 1; unfinished_state 1";
+        QTest::newRow("exec without the probe") << "exec" << 20 << "unfinished_state 1";
         QTest::newRow("halt") << "halt" << 10 << "size_limit 1; unfinished_state 1";
         QTest::newRow("stop") << "stop" << 90 << "";
     }
 
-    // The thread writes until 10, its process is sampled at 30 and ends at 40, and the collector goes on until 90.
+    // The thread writes until 10, its process is sampled at 30 and found gone at 40, and the collector goes on
+    // until 90.
     void endsOpenStates()
     {
         QFETCH(QString, ending);
@@ -651,10 +654,16 @@ private Q_SLOTS:
         state(program.thread, Work, 5, 10);
         defineCounter(program.collector, 0, CounterType::Level, 100, 0, "memory");
         defineCounter(program.collector, 1, CounterType::Level, 0, 0, "load");
+        program.collector.write<Record::Task>(20, 100, 100, ending == "exec" ? "other" : "app");
         sample(program.collector, 0, 30, 1);
         if (ending != "kill all" && ending != "stop")
             program.collector.write<Record::Exit>(40, 100, 100);
         sample(program.collector, 1, 90, 1);
+        if (ending.endsWith("kernel")) {
+            File &kernel = m_recording->addKernel(program.collector);
+            kernel.write<Record::Exit>(35, 100, 100);
+            kernel.close();
+        }
         if (ending == "halt") {
             program.thread.halt(wsrec::Halt::SizeLimit);
             program.thread.leave(20);
