@@ -41,8 +41,12 @@ bool isRecordingOf(const RunningRecording &recording, pid_t pid)
 std::string listOfRecordings(const std::vector<RunningRecording> &recordings)
 {
     std::string text;
+    constexpr std::size_t longestCommand = 60;
     for (const RunningRecording &recording : recordings) {
-        text += fmt::format("{}{} (process {}) into {}", text.empty() ? "" : "; ", printable(recording.subject()),
+        std::string subject = recording.subject();
+        if (subject.size() > longestCommand)
+            subject = validUtf8(subject.substr(0, longestCommand)) + "…";
+        text += fmt::format("{}{} (process {}) into {}", text.empty() ? "" : "; ", printable(subject),
                             recording.processes(), printable(recording.path.native()));
     }
     return text;

@@ -22,6 +22,7 @@ AttachDialog::AttachDialog(QWidget *parent)
     m_list->setAccessibleName(tr("Recordings under way"));
     m_list->setHeaderLabels({tr("Command"), tr("Process"), tr("Running"), tr("Recording")});
     m_list->setRootIsDecorated(false);
+    setRole(*m_list, "list");
     m_list->setAllColumnsShowFocus(true);
     m_list->setTextElideMode(Qt::ElideMiddle);
     m_list->header()->setSectionResizeMode(QHeaderView::ResizeToContents);

@@ -33,10 +33,19 @@ public:
         }
     };
 
-    using QAbstractTableModel::QAbstractTableModel;
+    CounterCatalogue(CounterPicker::Defaults defaults, QObject *parent)
+        : QAbstractTableModel(parent), m_defaults(defaults)
+    {
+    }
 
     [[nodiscard]] const Entry &entry(const QModelIndex &index) const { return m_entries[m_rows[index.row()]]; }
     [[nodiscard]] bool isTicked(const QString &name) const { return m_ticked.contains(name); }
+
+    [[nodiscard]] bool isImplied(const Entry &each) const
+    {
+        return m_defaults == CounterPicker::Defaults::Implied && each.reason.isEmpty() &&
+               (each.source == u"default" || each.source == u"network");
+    }
 
     // From `wideshot-collect --list-counters`.
     void read(const QString &listing)
@@ -50,7 +59,7 @@ public:
         }
         addUnlisted();
         std::ranges::stable_sort(m_entries, {}, [this](const Entry &each) {
-            return std::pair(!isTicked(each.name), !each.reason.isEmpty());
+            return std::tuple(!isTicked(each.name), !each.reason.isEmpty(), isImplied(each));
         });
         endResetModel();
     }
@@ -77,12 +86,13 @@ public:
         for (std::size_t place = 0; place < m_entries.size(); ++place) {
             const Entry &each = m_entries[place];
             if (std::ranges::all_of(words, [&](const QString &word) {
-                    return each.name.contains(word, Qt::CaseInsensitive) ||
-                           each.source.contains(word, Qt::CaseInsensitive) ||
+                    return each.name.contains(word, Qt::CaseInsensitive) || each.source == word ||
                            each.description.contains(word, Qt::CaseInsensitive);
                 }))
                 m_rows.push_back(place);
         }
+        std::ranges::stable_partition(
+            m_rows, [&](std::size_t place) { return words.size() == 1 && m_entries[place].name == words.front(); });
         endResetModel();
     }
 
@@ -96,9 +106,11 @@ public:
     {
         const Entry &shown = entry(index);
         if (role == Qt::DisplayRole)
-            return index.column() == 0 ? shown.name : shown.explanation();
+            return index.column() == 0 ? shown.name
+                   : isImplied(shown)  ? CounterPicker::tr("Always recorded: %1").arg(shown.description)
+                                       : shown.explanation();
         if (role == Qt::CheckStateRole && index.column() == 0)
-            return isTicked(shown.name) ? Qt::Checked : Qt::Unchecked;
+            return isTicked(shown.name) || isImplied(shown) ? Qt::Checked : Qt::Unchecked;
         if (role == Qt::ForegroundRole && !shown.reason.isEmpty())
             return QApplication::palette().color(QPalette::Disabled, QPalette::Text);
         if (role == Qt::ForegroundRole && index.column() == 1)
@@ -122,10 +134,11 @@ private:
     std::vector<Entry> m_entries;
     std::vector<std::size_t> m_rows;
     QSet<QString> m_ticked;
+    CounterPicker::Defaults m_defaults;
 };
 
-CounterPicker::CounterPicker()
-    : m_catalogue(new CounterCatalogue(this)), m_search(new QLineEdit), m_list(new QTreeView),
+CounterPicker::CounterPicker(Defaults defaults)
+    : m_catalogue(new CounterCatalogue(defaults, this)), m_search(new QLineEdit), m_list(new QTreeView),
       m_description(plainLabel({}, "muted")), m_status(tr("Trying out this machine's counters…"))
 {
     m_search->setPlaceholderText(tr("Search names and descriptions. Enter ticks"));
@@ -136,6 +149,7 @@ CounterPicker::CounterPicker()
     m_list->setModel(m_catalogue);
     m_list->setHeaderHidden(true);
     m_list->setRootIsDecorated(false);
+    setRole(*m_list, "list");
     m_list->setUniformRowHeights(true);
     m_list->setFocusPolicy(Qt::NoFocus);
     m_list->setColumnWidth(0, 38 * fontMetrics().averageCharWidth());
@@ -211,7 +225,7 @@ void CounterPicker::toggle(const QModelIndex &index)
 {
     const CounterCatalogue::Entry entry = m_catalogue->entry(index);
     const bool ticks = !m_catalogue->isTicked(entry.name);
-    if (ticks && !entry.reason.isEmpty())
+    if (ticks && (!entry.reason.isEmpty() || m_catalogue->isImplied(entry)))
         return;
     m_catalogue->tick(index, ticks);
     Q_EMIT toggled(entry.name, ticks);

@@ -16,7 +16,10 @@ class CounterPicker : public QWidget
     Q_OBJECT
 
 public:
-    CounterPicker();
+    // Whether the counters that a recording begins with are ticked for good, or like any other.
+    enum class Defaults : std::uint8_t { Implied, Chosen };
+
+    explicit CounterPicker(Defaults defaults);
 
     // Emits nothing. Names that the machine does not list, such as those with a wildcard, get rows too.
     void setTicked(const QStringList &names);

@@ -18,6 +18,9 @@ namespace wideshot {
 
 namespace {
 
+// The shell then still waits for the program, and gives its status.
+constexpr auto outliveTerm = "trap : TERM; ";
+
 // For its owner alone, as a recording is.
 UniqueDescriptor createOutputFile(const std::filesystem::path &recording, std::filesystem::path &path)
 {
@@ -67,7 +70,7 @@ LaunchedProgram::LaunchedProgram(const QString &commandLine, const std::filesyst
                                  const std::filesystem::path &recording)
 {
     const UniqueDescriptor output = createOutputFile(recording, m_outputFile);
-    if (const int error = spawnShell(m_pid, QFile::encodeName(commandLine), folder, output.get())) {
+    if (const int error = spawnShell(m_pid, outliveTerm + QFile::encodeName(commandLine), folder, output.get())) {
         ::unlink(m_outputFile.c_str());
         throw std::system_error(error, std::generic_category(), "Cannot start a shell in " + folder.string());
     }

@@ -84,14 +84,15 @@ void LiveBar::layOut()
             button->setIcon(action->icon());
             button->setText(text.isEmpty() ? action->iconText() : text);
             button->setEnabled(action->isEnabled());
+            button->setVisible(action->isVisible());
             button->setToolTip(QStringLiteral("%1 (%2)").arg(action->statusTip(),
                                                              action->shortcut().toString(QKeySequence::NativeText)));
         };
+        row->addSpacing(4);
+        row->addWidget(button);
         describe();
         connect(action, &QAction::changed, button, describe);
         connect(button, &QToolButton::clicked, action, &QAction::trigger);
-        row->addSpacing(4);
-        row->addWidget(button);
     }
 }
 
@@ -104,17 +105,19 @@ QString LiveBar::subject() const
 {
     const Trace &trace = m_view.viewport().trace();
     QStringList parts;
-    const auto isCommand = [](const Fact &fact) {
-        return plainText(fact.name).startsWith(u"command", Qt::CaseInsensitive);
-    };
+
     if (!m_collectors->all().empty()) {
         const std::string &command = m_collectors->all().front().command;
         parts << (command.empty() ? tr("the whole host") : plainText(validUtf8(command)));
-    } else if (const auto command = std::ranges::find_if(trace.facts, isCommand); command != trace.facts.end()) {
+    } else if (const auto command = std::ranges::find(trace.facts, "Command", &Fact::name);
+               command != trace.facts.end()) {
         parts << plainText(command->value);
     }
-    if (trace.processes.size() > 1)
-        parts.prepend(plainText(formatCountOf(trace.processes.size(), "process", "processes")));
+    const auto isProgram = [&](const Process &process) {
+        return process.laneCount == 0 || trace.lanes[process.firstLane].kind != LaneKind::Async;
+    };
+    if (const std::size_t count = std::ranges::count_if(trace.processes, isProgram); count > 1)
+        parts.prepend(plainText(formatCountOf(count, "process", "processes")));
     if (m_collectors->all().empty() && m_collectors->recordedBytes() && !m_feed.isEnding())
         parts.prepend(tr("no collector on this host"));
     return parts.join(QStringLiteral("  ·  "));
@@ -124,7 +127,7 @@ void LiveBar::refresh()
 {
     const Trace &trace = m_view.viewport().trace();
     const bool isLive = m_feed.isAttached() && !m_feed.isEnding();
-    m_state->setText(isLive                 ? tr("● Recording")
+    m_state->setText(isLive ? (m_view.viewport().isFollowing() ? tr("● Recording") : tr("● Recording, view paused"))
                      : !trace.isGrowing     ? tr("Recorded")
                      : !m_feed.isAttached() ? tr("Detached")
                                             : tr("Ended. Reading it whole…"));
@@ -152,6 +155,8 @@ void LiveBar::enableActions()
         m_follow->setStatusTip(isFollowing ? tr("Holds the view still, while the recording goes on")
                                            : tr("Keeps the newest events in sight"));
     }
+    for (QAction *action : actions())
+        action->setVisible(isGrowing);
     m_follow->setEnabled(isLive);
     m_detach->setText(m_feed.isAttached() ? tr("De&tach") : tr("A&ttach Again"));
     m_detach->setStatusTip(m_feed.isAttached() ? tr("Stops watching, while the recording goes on") : tr("Reads on"));
@@ -171,7 +176,8 @@ void LiveBar::enableActions()
 
 void LiveBar::setNumberedMark()
 {
-    m_collectors->setMark(tr("Mark %1").arg(++m_markCount));
+    m_markCount = std::max(m_markCount, recordedMarks(m_view.viewport().trace()).size()) + 1;
+    m_collectors->setMark(tr("Mark %1").arg(m_markCount));
 }
 
 void LiveBar::askForMark()
@@ -179,7 +185,7 @@ void LiveBar::askForMark()
     auto *dialog = new QInputDialog(this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(tr("Set a Named Mark"));
-    dialog->setLabelText(tr("Mark the moment at which I press Enter as:"));
+    dialog->setLabelText(tr("Name of the mark, which is set as you confirm:"));
     connect(dialog, &QInputDialog::textValueSelected, this, [this](const QString &label) {
         label.trimmed().isEmpty() ? setNumberedMark() : m_collectors->setMark(label.trimmed());
     });
@@ -191,7 +197,7 @@ void LiveBar::chooseCounters()
     auto *dialog = new QDialog(this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(tr("Add or Remove Counters"));
-    auto *picker = new CounterPicker;
+    auto *picker = new CounterPicker(CounterPicker::Defaults::Chosen);
     const auto showRecorded = [this, picker] { picker->setTicked(m_collectors->counters()); };
     showRecorded();
     connect(m_collectors, &RunCollectors::changed, picker, showRecorded);

@@ -52,7 +52,7 @@ private:
     QAction *m_counters = nullptr;
     QAction *m_stop = nullptr;
     QAction *m_detach = nullptr;
-    int m_markCount = 0;
+    std::size_t m_markCount = 0;
 };
 
 // "0:07", "1:02:03".

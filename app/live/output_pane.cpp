@@ -80,9 +80,11 @@ QLayout *OutputPane::makeHeading()
     file->setFullText(pathText(m_program->outputFile()));
     QToolButton *terminate = toolButton(m_terminate);
     setRole(*terminate, "link");
+    connect(m_terminate, &QAction::visibleChanged, terminate, &QWidget::hide);
     m_terminate->setToolTip(tr("Sends it SIGTERM. Closing the window leaves it running."));
     QToolButton *fold = toolButton(m_show);
     fold->setIconSize({12, 12});
+    setRole(*fold, "fold");
     const auto showFold = [this] { m_show->setIcon(icon(m_show->isChecked() ? "down" : "up")); };
     showFold();
     connect(m_show, &QAction::toggled, this, showFold);
@@ -126,7 +128,7 @@ void OutputPane::read()
             if (!piece.waitStatus)
                 return;
             m_timer.stop();
-            m_terminate->setEnabled(false);
+            m_terminate->setVisible(false);
             m_text->setPlaceholderText(tr("No output."));
             m_status->setText(endingInWords(*piece.waitStatus));
             setRole(*m_status, *piece.waitStatus == 0 ? "" : "error");

@@ -44,8 +44,9 @@ bool isTaken(const std::filesystem::path &path)
 } // namespace
 
 RecordDialog::RecordDialog(QWidget *parent)
-    : QDialog(parent), m_kernel(new QCheckBox(tr("&Kernel time inside functions"))), m_picker(new CounterPicker),
-      m_commandLine(new QPlainTextEdit), m_fault(plainLabel({}, "error"))
+    : QDialog(parent), m_kernel(new QCheckBox(tr("&Kernel time inside functions"))),
+      m_picker(new CounterPicker(CounterPicker::Defaults::Implied)), m_commandLine(new QPlainTextEdit),
+      m_fault(plainLabel({}, "error"))
 {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("New Recording"));

@@ -73,7 +73,7 @@ PanelDock &PanelLayout::current() const
 
 QString PanelLayout::settingName(const char *name) const
 {
-    constexpr std::array suffixes{"", "WithStamps", "WithoutTimeline"};
+    constexpr std::array suffixes{"", "WithStamps", "WithoutTimeline", "WhileRecording"};
     return QLatin1String(name) + QLatin1String(suffixes.at(static_cast<std::size_t>(m_centre)));
 }
 
@@ -203,7 +203,13 @@ void PanelLayout::reset()
     const int sideWidth = std::max(290, room.width() * 18 / 100);
     PanelDock *details = dock("Details");
     if (m_window.centralWidget())
-        m_window.resizeDocks({first}, {room.height() * (m_centre == Centre::Stamps ? 64 : 37) / 100}, Qt::Vertical);
+        m_window.resizeDocks({first},
+                             {room.height() *
+                              (m_centre == Centre::Stamps    ? 64
+                               : m_centre == Centre::Growing ? 28
+                                                             : 37) /
+                              100},
+                             Qt::Vertical);
     else
         m_window.resizeDocks({first}, {room.width() - sideWidth}, Qt::Horizontal);
     if (PanelDock *legend = dock("Legend"))

@@ -28,7 +28,8 @@ public:
     enum class Centre : std::uint8_t {
         Timeline,
         Stamps, // a timeline of a few operations, which tells less than the run's sums
-        None
+        None,
+        Growing // a recording under way, whose graphs need room too
     };
 
     PanelLayout(QMainWindow &window, std::vector<PanelDock *> docks, Centre centre);

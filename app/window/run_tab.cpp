@@ -190,13 +190,19 @@ void RunTab::present(Loaded loaded)
     Q_EMIT viewAboutToChange();
     m_request.clocks = loaded.clocks;
     m_request.scope = nullptr;
+    m_request.program = nullptr;
+    const bool follows =
+        m_viewport ? m_viewport->isFollowing() : loaded.state.visible.end >= loaded.state.trace->range().end;
     loaded.state.title = m_title;
     if (m_viewport) {
         const Succession succession(m_viewport->trace(), *loaded.state.trace);
         keepPlace(loaded.state, m_viewport->state(), succession);
         keepLegend(loaded.state, m_viewport->state(), succession);
+        if (follows && m_viewport->state().visible == m_viewport->extent())
+            loaded.state.visible = loaded.state.trace->range();
     }
     auto viewport = std::make_unique<Viewport>(std::move(loaded.state));
+    viewport->setFollowing(follows);
     viewport->setTheme(m_services.appearance.theme());
     auto view = std::make_unique<RunView>(*viewport, m_services.exporter);
     if (m_view) {

@@ -103,7 +103,9 @@ void RunView::addPanels()
             docks.push_back(makeDock(kind));
     }
     using enum PanelLayout::Centre;
-    const PanelLayout::Centre ofTimeline = m_viewport.trace().storedBreakdown ? Stamps : Timeline;
+    const PanelLayout::Centre ofTimeline = m_viewport.trace().storedBreakdown ? Stamps
+                                           : m_viewport.trace().isGrowing     ? Growing
+                                                                              : Timeline;
     m_panels = new PanelLayout(*this, std::move(docks), m_timeline ? ofTimeline : None);
     if (!m_timeline)
         return;
@@ -290,7 +292,10 @@ void RunView::fitGraphs()
     const int room = m_splitter->height();
     const int wanted = m_graphs->sizeHint().height();
     const int lanes = preferredTimelineHeight(m_viewport.state());
-    const int spare = std::min(room - lanes - room / 10, wanted * 3 / 2);
+    const Trace &trace = m_viewport.trace();
+    const int spare = trace.stateCount == 0 && !trace.counters.empty()
+                          ? room - lanes
+                          : std::min(room - lanes - room / 10, wanted * 3 / 2);
     const int share = lanes > room ? room / 3 : room * 2 / 5;
     const int height = std::min(std::max(std::min(wanted, share), spare), m_graphs->maximumHeight());
     if (!m_areGraphsSized || m_graphs->height() < height)

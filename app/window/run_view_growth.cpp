@@ -65,7 +65,8 @@ void RunView::arrangeLanes(const LaneArrangement &opening)
     if (m_areLanesUsers || !m_viewport.isFollowing())
         return;
     ViewState state = m_viewport.state();
-    state.lanes = opening;
+    state.lanes.order = opening.order;
+    state.lanes.expanded = opening.expanded;
     m_viewport.setLanes(withRanksInSight(std::move(state), m_timeline->height()));
 }
 

@@ -41,6 +41,7 @@ QLabel[role="empty"] { color: @muted; background: @background; }
 QToolButton[role="choice"] { padding: 2px 5px; }
 QToolButton[role="badge"] { color: @warning; padding: 2px 4px; }
 QToolButton[role="link"] { color: @accent; padding: 0 2px; }
+QToolButton[role="fold"]:checked:!hover { background: transparent; }
 QToolButton[role="small"] { padding: 0; }
 QPushButton { background: @background; border: 1px solid @border; border-radius: 5px; padding: 5px 14px;
               outline: none; }
@@ -87,9 +88,9 @@ QLabel[role="muted"] { color: @muted; }
 QLabel[role="error"] { color: @error; }
 QLabel[role="live"] { color: @error; font-weight: 600; }
 QPlainTextEdit[role="code"] { background: @gutter; border: 1px solid @border; border-radius: 4px; }
-QTreeView { border: 1px solid @border; outline: none; }
-QTreeView::item { padding: 2px 4px; }
-QTreeView::item:selected { background: @chosen; color: @text; }
+QTreeView[role="list"] { border: 1px solid @border; outline: none; }
+QTreeView[role="list"]::item { border: 0px; padding: 2px 4px; }
+QTreeView[role="list"]::item:selected { background: @chosen; color: @text; }
 QLabel[role="heading"] { font-weight: 600; }
 QLabel[role="link"] { color: @accent; }
 QLabel[role="name"] { font-size: 24pt; font-weight: 600; }

@@ -336,7 +336,8 @@ private Q_SLOTS:
         QTRY_VERIFY(m_user->menuEntry({"Record", "Set a Mark"}).isEnabled());
         m_user->press("Ctrl+Shift+M");
         QTRY_COMPARE(trace().instantCount, 1U);
-        QVERIFY(nameOf("Mark 1") < trace().names.size());
+        QCOMPARE(m_user->state().marks.size(), 1U);
+        QCOMPARE(m_user->state().marks[0].label, "Mark 1");
 
         m_user->press("Ctrl+Alt+K");
         auto &picker = m_user->visible<CounterPicker>();

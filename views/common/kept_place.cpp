@@ -51,6 +51,20 @@ LaneArrangement keptLanes(const LaneArrangement &opening, const LaneArrangement 
     return kept;
 }
 
+// A recorded one that the user has removed or renamed does not come back.
+std::vector<Mark> keptMarks(std::vector<Mark> recorded, const ViewState &earlier, const Succession &succession)
+{
+    for (const Mark &known : recordedMarks(*earlier.trace)) {
+        if (const auto found = std::ranges::find(recorded, known.label, &Mark::label); found != recorded.end())
+            recorded.erase(found);
+    }
+    std::vector<Mark> marks = earlier.marks;
+    for (Mark &mark : marks)
+        mark.range = succession.range(mark.range);
+    marks.insert(marks.end(), recorded.begin(), recorded.end());
+    return marks;
+}
+
 std::vector<CounterGraph> keptGraphs(const Trace &trace, std::vector<CounterGraph> graphs)
 {
     std::set<std::string_view> counters;
@@ -80,9 +94,7 @@ void keepPlace(ViewState &state, const ViewState &earlier, const Succession &suc
         state.visible = succession.range(earlier.visible);
     state.title = earlier.title;
     state.selection = succession.selection(earlier.selection);
-    state.marks = earlier.marks;
-    for (Mark &mark : state.marks)
-        mark.range = succession.range(mark.range);
+    state.marks = keptMarks(std::move(state.marks), earlier, succession);
     state.lanes = keptLanes(state.lanes, earlier.lanes, succession);
     state.showsMessages = earlier.showsMessages;
     state.showsInstants = earlier.showsInstants;

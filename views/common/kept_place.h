@@ -7,7 +7,7 @@ namespace wideshot {
 
 class Succession;
 
-// The range, selection, marks, lanes, graphs and switches. New lanes are arranged as `state` has them. O(lanes).
+// The range, selection, marks, lanes, graphs and switches. New lanes and marks are as `state` has them. O(lanes).
 void keepPlace(ViewState &state, const ViewState &earlier, const Succession &succession);
 
 // What the user did in the legend; in a run that grows, the other names' shades too. O(names).

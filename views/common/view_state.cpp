@@ -2,6 +2,7 @@
 
 #include "model/analysis/recorded_kernel.h"
 #include "model/thread_lanes.h"
+#include "views/common/qt_text.h"
 
 #include <numeric>
 
@@ -170,9 +171,25 @@ std::vector<CounterGraph> allGraphs(const Trace &trace)
     return graphs;
 }
 
+std::vector<Mark> recordedMarks(const Trace &trace)
+{
+    constexpr std::size_t mostMarks = 200;
+    std::vector<Mark> marks;
+    if (std::ranges::count(trace.sources, "wsrec", &Source::format) == 0)
+        return marks;
+    for (const Lane &lane : trace.lanes) {
+        for (std::size_t index = 0;
+             lane.kind == LaneKind::Async && index < lane.instants.times.size() && marks.size() < mostMarks; ++index) {
+            const Time time = lane.instants.times[index];
+            marks.push_back({{time, time}, plainText(trace.names[lane.instants.names[index]].text), true});
+        }
+    }
+    return marks;
+}
+
 ViewState::ViewState(std::shared_ptr<const Trace> run, Theme look)
     : trace(std::move(run)), theme(std::move(look)), palette(std::make_shared<Palette>(trace, theme.isDark)),
-      visible(trace->range()), graphs(openingGraphs(*trace))
+      visible(trace->range()), marks(recordedMarks(*trace)), graphs(openingGraphs(*trace))
 {
     lanes.order = lanesByHost(*trace);
     lanes.hidden = lanesToHide(*trace);

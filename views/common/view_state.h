@@ -78,6 +78,9 @@ struct CounterGraph
 // One for each name of a counter, in the trace's order.
 [[nodiscard]] std::vector<CounterGraph> allGraphs(const Trace &trace);
 
+// Those that were set while it was recorded, up to as many as a ruler has room for.
+[[nodiscard]] std::vector<Mark> recordedMarks(const Trace &trace);
+
 // All that a picture depends on. A copy is safe on a worker, and the command line fills one without a window.
 struct ViewState
 {

@@ -57,9 +57,7 @@ bool assign(Value &target, Value value)
 
 } // namespace
 
-Viewport::Viewport(ViewState state, QObject *parent)
-    : QObject(parent), m_state(std::move(state)),
-      m_isFollowing(trace().isGrowing && m_state.visible.end >= trace().range().end)
+Viewport::Viewport(ViewState state, QObject *parent) : QObject(parent), m_state(std::move(state))
 {
     m_state.visible = withinRun(m_state.visible);
 }

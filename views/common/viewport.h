@@ -142,7 +142,7 @@ private:
 
     ViewState m_state;
     Time m_sharedEnd = 0;
-    bool m_isFollowing;
+    bool m_isFollowing = false;
     bool m_showsWhole = false; // the visible range was the whole run when that last grew, and has not been moved
     std::vector<TimeRange> m_undo;
     std::vector<TimeRange> m_redo;

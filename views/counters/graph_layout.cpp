@@ -8,6 +8,12 @@
 
 namespace wideshot {
 
+namespace {
+
+constexpr int lowestPlot = 36;
+
+} // namespace
+
 GraphLayout::GraphLayout(const ViewState &state)
 {
     const Trace &trace = *state.trace;
@@ -29,7 +35,7 @@ GraphLayout::GraphLayout(const ViewState &state)
         const std::size_t perPlot = state.graphs[graph].isApart ? 1 : series.size();
         const int lines = perPlot < series.size() ? 3 : (state.graphs.size() == 1 ? 6 : 4);
         for (std::size_t first = 0; first < series.size(); first += perPlot)
-            addRow(graph, false, series.subspan(first, perPlot), std::max(lines * line, 36));
+            addRow(graph, false, series.subspan(first, perPlot), std::max(lines * line, lowestPlot));
     }
 }
 
@@ -51,8 +57,14 @@ std::size_t GraphLayout::plotCount() const
 
 void GraphLayout::stretchTo(int height)
 {
-    int spare = std::max(0, height - naturalHeight());
     auto plots = static_cast<int>(plotCount());
+    int spare = height - naturalHeight();
+    const auto wouldBeTooLow = [&](std::size_t row) {
+        return !m_rows[row].isHeading && m_naturalHeights[row] + (spare / plots) - 1 < lowestPlot;
+    };
+    if (spare < 0 &&
+        (plots == 0 || std::ranges::any_of(std::views::iota(std::size_t{0}, m_rows.size()), wouldBeTooLow)))
+        spare = 0;
     int top = 0;
     for (std::size_t index = 0; index < m_rows.size(); ++index) {
         Row &row = m_rows[index];

@@ -34,7 +34,7 @@ public:
     Q_DISABLE_COPY_MOVE(GraphLayout)
     ~GraphLayout() = default;
 
-    // Makes the plots taller, so that the graphs fill a height; never lower than their natural one.
+    // Makes the plots taller, so that the graphs fill a height; or a little lower, if they then all fit.
     void stretchTo(int height);
     // Drops the rows that end below a height, and a heading that this leaves without a plot.
     void cutAt(int height);

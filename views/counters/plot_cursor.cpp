@@ -50,8 +50,8 @@ QRgb PlotCursor::colourOf(const Reading &reading) const
 QString PlotCursor::textOf(ValueBand band, std::span<const CounterId> series) const
 {
     const std::string unit = plottedUnit(*m_state.trace, series, m_plot.request.quantity);
-    const std::string low = formatQuantity(band.min, unit);
-    const std::string high = formatQuantity(band.max, unit);
+    const std::string low = plottedText(band.min, unit);
+    const std::string high = plottedText(band.max, unit);
     return plainText(low == high ? low : low + " to " + high);
 }
 
@@ -153,7 +153,9 @@ void PlotCursor::paint(QPainter &painter) const
         width += TextLine::widthOf(painter.fontMetrics(), piece.text, piece.swatch.has_value());
     const int x = qRound(m_axis.x(m_time));
     // Tooltips open to the right.
-    const int left = x - distance - width >= m_axis.left() ? x - distance - width : x + distance;
+    const int left = x - distance - width >= m_axis.left()
+                         ? x - distance - width
+                         : std::max(0, std::min(x + distance, qRound(m_axis.right()) - width));
     const int height = painter.fontMetrics().height() + 4;
     const int dot = qRound(yOf(m_picked.value_or(m_readings.front()).band.max));
     const int above = dot - padding - height;

@@ -37,6 +37,13 @@ std::string plottedUnit(const Trace &trace, std::span<const CounterId> series, Q
     return quantity == Quantity::Rate ? unit + "/s" : unit;
 }
 
+std::string plottedText(double value, std::string_view unit)
+{
+    const bool isRounded = unit == "cores" && value >= 0.1;
+    const std::string text = formatQuantity(isRounded ? std::round(value * 100) / 100 : value, unit);
+    return text == "1 cores" ? "1 core" : text;
+}
+
 ValueScale::ValueScale(ValueBand band)
 {
     constexpr double largest = 1e300;   // so that no difference overflows
@@ -73,8 +80,8 @@ std::vector<ValueScale::Tick> ValueScale::ticks(int most, std::string_view unit)
     for (int part = 0; part <= parts; ++part) {
         const double value = m_low + (part * step);
         ticks.push_back({static_cast<double>(part) / parts,
-                         readTheSame && part > 0 ? "+" + formatQuantity(part * step, unit)
-                                                 : formatQuantity(std::abs(value) < step / 1000 ? 0 : value, unit)});
+                         readTheSame && part > 0 ? "+" + plottedText(part * step, unit)
+                                                 : plottedText(std::abs(value) < step / 1000 ? 0 : value, unit)});
     }
     return ticks;
 }

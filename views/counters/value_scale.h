@@ -11,6 +11,8 @@ namespace wideshot {
 // Of what is plotted: "B/s" for the rate of a counter in "B". Without the counters' own where they differ in it.
 [[nodiscard]] std::string plottedUnit(const Trace &trace, std::span<const CounterId> series, Quantity quantity);
 
+[[nodiscard]] std::string plottedText(double value, std::string_view unit);
+
 // A value axis with round ends.
 class ValueScale
 {

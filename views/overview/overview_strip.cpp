@@ -84,11 +84,7 @@ OverviewStrip::OverviewStrip(Viewport &viewport, QWidget *parent)
     for (const auto signal : {&Viewport::lanesChanged, &Viewport::looksChanged, &Viewport::marginsChanged})
         connect(&viewport, signal, this, &OverviewStrip::refreshChart);
     connect(&viewport, &Viewport::hitsChanged, this, &OverviewStrip::refreshHits);
-    connect(&viewport, &Viewport::traceChanged, this, [this] {
-        refreshChart();
-        if (m_viewport.state().hits)
-            refreshHits();
-    });
+    connect(&viewport, &Viewport::traceChanged, this, &OverviewStrip::followTrace);
 }
 
 TimeAxis OverviewStrip::axis() const
@@ -138,6 +134,19 @@ void OverviewStrip::refreshChart()
             m_chart = std::move(chart);
             update();
         });
+}
+
+// In a long run, most snapshots add too little to be seen here.
+void OverviewStrip::followTrace()
+{
+    const Trace &trace = m_viewport.trace();
+    update();
+    if (trace.isGrowing && m_subject.palette && m_viewport.state().workLanes() == m_subject.lanes &&
+        trace.duration - m_subject.palette->trace().duration < trace.duration / axis().columnCount() / 4)
+        return;
+    refreshChart();
+    if (m_viewport.state().hits)
+        refreshHits();
 }
 
 void OverviewStrip::refreshHits()

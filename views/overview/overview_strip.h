@@ -48,6 +48,7 @@ private:
     };
 
     void refreshChart();
+    void followTrace();
     void refreshHits();
     [[nodiscard]] QRectF chartArea() const;
     [[nodiscard]] QRectF spanOf(TimeRange range, double leastWidth) const;

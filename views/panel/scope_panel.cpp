@@ -158,7 +158,8 @@ QString ScopePanel::captionOf(const Scope &scope) const
     const QString which = std::holds_alternative<Scope>(viewport().state().selection) ? tr("Selection")
                           : scope.range == trace.range()                              ? tr("Whole run")
                                                                                       : tr("Visible");
-    return which + plainText(": " + formatRange(scope.range) + ", ") + lanesInWords(trace, scope);
+    const QString when = which + plainText(": " + formatRange(scope.range));
+    return trace.lanes.empty() ? when : when + ", " + lanesInWords(trace, scope);
 }
 
 void ScopePanel::showScope(Scope scope, const QString &caption, const std::vector<std::string> &notes)
