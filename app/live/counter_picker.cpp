@@ -152,7 +152,7 @@ CounterPicker::CounterPicker(Defaults defaults)
     setRole(*m_list, "list");
     m_list->setUniformRowHeights(true);
     m_list->setFocusPolicy(Qt::NoFocus);
-    m_list->setColumnWidth(0, 38 * fontMetrics().averageCharWidth());
+    m_list->setColumnWidth(0, 46 * fontMetrics().averageCharWidth());
     m_description->setWordWrap(true);
     m_description->setAlignment(Qt::AlignTop);
     m_description->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);

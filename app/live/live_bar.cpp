@@ -91,6 +91,8 @@ void LiveBar::layOut()
         row->addSpacing(4);
         row->addWidget(button);
         describe();
+        // The bar keeps its height once the buttons have gone.
+        m_state->setMinimumHeight(button->sizeHint().height());
         connect(action, &QAction::changed, button, describe);
         connect(button, &QToolButton::clicked, action, &QAction::trigger);
     }

@@ -191,7 +191,9 @@ void LiveFeed::awaitPicture()
         m_drawing.start(std::min(cost / 8 + std::chrono::milliseconds(1), pausedPeriod));
     } else {
         const std::chrono::milliseconds period = m_view.viewport().isFollowing() ? followingPeriod : pausedPeriod;
-        m_reading.start(std::max(period - cost, std::min(restPerSnapshotCost * cost, longestRest)));
+        // One that is slow for once, as when the machine is busy, says nothing about the next.
+        const std::chrono::milliseconds usualCost = std::min(cost, std::exchange(m_lastCost, cost));
+        m_reading.start(std::max(period - cost, std::min(restPerSnapshotCost * usualCost, longestRest)));
     }
 }
 

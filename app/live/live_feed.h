@@ -49,6 +49,7 @@ private:
     bool m_isAttached = true;
     bool m_hasEnded = false;
     QElapsedTimer m_sinceRead;
+    std::chrono::milliseconds m_lastCost{0};
     QTimer m_reading;
     QTimer m_drawing;
     LatestJob m_job;

@@ -62,10 +62,11 @@ QComboBox:focus { border-color: @accent; }
 QComboBox::drop-down { border: none; width: 24px; }
 QComboBox::down-arrow { image: url(:/icons/choose.svg); width: 16px; height: 16px; }
 QComboBox QAbstractItemView { background: @background; border: 1px solid @border; outline: none; }
-QCheckBox::indicator { background: @background; border: 1px solid @muted; border-radius: 3px; width: 12px;
+QCheckBox::indicator, QTreeView[role="list"]::indicator { background: @background; border: 1px solid @muted; border-radius: 3px; width: 12px;
                        height: 12px; }
 QCheckBox::indicator:hover { border-color: @accent; }
-QCheckBox::indicator:checked { background: #2b6fdc; border-color: @accent; image: url(:/icons/checked.svg); }
+QCheckBox::indicator:checked, QTreeView[role="list"]::indicator:checked {
+    background: #2b6fdc; border-color: @accent; image: url(:/icons/checked.svg); }
 
 QListView::item:selected { background: @chosen; color: @text; }
 QHeaderView { background: @background; }

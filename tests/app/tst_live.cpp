@@ -16,15 +16,17 @@
 #include "views/flame/flame_view.h"
 #include "views/panel/pattern_edit.h"
 #include "views/profile/profile_panel.h"
+#include "views/timeline/lane_layer.h"
 
 #include <QLabel>
 #include <QMenu>
 #include <QPlainTextEdit>
 #include <QProcess>
 #include <QSettings>
-#include <QSignalSpy>
 #include <QTemporaryDir>
 #include <QTreeWidget>
+
+#include <csignal>
 
 using namespace wideshot;
 
@@ -204,6 +206,48 @@ private Q_SLOTS:
         QVERIFY(m_user->visible<LiveBar>().text().startsWith("Recorded"));
     }
 
+    void keepsThePlaceWhenTimeZeroMoves()
+    {
+        m_recording = std::make_unique<GrowingRecording>(pathOf(m_folder->filePath("far.wsrec")));
+        m_recording->call(20, 30, 60, "solve");
+        m_recording->call(20, 70, 130, "write");
+        m_user->open(pathText(m_recording->path));
+        viewport().setSelection(Scope{{10 * ms, 50 * ms}, {0}});
+        m_user->press("M");
+        viewport().setVisible({5 * ms, 95 * ms});
+        const QRgb colour = m_user->state().palette->colour(nameOf("solve"));
+
+        m_recording->call(21, 10, 20, "late");
+        awaitDuration(120);
+        QCOMPARE(m_user->state().visible, (TimeRange{25 * ms, 115 * ms}));
+        QCOMPARE(std::get<Scope>(m_user->state().selection), (Scope{{30 * ms, 70 * ms}, {0}}));
+        QCOMPARE(m_user->state().marks.at(0).range, (TimeRange{30 * ms, 70 * ms}));
+        QCOMPARE(m_user->state().palette->colour(nameOf("solve")), colour);
+    }
+
+    // Those of expanded lanes, of find and of hidden names are carried on from snapshot to snapshot.
+    void drawsWhatAFreshWindowDraws()
+    {
+        openRecording();
+        m_user->press("Shift+E");
+        m_user->view().findBox().edit().setText("solve");
+        viewport().setNameStyles({{nameOf("write"), {.isHidden = true}}});
+        for (int time = 100; time < 12'100;) {
+            for (const int end = time + 4000; time < end; time += 4)
+                m_recording->call(20, time + 1, time + 3 + (time / 1000 % 2), time % 12 == 0 ? "write" : "solve");
+            awaitDuration(time - 1);
+        }
+        const LaneCanvas &canvas = m_user->visible<LaneCanvas>();
+        QTRY_VERIFY(canvas.exactLayer() != nullptr);
+        ViewState fresh = m_user->state();
+        auto palette = std::make_shared<Palette>(fresh.trace, false, fresh.palette->styles());
+        for (NameId name = 0; name < trace().names.size(); ++name)
+            palette->setShade(name, fresh.palette->colour(name));
+        fresh.palette = palette;
+        QVERIFY(fresh.hits && fresh.hits->size() > 1024);
+        QCOMPARE(canvas.exactLayer()->image, LaneLayerMaker().make(fresh, canvas.frame()).image);
+    }
+
     void aPanelThatIsBehindLeadsToTheRightState()
     {
         openRecording();
@@ -356,6 +400,22 @@ private Q_SLOTS:
         QVERIFY(!program.waitStatus());
         touch("done");
         QTRY_VERIFY(program.waitStatus());
+    }
+
+    void aDeadCollectorGivesANotice()
+    {
+        // The test's own writers keep the recording growing once the collector is gone.
+        startFromDialog(waitingCommand);
+        QVERIFY(trace().isGrowing);
+        QTRY_VERIFY(m_user->menuEntry({"Record", "Set a Mark"}).isEnabled());
+        const std::filesystem::path path = m_user->window.currentTab()->request().paths.front();
+        m_recording = std::make_unique<GrowingRecording>(path);
+        for (const RunningRecording &recording : runningRecordings()) {
+            if (std::error_code gone; std::filesystem::equivalent(recording.path, path, gone))
+                QCOMPARE(::kill(recording.collectors.front().pid, SIGKILL), 0);
+        }
+        m_user->press("Ctrl+Shift+M");
+        m_user->notice("No mark was set");
     }
 
     void attachSaysWhatIsWrongWithItsArgument()
