@@ -24,7 +24,7 @@ struct Function
 class Call
 {
 public:
-    [[gnu::noinline]] Call(Function &function, std::uintptr_t stack) : m_function(function)
+    Call(Function &function, std::uintptr_t stack) : m_function(function)
     {
         if (function.id.load(std::memory_order_relaxed) == Function::unnamed || outerCall != 0) [[unlikely]]
             prepare(function);
@@ -33,7 +33,7 @@ public:
             log->enter(m_begin = log->now(), id());
     }
 
-    [[gnu::noinline]] ~Call()
+    ~Call()
     {
         if (const probe::HeldLog log; log)
             log->leave(end(*log));

@@ -78,7 +78,7 @@ private:
     };
     struct Known;
 
-    Communicator findSlowly(MPI_Comm handle);
+    [[gnu::noinline]] Communicator findSlowly(MPI_Comm handle);
     [[nodiscard]] Entry entryOf(MPI_Comm handle);
     [[nodiscard]] Communicator inspect(MPI_Comm handle);
     [[nodiscard]] const Group *groupOf(MPI_Comm handle, decltype(Library::commGroup) ask);

@@ -27,11 +27,10 @@ struct BlockingSend
     }
 };
 
-// Flattened, this and the receive build their request in registers, and do not copy it from call to call.
 struct StartSend
 {
-    [[gnu::flatten]] static void after(Call &call, const void *, MPI_Count count, MPI_Datatype type, int to, int tag,
-                                       MPI_Comm comm, MPI_Request *request)
+    static void after(Call &call, const void *, MPI_Count count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
+                      MPI_Request *request)
     {
         requests.start(call, *request, Operation::send(count, type, to, tag, comm));
     }
@@ -61,8 +60,8 @@ struct BlockingReceive
 
 struct StartReceive
 {
-    [[gnu::flatten]] static void after(Call &call, void *, MPI_Count, MPI_Datatype, int from, int tag, MPI_Comm comm,
-                                       MPI_Request *request)
+    static void after(Call &call, void *, MPI_Count, MPI_Datatype, int from, int tag, MPI_Comm comm,
+                      MPI_Request *request)
     {
         requests.start(call, *request, Operation::receive(from, tag, comm));
     }

@@ -10,8 +10,7 @@ namespace {
 
 // Calls that have the same arguments and are recorded alike share this code.
 template <typename How, typename... Arguments>
-[[gnu::noinline]] int recordCall(Arguments... arguments, Function &function, int (*next)(Arguments...),
-                                 std::uintptr_t stack)
+int recordCall(Arguments... arguments, Function &function, int (*next)(Arguments...), std::uintptr_t stack)
 {
     Call call(function, stack);
     if constexpr (requires { How::after(call, arguments...); }) {
@@ -23,6 +22,17 @@ template <typename How, typename... Arguments>
         return How::run(call, next, arguments...);
     }
 }
+
+// For the calls that programs make by the million. In one piece, their values stay in registers.
+template <typename How, typename... Arguments>
+[[gnu::flatten, gnu::noinline]] int recordFrequentCall(Arguments... arguments, Function &function,
+                                                       int (*next)(Arguments...), std::uintptr_t stack)
+{
+    return recordCall<How, Arguments...>(arguments..., function, next, stack);
+}
+
+template <typename How, typename... Frequent>
+constexpr bool isOneOf = (std::is_same_v<How, Frequent> || ...);
 
 // Only the outermost call is recorded: not what the MPI or another tool calls in turn, under either name.
 template <typename How, Function &Called, bool IsProfiled, typename... Arguments>
@@ -38,7 +48,10 @@ int wrapper(Arguments... arguments)
         if (Inquiry::isMadeByBinding(Called, __builtin_return_address(0)))
             return next(arguments...);
     }
-    return recordCall<How, Arguments...>(arguments..., Called, next, stack);
+    if constexpr (isOneOf<How, BlockingSend, StartSend, BlockingReceive, StartReceive, CompleteOne, CompleteAll>)
+        return recordFrequentCall<How, Arguments...>(arguments..., Called, next, stack);
+    else
+        return recordCall<How, Arguments...>(arguments..., Called, next, stack);
 }
 
 template <typename How, Function &Called, typename Signature>
