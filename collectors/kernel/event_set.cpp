@@ -69,7 +69,7 @@ void EventSet::openFor(Plan &plan, pid_t thread, bool isFirst)
             if (part.obstacle.empty() && (isFirst || !isForHost))
                 part.obstacle = openOnEachCpu(event, isForHost ? -1 : thread);
             if (event.source == Source::Probe && thread > 0)
-                keepEventsWithTheirThread(thread);
+                keepWithItsThread(event, thread);
         }
         if (part.obstacle.empty())
             continue;
@@ -105,15 +105,26 @@ std::string EventSet::openOnEachCpu(const Event &event, pid_t thread)
 // At a context switch the kernel lets related threads trade their events. When one then exits with the other's uprobe,
 // the breakpoints are taken from both. An inherited event that reads its count in samples forbids the trade. Before
 // Linux 6.12 there is none such, and one that is not inherited forbids it for this thread and those that it starts.
-void EventSet::keepEventsWithTheirThread(pid_t thread)
+void EventSet::keepWithItsThread(const Event &probe, pid_t thread)
 {
     perf_event_attr anchor = softwareAttributes(PERF_COUNT_SW_DUMMY);
     anchor.inherit = 1;
     anchor.disabled = 0;
     anchor.sample_type |= PERF_SAMPLE_READ;
     UniqueDescriptor descriptor = perf::openEvent(anchor, {.tid = thread});
+    if (!descriptor && std::ranges::count(m_tradedProbes, &probe) == 0)
+        m_tradedProbes.push_back(&probe);
     anchor.inherit = 0;
     m_anchors.push_back(descriptor ? std::move(descriptor) : perf::openEvent(anchor, {.tid = thread}));
+}
+
+std::vector<UniqueDescriptor> EventSet::holdProbesIn(pid_t pid) const
+{
+    std::vector<UniqueDescriptor> holders;
+    holders.reserve(m_tradedProbes.size());
+    for (const Event *probe : m_tradedProbes)
+        holders.push_back(perf::openEvent(probe->attributes, {.tid = pid}));
+    return holders;
 }
 
 void EventSet::enable()

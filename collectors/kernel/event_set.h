@@ -32,17 +32,21 @@ public:
     // Records that found no room, told in a ring or not. Kernels before 6.0 do not say, which gives 0.
     [[nodiscard]] std::uint64_t lostRecords() const;
 
+    // For as long as these are open, a new process keeps its breakpoints, also where threads trade their events.
+    [[nodiscard]] std::vector<UniqueDescriptor> holdProbesIn(pid_t pid) const;
+
 private:
     void openThreads(Plan &plan);
     void openFor(Plan &plan, pid_t thread, bool isFirst);
     [[nodiscard]] std::string openOnEachCpu(const Event &event, pid_t thread);
-    void keepEventsWithTheirThread(pid_t thread);
+    void keepWithItsThread(const Event &probe, pid_t thread);
 
     Target m_target;
     std::vector<Ring> m_rings;
     std::vector<pid_t> m_threads;
     std::unordered_map<std::uint64_t, Opened> m_opened;
     std::vector<UniqueDescriptor> m_anchors;
+    std::vector<const Event *> m_tradedProbes; // those that no inherited anchor protects
     std::uint64_t m_readFormat = 0;
     bool m_watchesHost = false;
 };

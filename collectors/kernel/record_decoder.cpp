@@ -159,8 +159,11 @@ void RecordDecoder::decodeTask(const PerfRecord &record, const Stamp &stamp, Thr
     if (!thread.process)
         return;
     if (type == PERF_RECORD_FORK) {
-        if (const auto child = valueAt<TaskFields>(fields); child.tid > 0)
-            m_threads.fork(thread, child, stamp.time);
+        const auto ids = valueAt<TaskFields>(fields);
+        if (ids.tid <= 0)
+            return;
+        if (Thread &child = m_threads.fork(thread, ids, stamp.time); child.pid != thread.pid)
+            child.process->probeHolders = m_events.holdProbesIn(child.pid);
     } else if (type == PERF_RECORD_EXIT) {
         m_threads.exit(thread, stamp.time);
     } else if (type == PERF_RECORD_COMM) {

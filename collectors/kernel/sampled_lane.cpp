@@ -8,6 +8,7 @@ namespace {
 
 // Each piece of a sample's time repeats its whole stack in the file.
 constexpr std::size_t mostRunsOfSample = 8;
+constexpr std::uint64_t mostUnusedPeriods = 16;
 
 } // namespace
 
@@ -25,8 +26,11 @@ void SampledLane::switchOut(std::uint64_t time)
 void SampledLane::sample(std::uint64_t time, std::span<const std::uint32_t> stack)
 {
     switchOut(time);
-    // Timers fire a little late. A longer wait means that samples are missing, as an ordinary user's in kernel mode.
-    const std::uint64_t share = m_runTime <= m_period + m_period / 2 ? m_runTime : m_period;
+    // Each CPU has its own timer, so samples come unevenly, and what one cannot use of its period is left to the next.
+    // A longer wait still means that samples are missing, as an ordinary user's are in kernel mode.
+    const std::uint64_t due = m_period + m_unusedTime;
+    const std::uint64_t share = m_runTime <= due + m_period / 2 ? m_runTime : due;
+    m_unusedTime = std::min(due - std::min(due, share), mostUnusedPeriods * m_period);
     std::uint64_t found = 0;
     auto first = m_runs.end();
     while (first != m_runs.begin() && found < share) {

@@ -34,6 +34,7 @@ private:
     std::uint64_t m_runningSince;
     std::vector<Run> m_runs;     // the latest since the last sample
     std::uint64_t m_runTime = 0; // of all since then
+    std::uint64_t m_unusedTime = 0;
     std::vector<std::uint32_t> m_open;
     std::uint64_t m_coveredUntil = 0;
     Steps m_steps;

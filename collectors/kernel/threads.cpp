@@ -33,13 +33,14 @@ Threads::Thread &Threads::add(pid_t pid, pid_t tid, std::uint64_t time)
     return m_threads.insert_or_assign(tid, Thread{pid, tid, process, SampledLane(m_samplePeriod, time)}).first->second;
 }
 
-void Threads::fork(Thread &parent, const TaskFields &child, std::uint64_t time)
+Threads::Thread &Threads::fork(Thread &parent, const TaskFields &child, std::uint64_t time)
 {
     Thread &thread = add(child.pid, child.tid, time);
     thread.name = parent.name;
     thread.origin = parent.origin;
     if (child.pid != parent.pid)
         *thread.process = {spaceOf(parent), true};
+    return thread;
 }
 
 Threads::Thread &Threads::exec(pid_t pid, std::uint64_t time)
@@ -59,7 +60,8 @@ Threads::Thread &Threads::exec(pid_t pid, std::uint64_t time)
     }
     if (thread->kernel.isInFunction())
         thread->kernel.endAll(time);
-    *thread->process = {.isSpaceKnown = true};
+    thread->process->space = {};
+    thread->process->isSpaceKnown = true;
     return *thread;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "collectors/control/descriptor.h"
 #include "collectors/kernel/address_space.h"
 #include "collectors/kernel/kernel_lane.h"
 #include "collectors/kernel/records.h"
@@ -18,6 +19,7 @@ public:
     {
         AddressSpace space;
         bool isSpaceKnown = false;
+        std::vector<UniqueDescriptor> probeHolders;
     };
 
     struct Thread
@@ -40,7 +42,8 @@ public:
     [[nodiscard]] Thread *find(pid_t tid);
     // It takes the place of one that had the same id.
     Thread &add(pid_t pid, pid_t tid, std::uint64_t time);
-    void fork(Thread &parent, const TaskFields &child, std::uint64_t time);
+    // Gives the child.
+    Thread &fork(Thread &parent, const TaskFields &child, std::uint64_t time);
     // Gives the thread, which now has the id of its process.
     Thread &exec(pid_t pid, std::uint64_t time);
     void rename(Thread &thread, std::string_view name);
