@@ -132,8 +132,9 @@ void leaveSharedWork()
 void enter(Construct construct)
 {
     const HeldLog log;
-    // Outside a region, nothing might ever end it.
-    if (!log || (construct == Construct::Single && log->innermost(probe::Frame::Kind::Layer) == nullptr))
+    // Outside a region nothing might ever end a single, and a barrier is where the leader of a team idles.
+    const bool needsRegion = construct == Construct::Single || construct == Construct::ImplicitBarrier;
+    if (!log || (needsRegion && log->innermost(probe::Frame::Kind::Layer) == nullptr))
         return;
     const std::uint32_t name = nameOf(construct);
     const std::uint64_t time = log->now();
