@@ -123,6 +123,9 @@ ViewState viewStateFor(const Request &request, const Part &part)
         else if (request.picture.expandsLanes)
             state.lanes.expanded.insert(lane);
     }
+    // --lanes may ask for just those that start out hidden.
+    for (const LaneId lane : state.shownLanes().empty() ? std::span(part.scope().lanes) : std::span<const LaneId>())
+        state.lanes.hidden.erase(lane);
     if (request.picture.view == PictureView::Counters)
         state.graphs = chosenGraphs(request, part);
     if (request.picture.view == PictureView::Timeline && part.names()) {

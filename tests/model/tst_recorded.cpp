@@ -2,6 +2,7 @@
 #include "model/analysis/causes/cause_tables.h"
 #include "model/analysis/charts/chart_tables.h"
 #include "model/analysis/charts/histogram.h"
+#include "model/analysis/charts/message_matrix.h"
 #include "model/analysis/compare/comparison_tables.h"
 #include "model/analysis/compare/time_limit.h"
 #include "model/analysis/diagnosis/diagnosis.h"
@@ -263,7 +264,9 @@ private Q_SLOTS:
         };
         const QStringList alone = answersOf(jobWithStraggler(false));
         QVERIFY(alone.back().contains("The straggler is rank 2"));
-        QCOMPARE(answersOf(jobWithStraggler(true)), alone);
+        const TracePointer watched = jobWithStraggler(true);
+        QCOMPARE(answersOf(watched), alone);
+        QCOMPARE(messageMatrix(*watched, watched->wholeScope()).lanes.size(), 4U);
     }
 
     void aStragglersCauseIsNamed()

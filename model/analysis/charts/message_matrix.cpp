@@ -2,6 +2,7 @@
 
 #include "model/message_scope.h"
 #include "model/progress.h"
+#include "model/thread_lanes.h"
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/parallel_for.h>
@@ -25,7 +26,12 @@ std::vector<LaneId> matrixLanes(const Trace &trace, std::span<const Traffic> pai
             return isInPair[lane] || !trace.lanes[lane].sends.times.isEmpty() ||
                    !trace.lanes[lane].receives.times.isEmpty();
         });
-        if (lanes.size() == before && process.laneCount > 0)
+        // A launcher that was only sampled or watched is no rank.
+        const bool isBystander =
+            std::ranges::any_of(process.lanes(), [&](LaneId lane) { return trace.lanes[lane].thread.has_value(); }) &&
+            std::ranges::none_of(process.lanes(),
+                                 [&](LaneId lane) { return !trace.lanes[lane].thread && holdsStates(trace, lane); });
+        if (lanes.size() == before && process.laneCount > 0 && !isBystander)
             lanes.push_back(process.firstLane);
     }
     return lanes;
