@@ -74,6 +74,7 @@ void TestRecording::startCommand(const QStringList &command)
     process.setWorkingDirectory(m_folder.path());
     process.setChildProcessModifier([this] {
         setsid();
+        close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC); // CTest leaves its log open
         if (m_becomesNobody && (setgroups(0, nullptr) != 0 || setgid(nobody) != 0 || setuid(nobody) != 0))
             _exit(EXIT_FAILURE);
     });

@@ -51,6 +51,23 @@ double sumOf(const Trace &trace, const std::string &name)
     return std::accumulate(growths.begin(), growths.end(), 0.0);
 }
 
+// Lets the lasting child of `usage family` work once it has a series, and end once that has grown by `growth`.
+void leadFamily(TestRecording &recording, const std::string &name, double growth)
+{
+    QVERIFY2(recording.waitForOutput("\n"), recording.process.readAllStandardError());
+    const auto growthOfChild = [&]() -> std::optional<double> {
+        const auto trace = recording.trace();
+        for (const Counter *counter : seriesOf(*trace, name)) {
+            if (counter->owner.ends_with(' ' + recording.output.trimmed().toStdString()))
+                return counterStatistics(*counter, {0, maxTime}).sum.value_or(0);
+        }
+        return std::nullopt;
+    };
+    QTRY_VERIFY_WITH_TIMEOUT(growthOfChild(), 20'000);
+    recording.process.write("\n");
+    QTRY_COMPARE_WITH_TIMEOUT(growthOfChild().value_or(0), growth, 20'000);
+}
+
 // Its values, with a bar for each break.
 QString listed(const Counter &counter)
 {
@@ -243,8 +260,9 @@ private Q_SLOTS:
         TestRecording recording(user);
         if (!hasPerf)
             recording.launcher = {recording.program("usage"), "without-perf"};
-        QVERIFY2(recording.run({"-I", "10ms", "--", recording.program("usage"), "family", "3000"}) == 0,
-                 recording.errors);
+        recording.start({"-I", "10ms", "--", recording.program("usage"), "family", "3000"});
+        leadFamily(recording, "io:written", 3000 * 1000);
+        QVERIFY2(recording.finish() == 0, recording.errors);
         const auto trace = recording.trace();
         QCOMPARE(sumOf(*trace, "io:written"), 5 * 3000 * 1000.0);
         VERIFY_WITHIN(sumOf(*trace, "page-faults"), 5 * 3000, 5 * 3000 + 1000);
@@ -320,9 +338,9 @@ private Q_SLOTS:
         };
 
         TestRecording recording;
-        QCOMPARE(
-            recording.run({"-I", "10ms", "-e", '{' + events + '}', "--", recording.program("usage"), "family", "3000"}),
-            0);
+        recording.start({"-I", "10ms", "-e", '{' + events + '}', "--", recording.program("usage"), "family", "3000"});
+        leadFamily(recording, "syscalls:sys_enter_pwrite64", 3000);
+        QCOMPARE(recording.finish(), 0);
         const auto trace = recording.trace();
         QCOMPARE(countOfPeer(0), 5 * 3000.0);
         QCOMPARE(sumOf(*trace, "syscalls:sys_enter_pwrite64"), countOfPeer(0));

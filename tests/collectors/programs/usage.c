@@ -37,12 +37,22 @@ static void *work(void *unused)
     return unused;
 }
 
-static void workInChild(int microseconds)
+// Prints its pid in a way that does not count as I/O: the output is a pipe.
+static long announce(void)
+{
+    static char line[16];
+    return vmsplice(STDOUT_FILENO, &(struct iovec){line, sprintf(line, "%d\n", getpid())}, 1, 0);
+}
+
+// A lasting child waits for a line of input before its work and for the input's end after it.
+static void workInChild(int isLasting)
 {
     if (fork() == 0) {
-        usleep(microseconds);
+        if (isLasting && announce() > 0)
+            getchar();
         work(NULL);
-        usleep(microseconds);
+        while (isLasting && getchar() != EOF) {
+        }
         _exit(0);
     }
     wait(NULL);
@@ -57,7 +67,7 @@ static void workAsFamily(void)
     for (int index = 0; index < 2; ++index)
         pthread_join(threads[index], NULL);
     workInChild(0);
-    workInChild(150000);
+    workInChild(1);
     work(NULL);
 }
 
