@@ -1,4 +1,4 @@
-set(trace ${CMAKE_CURRENT_SOURCE_DIR}/demo/trace)
+set(trace ${CMAKE_CURRENT_SOURCE_DIR}/demo/fire.wsrec)
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${trace} ${trace}/*)
 set(entries "")
 foreach(file IN LISTS files)

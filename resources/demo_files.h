@@ -11,7 +11,7 @@ struct EmbeddedFile
     std::string_view bytes;
 };
 
-// The files below demo/trace. The build generates the definition from demo_files.cpp.in.
+// The files below demo/fire.wsrec. The build generates the definition from demo_files.cpp.in.
 [[nodiscard]] std::span<const EmbeddedFile> demoFiles();
 
 } // namespace wideshot

@@ -14,7 +14,7 @@ public:
     DemoRun(const DemoRun &) = delete;
     DemoRun &operator=(const DemoRun &) = delete;
 
-    // What to open: a folder named "demo" that holds an OTF2 archive.
+    // What to open: a folder named "demo" that holds a recording.
     [[nodiscard]] std::filesystem::path path() const { return m_folder / "demo"; }
 
 private:

@@ -4,13 +4,13 @@
 // The sheet is tiny. Each phase does its work and then sleeps for as long as a real mesh would have taken, so that
 // eight ranks can be recorded on two cores without disturbing each other.
 
-#include "tracing.h"
-
 #include <math.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
+#include <wideshot.h>
 
 enum { Rows = 320, Columns = 64, Steps = 10, SweepsPerStep = 2, StepsPerSnapshot = 5, SlowRank = 5 };
 enum { TagUp = 1, TagDown = 2 };
@@ -29,16 +29,15 @@ static void take(double milliseconds)
 // Open MPI calls this while it waits. Sleeping, where the C library would spin, keeps the cores free.
 int sched_yield(void)
 {
-    return nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+    return nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
 }
 
 static float read_parameters(void)
 {
-    TRACE(__func__);
     float radius = 0;
     if (rank == 0) {
         radius = 11;
-        take(6);
+        take(24);
     }
     MPI_Bcast(&radius, 1, MPI_FLOAT, 0, MPI_COMM_WORLD);
     return radius;
@@ -46,7 +45,6 @@ static float read_parameters(void)
 
 static void build_mesh(float radius)
 {
-    TRACE(__func__);
     const int fires = rank == SlowRank ? 5 : 1;
     const int spacing = Rows / fires;
     radius *= 0.8f + 0.4f * (float)drand48();
@@ -54,12 +52,11 @@ static void build_mesh(float radius)
         for (int x = 0; x < Columns; ++x)
             heat[y][x] = hypotf(y % spacing - spacing / 2, x - Columns / 2) < radius;
     }
-    take(14);
+    take(56);
 }
 
 static void exchange_halo(void)
 {
-    TRACE(__func__);
     // Rows are small enough to be sent without waiting for the receiver.
     if (rank > 0)
         MPI_Send(heat[1], Columns, MPI_FLOAT, rank - 1, TagUp, MPI_COMM_WORLD);
@@ -73,17 +70,15 @@ static void exchange_halo(void)
 
 static void diffuse(void)
 {
-    TRACE(__func__);
     for (int y = 1; y <= Rows; ++y) {
         for (int x = 1; x < Columns - 1; ++x)
             flux[y][x] = 0.2f * (heat[y - 1][x] + heat[y + 1][x] + heat[y][x - 1] + heat[y][x + 1] - 4 * heat[y][x]);
     }
-    take(14);
+    take(56);
 }
 
 static void burn(void)
 {
-    TRACE(__func__);
     burning = 0;
     for (int y = 1; y <= Rows; ++y) {
         for (int x = 0; x < Columns; ++x) {
@@ -91,12 +86,11 @@ static void burn(void)
             burning += heat[y][x] > 0.5f;
         }
     }
-    take(4 + 0.003 * burning);
+    take(16 + 0.012 * burning);
 }
 
 static void sweep(void)
 {
-    TRACE(__func__);
     diffuse();
     burn();
     exchange_halo();
@@ -104,33 +98,30 @@ static void sweep(void)
 
 static void count_burning(void)
 {
-    TRACE(__func__);
     int total = 0;
-    take(3);
+    take(12);
     MPI_Allreduce(&burning, &total, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
 }
 
 static void time_step(void)
 {
-    TRACE(__func__);
     for (int i = 0; i < SweepsPerStep; ++i)
         sweep();
-    sample_counter(burning);
+    WIDESHOT_LEVEL("burning cells", "", burning);
     count_burning();
 }
 
 static void write_file(const float *sheet)
 {
-    TRACE("fwrite");
     FILE *file = fopen("snapshot.bin", "wb");
-    if (!file || fwrite(sheet, sizeof heat[0], Rows * ranks, file) == 0 || fclose(file) != 0)
+    if (!file || fwrite(sheet, sizeof heat[0], Rows * ranks, file) == 0 || fsync(fileno(file)) != 0 ||
+        fclose(file) != 0)
         MPI_Abort(MPI_COMM_WORLD, 1);
-    take(30);
+    take(120);
 }
 
 static void write_snapshot(void)
 {
-    TRACE(__func__);
     float *sheet = rank == 0 ? calloc(Rows * ranks, sizeof heat[0]) : NULL;
     MPI_Gather(heat[1], Rows * Columns, MPI_FLOAT, sheet, Rows * Columns, MPI_FLOAT, 0, MPI_COMM_WORLD);
     if (rank == 0)
@@ -141,8 +132,7 @@ static void write_snapshot(void)
 
 static void free_mesh(void)
 {
-    TRACE(__func__);
-    take(4);
+    take(16);
 }
 
 int main(int argc, char **argv)
@@ -151,8 +141,6 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     srand48(rank);
-    share_clock();
-    define_counter("burning cells");
     build_mesh(read_parameters());
     for (int step = 1; step <= Steps; ++step) {
         time_step();
@@ -160,7 +148,6 @@ int main(int argc, char **argv)
             write_snapshot();
     }
     free_mesh();
-    ezt_finalize_thread(); // or else EZTrace ends "Working" inside its own last state
     MPI_Finalize();
     return 0;
 }

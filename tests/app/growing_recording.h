@@ -49,7 +49,7 @@ public:
         const auto [entry, isNew] = m_counters.emplace(name, m_counters.size());
         if (isNew)
             m_collector.write<wsrec::Record::Counter>(at(time), entry->second, 0, wsrec::CounterType::Total, 0, 0, name,
-                                                      unit, "");
+                                                      unit, "A total of the host");
         m_collector.write<wsrec::Record::Sample>(at(time), entry->second, std::bit_cast<std::uint64_t>(value));
     }
     void end()

@@ -129,7 +129,7 @@ private Q_SLOTS:
         row("info t.json --from 400us --to 0.0006", counts, "chrome-json,2,2,1,1,0,1,1,0.0002");
         row("info t.json --lanes 1", counts, "chrome-json,1,1,2,0,1,0,0,0.001");
         row("info t.json --name solve", counts, "chrome-json,2,2,2,0,0,0,0,0.001");
-        row("info --demo", "format", "otf2");
+        row("info --demo", "format", "wsrec");
         row("profile t.json --metric time", "name,calls,exclusive_s",
             "main,2,0.00107 MPI_Recv,1,0.00052 solve,2,0.0004 MPI_Send,1,1e-05");
         row("profile t.json --name '^mpi_'", "name,category", "MPI_Recv,communication MPI_Send,communication");
@@ -183,7 +183,7 @@ private Q_SLOTS:
         row("wideshot events many.json --limit all | wc -l", "^80001\n$");
         row("wideshot events many.json --format csv | wc -l", "^80001\n$");
         row("wideshot diagnose --demo", R"(Efficiency[\s\S]*1\. Straggler[\s\S]*rank 5.* burn)");
-        row("wideshot diagnose --demo --name fwrite --limit 1", R"(\n {4}.*rank 0.* fwrite)");
+        row("wideshot diagnose --demo --name write_file --limit 1", R"(\n {4}.*rank 0.* write_file)");
         row("wideshot breakdown --demo --by process --interval burn", R"(^(.+\n){9}\nNote: )");
         row("wideshot steps --demo --limit 3", "3 of 10 rows");
         row("wideshot info sums", R"(sums only[\s\S]*\nDVM version +5\.0)");
@@ -411,8 +411,8 @@ private Q_SLOTS:
               "--demo --view steps", "--demo --view breakdown", "--demo --view breakdown --interval burn",
               "--demo --view flame", "--demo --view flame --bottom-up", "--demo --view histogram",
               "--demo --view histogram --name MPI_Send", "--demo --view matrix", "--demo --view matrix --amount time",
-              "--demo --view mountain", "sums --view breakdown", "tau --view profile", "ktau --view kernel",
-              "ktau --view kernel --with-children"}) {
+              "--demo --view mountain", "--demo --view kernel", "sums --view breakdown", "tau --view profile",
+              "ktau --view kernel", "ktau --view kernel --with-children"}) {
             const Outcome outcome = run("wideshot render --size 800x500 -o p.png " + options);
             QVERIFY2(outcome.status == 0, qPrintable(options + ": " + outcome.errors));
             const QImage picture(m_folder.filePath("p.png"));

@@ -20,7 +20,7 @@ using namespace wideshot;
 namespace {
 
 constexpr auto traceTabs =
-    "Summary Profile Breakdown Causes Steps Flame Histogram Mountain Messages Events Counters Problems";
+    "Summary Profile Breakdown Causes Steps Flame Histogram Mountain Messages Kernel Events Counters Facts Problems";
 
 QString dataFile(const char *name)
 {
@@ -150,8 +150,8 @@ private Q_SLOTS:
         QStringList entries;
         for (const QAction *entry : m_user->menuEntry({"File", "Copy Picture"}).menu()->actions())
             entries << entry->text();
-        QCOMPARE(entries.join(','), "Timeline,Counters,Current "
-                                    "Panel,,Summary,Profile,Breakdown,Causes,Steps,Flame,Histogram,Mountain,Messages");
+        QCOMPARE(entries.join(','), "Timeline,Counters,Current Panel,,"
+                                    "Summary,Profile,Breakdown,Causes,Steps,Flame,Histogram,Mountain,Messages,Kernel");
     }
 
     void enlargesAndShrinks()

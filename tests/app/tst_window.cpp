@@ -112,6 +112,8 @@ private Q_SLOTS:
     {
         m_user->clickButton("Try the Demo");
         QVERIFY(m_user->state().trace->messageCount > 0);
+        QCOMPARE(m_user->state().graphs.at(0).name, "burning cells");
+        QCOMPARE(m_user->state().graphs.at(1).name, "cpu-time");
         m_user->press("Ctrl+1");
         QVERIFY(m_user->cells(m_user->visible<ProfilePanel>(), {"name"}).contains("MPI_"));
     }

@@ -157,7 +157,7 @@ def parse_arguments() -> argparse.Namespace:
 def bench_subjects(arguments: argparse.Namespace, parts: list[str]) -> None:
     formats = [name for name, suffix in SUFFIXES.items() if not arguments.format or suffix[1:] in arguments.format]
     subjects = [
-        given_subject(size, ROOT / "resources/demo/trace")
+        given_subject(size, ROOT / "resources/demo/fire.wsrec")
         if size == "demo"
         else generated_subject(size, arguments.data, formats)
         for size in arguments.size or ([] if arguments.paths else SIZES)

@@ -91,7 +91,8 @@ const Counter *busiestTotal(const Trace &trace, absl::FunctionRef<bool(std::stri
     return busiest;
 }
 
-// A recording has scores of counters. These tell most: the cores in use, the memory, and the busiest traffic.
+// A recording has scores of counters. These tell most: the program's own, which alone have no description, then the
+// cores in use, the memory, and the busiest traffic.
 std::vector<CounterGraph> graphsOfRecording(const Trace &trace)
 {
     const auto named = [&](std::string_view name) {
@@ -104,11 +105,18 @@ std::vector<CounterGraph> graphsOfRecording(const Trace &trace)
         trace, [](std::string_view name) { return name.starts_with("net:::") && name.ends_with(":bytes"); });
     if (traffic == nullptr)
         traffic = busiestTotal(trace, [](std::string_view name) { return name == "io:read" || name == "io:written"; });
-    std::vector<CounterGraph> graphs{{.name = "cpu-time", .quantity = Quantity::Rate}};
+    std::vector<CounterGraph> graphs;
+    for (const Counter &counter : trace.counters) {
+        if (counter.description.empty() && graphs.size() + 1 < openingGraphCount &&
+            (graphs.empty() || graphs.back().name != counter.name))
+            graphs.push_back(graphOf(counter));
+    }
+    graphs.push_back({.name = "cpu-time", .quantity = Quantity::Rate});
     if (const Counter *memory = named("memory:resident"))
         graphs.push_back(graphOf(*memory));
     if (traffic != nullptr)
         graphs.push_back(graphOf(*traffic));
+    graphs.resize(std::min(graphs.size(), openingGraphCount));
     return graphs;
 }
 
