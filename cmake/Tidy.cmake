@@ -27,7 +27,7 @@ foreach(unit IN LISTS units)
     # clang-tidy drops the usual options for a dependency file, but not these.
     set(list_headers -Wp,-dependency-file,${PROJECT_BINARY_DIR}/${stamp}.d,-MT,${stamp})
     add_custom_command(OUTPUT ${stamp}
-        COMMAND clang-tidy-19 -p . --quiet --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy
+        COMMAND clang-tidy-22 -p . --quiet --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy
                 --extra-arg=-fno-caret-diagnostics --extra-arg=${list_headers} ${unit}
         COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
         DEPENDS ${unit} .clang-tidy

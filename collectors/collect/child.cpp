@@ -33,7 +33,8 @@ Child::Child(std::string path, std::vector<std::string> command, const Signals &
     : m_path(std::move(path)), m_command(std::move(command))
 {
     std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0 || (m_pid = fork()) < 0)
+    m_pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? fork() : -1;
+    if (m_pid < 0)
         throw std::system_error(errno, std::generic_category(), "cannot start a process");
     m_channel = UniqueDescriptor(ends[m_pid == 0 ? 1 : 0]);
     close(ends[m_pid == 0 ? 0 : 1]);

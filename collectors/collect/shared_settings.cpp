@@ -72,8 +72,9 @@ int SharedSettings::share(const std::filesystem::path &folder)
     m_path = folder / name;
     int error = posix_fallocate(file.get(), 0, size);
     void *mapped = MAP_FAILED;
-    if (error == 0 && (pwrite(file.get(), m_unshared.get(), size, 0) < 0 ||
-                       (mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0)) == MAP_FAILED))
+    if (error == 0 && pwrite(file.get(), m_unshared.get(), size, 0) >= 0)
+        mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+    if (error == 0 && mapped == MAP_FAILED)
         error = errno;
     if (error != 0)
         withdraw();

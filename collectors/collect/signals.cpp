@@ -97,7 +97,8 @@ GroupWitness::GroupWitness()
     const UniqueDescriptor farEnd(ends[1]);
     constexpr timeval patience{.tv_sec = 1};
     setsockopt(m_channel.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    if ((m_pid = fork()) == 0) {
+    m_pid = fork();
+    if (m_pid == 0) {
         m_channel = {};
         bearWitness(farEnd.get());
     }

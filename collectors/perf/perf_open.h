@@ -2,13 +2,12 @@
 
 #include "collectors/control/descriptor.h"
 
+#include <linux/perf_event.h>
 #include <sys/types.h>
 
 #include <cstddef>
 #include <string>
 #include <vector>
-
-struct perf_event_attr;
 
 namespace wideshot::perf {
 

@@ -15,7 +15,7 @@ struct Arrangement
     std::vector<const SourceWriter *> counterSources;
     std::vector<std::optional<LaneId>> lanesByNumber;
     std::vector<std::optional<ProcessId>> processesByNumber; // RawProcess::id + 1, as the logs have it
-    std::vector<ProcessId> clocks; // by process: the first one that has its clock
+    std::vector<ProcessId> clocks;                           // by process: the first one that has its clock
     absl::flat_hash_map<std::string, ProcessId> namedClocks;
     std::vector<NameId> names;
     std::vector<CommunicatorId> communicators;

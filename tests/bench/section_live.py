@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from measuring import TOOLS, BenchError, Settings, execute, print_heading, print_row, targets
+from measuring import TOOLS, BenchError, Command, Settings, execute, print_heading, print_row, targets
 
 STEPS_PER_SECOND = 200  # of 4 ranks, with 6 states and a message each
 SECONDS_WATCHED = 5
@@ -16,7 +16,7 @@ WAYS = {"whole": "whole run", "sliding": "last 2 s"}
 def watch(folder: Path, past: int) -> tuple[int, dict[str, list[float]]]:
     """The states that were there at first, and the figures of each way to follow."""
     recording = folder / f"{past}.wsrec"
-    command = [TOOLS / "bench_wsrec_grow", recording, str(past), str(STEPS_PER_SECOND)]
+    command: Command = [TOOLS / "bench_wsrec_grow", recording, str(past), str(STEPS_PER_SECOND)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as writer:
         line = writer.stdout.readline() if writer.stdout else ""
         if not line:

@@ -459,6 +459,7 @@ private Q_SLOTS:
         OwnFile own;
         NetworkCounters network(own.log, own.selection, own.file("dev").toStdString());
         std::vector<std::pair<QString, qulonglong>> interfaces;
+        interfaces.reserve(300);
         for (int index = 0; index < 300; ++index)
             interfaces.emplace_back("veth" + QString::number(index), index);
         for (int sample = 0; sample < 8; ++sample) {

@@ -115,8 +115,7 @@ template <typename Items, typename Describe>
 std::string listOf(const Items &items, Describe describe)
 {
     std::vector<std::string> texts;
-    for (const auto &item : items)
-        texts.push_back(describe(item));
+    std::ranges::transform(items, std::back_inserter(texts), describe);
     return fmt::to_string(fmt::join(texts, "; "));
 }
 

@@ -45,7 +45,7 @@ void *bindEachCaller(Trampoline trampoline, const void *caller)
     std::array<Reference, 64> room;
     const std::span<const Reference> found = findReferencesTo(trampoline, room);
     for (const Reference &reference : found) {
-        void *own = orAnyDefinition(functionSeenFrom(reference.slot, name), name);
+        void *own = orAnyDefinition(functionSeenFrom(static_cast<void *>(reference.slot), name), name);
         if (own == nullptr)
             continue;
         reference.redirect(recorded(name, own));

@@ -54,7 +54,7 @@ void forEachReference(const MappedObject &object, std::span<const Elf64_Rela> re
         const std::uintptr_t address = object.info.dlpi_addr + relocation.r_offset;
         auto *slot = reinterpret_cast<void **>(address);
         const std::optional<Trampoline> trampoline = Trampoline::at(*slot);
-        if (trampoline && (object.segmentAround(slot)->p_flags & PF_W) != 0) {
+        if (trampoline && (object.segmentAround(static_cast<void *>(slot))->p_flags & PF_W) != 0) {
             visit(Reference{slot, *trampoline, isProtected(object, address)},
                   object.table<Elf64_Sym>(DT_SYMTAB)[ELF64_R_SYM(relocation.r_info)]);
         }

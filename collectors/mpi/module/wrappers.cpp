@@ -83,7 +83,8 @@ struct Wrappers
 WIDESHOT_MPI_ALL(WIDESHOT_MPI_FUNCTION, WIDESHOT_MPI_LARGE_FUNCTION) // NOLINT(readability-identifier-naming)
 
 #define WIDESHOT_MPI_ENTRY(name, how, which)                                                                           \
-    reinterpret_cast<void *>(WrappersOf<how, of##name, decltype(MPI_##name)>::which)
+    reinterpret_cast<void *>(                                                                                          \
+        WrappersOf<how, of##name, decltype(MPI_##name)>::which) // NOLINT(bugprone-macro-parentheses)
 #define WIDESHOT_MPI_ROW(name, how)                                                                                    \
     {"MPI_" #name, &of##name, {WIDESHOT_MPI_ENTRY(name, how, plain), WIDESHOT_MPI_ENTRY(name, how, profiled)}},
 #define WIDESHOT_MPI_LARGE_ROW(name, how) WIDESHOT_MPI_ROW(name##_c, how)

@@ -33,8 +33,8 @@ void countMeasuredLanes(RunTimes &times, MetricId metric)
 
 } // namespace
 
-std::shared_ptr<const RunTimes> runAmountsOf(std::shared_ptr<const Trace> trace, const Scope &scope, MetricId metric,
-                                             const std::stop_token &stop)
+std::shared_ptr<const RunTimes> runAmountsOf(const std::shared_ptr<const Trace> &trace, const Scope &scope,
+                                             MetricId metric, const std::stop_token &stop)
 {
     RunTimes times{
         .trace = trace, .scope = scope, .names = {std::string(programName)}, .metric = metricsOf(*trace)[metric]};

@@ -5,7 +5,8 @@
 namespace wideshot {
 
 // runTimesOf() for another metric than the first: an interval for each call path. On all cores; throws Cancelled.
-[[nodiscard]] std::shared_ptr<const RunTimes> runAmountsOf(std::shared_ptr<const Trace> trace, const Scope &scope,
-                                                           MetricId metric, const std::stop_token &stop);
+[[nodiscard]] std::shared_ptr<const RunTimes> runAmountsOf(const std::shared_ptr<const Trace> &trace,
+                                                           const Scope &scope, MetricId metric,
+                                                           const std::stop_token &stop);
 
 } // namespace wideshot
