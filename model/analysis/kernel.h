@@ -84,7 +84,7 @@ struct KernelProfile
     bool hasGroups = false;
     std::vector<std::string> symbols;      // the routines that were measured for each function
     std::vector<KernelFunction> functions; // by ascending name; none without groups or symbols
-    std::optional<KernelSplit> outside;    // of a recording: the threads' time outside every function
+    std::optional<KernelSplit> outside;    // of a recording: outside every function; see statelessThreadsAmong()
 };
 
 // What stands for that time in tables and pictures.

@@ -2,9 +2,12 @@
 
 #include "model/analysis/profile_asides.h"
 #include "model/analysis/recorded_kernel.h"
+#include "model/analysis/stateless_threads.h"
 #include "model/thread_lanes.h"
 
 #include <oneapi/tbb/parallel_for.h>
+
+#include <map>
 
 namespace wideshot {
 namespace {
@@ -18,6 +21,7 @@ KernelEntry kernelEntryOf(const KernelUser &user, std::string_view subject, Kern
 {
     return {.name = user.name,
             .isOutside = !user.name,
+            .isOfStateless = user.isOfStateless,
             .subject = subject,
             .own = own,
             .withChildren = withChildren,
@@ -84,17 +88,37 @@ std::vector<KernelEntry> entriesOfThread(const KernelQuery &query)
 std::vector<KernelEntry> entriesOfEachThread(const KernelQuery &query, KernelBy by)
 {
     const std::vector<LaneId> threads = threadsOf(query.trace, query.scope.lanes);
+    const std::vector<LaneId> stateless = statelessThreadsAmong(query.trace, query.scope.lanes);
     std::vector<std::vector<KernelEntry>> ofThreads(threads.size());
     tbb::parallel_for(std::size_t{0}, threads.size(), [&](std::size_t index) {
         const Scope scope{query.scope.range, {threads[index]}};
         const KernelQuery ofThread{query.trace, scope, query.names, query.functions, query.stop};
-        ofThreads[index] = by == KernelBy::Thread ? entriesOfThread(ofThread) : entriesOfUsers(ofThread, false);
-        for (KernelEntry &entry : ofThreads[index])
+        ofThreads[index] =
+            by == KernelBy::Thread ? entriesOfThread(ofThread) : entriesOfUsers(ofThread, by == KernelBy::Symbol);
+        for (KernelEntry &entry : ofThreads[index]) {
             entry.lane = threads[index];
+            entry.isOfStateless = entry.isOutside && std::ranges::binary_search(stateless, threads[index]);
+        }
     });
     std::vector<KernelEntry> entries;
     std::ranges::copy(ofThreads | std::views::join, std::back_inserter(entries));
     return entries;
+}
+
+// So that a click on such a row leads to one of its own threads.
+void findBusiestStateless(const KernelQuery &query, KernelBy by, std::span<KernelEntry> entries)
+{
+    const Scope scope{query.scope.range, statelessThreadsAmong(query.trace, query.scope.lanes)};
+    std::map<std::string_view, std::pair<std::optional<Time>, std::optional<LaneId>>> busiest;
+    for (const KernelEntry &entry :
+         entriesOfEachThread({query.trace, scope, query.names, query.functions, query.stop}, by)) {
+        if (entry.isOutside)
+            busiest[entry.subject] = std::max(busiest[entry.subject], {entry.own.exclusive, entry.lane});
+    }
+    for (KernelEntry &entry : entries) {
+        if (entry.isOfStateless)
+            entry.lane = busiest[entry.subject].second;
+    }
 }
 
 } // namespace
@@ -112,6 +136,11 @@ std::vector<KernelUser> kernelUsers(const KernelQuery &query)
     std::ranges::stable_sort(users, std::greater(), [](const KernelUser &each) {
         return std::pair(weightOfKernelSums(each.own.all, each.withChildren.all), each.own.time);
     });
+    if (const Scope stateless{query.scope.range, statelessThreadsAmong(query.trace, query.scope.lanes)};
+        !stateless.lanes.empty() && query.names == nullptr) {
+        if (const auto outside = kernelProfile(query.trace, stateless, query.stop, query.functions).outside)
+            users.push_back({std::nullopt, *outside, *outside, true});
+    }
     return users;
 }
 
@@ -121,8 +150,10 @@ std::vector<KernelEntry> kernelEntries(const KernelQuery &query, KernelBy by)
         return entriesOfEachThread(query, by);
     std::vector<KernelEntry> entries =
         by == KernelBy::Lane ? entriesOfEachThread(query, by) : entriesOfUsers(query, by == KernelBy::Symbol);
+    if (by != KernelBy::Lane)
+        findBusiestStateless(query, by, entries);
     std::ranges::stable_sort(entries, std::greater(), [](const KernelEntry &entry) {
-        return weightOfKernelSums(entry.own, entry.withChildren);
+        return std::pair(!entry.isOfStateless, weightOfKernelSums(entry.own, entry.withChildren));
     });
     if (by == KernelBy::Symbol) {
         for (const AsideSum &sum : sumAsides(query.trace, query.scope.lanes, AsideKind::KernelRoutine)) {

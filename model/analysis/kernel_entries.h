@@ -20,6 +20,7 @@ struct KernelUser
     std::optional<NameId> name;
     KernelSplit own;
     KernelSplit withChildren;
+    bool isOfStateless = false; // see statelessThreadsAmong()
 };
 
 // What a group or a symbol did for a function, outside functions, or for whole lanes.
@@ -27,7 +28,8 @@ struct KernelEntry
 {
     std::optional<NameId> name;
     bool isOutside = false;
-    LaneId lane = 0;
+    bool isOfStateless = false;
+    std::optional<LaneId> lane; // of several stateless threads, the one with the most time
     std::string_view subject;
     KernelSums own;
     KernelSums withChildren;
@@ -37,7 +39,7 @@ struct KernelEntry
     std::optional<Time> userTimeWithChildren;
 };
 
-// These throw Cancelled. The most kernel time comes first.
+// These throw Cancelled. The most kernel time comes first, and stateless threads last.
 [[nodiscard]] std::vector<KernelUser> kernelUsers(const KernelQuery &query);
 // Not by function or process. By thread, they are in the order of the lanes and groups.
 [[nodiscard]] std::vector<KernelEntry> kernelEntries(const KernelQuery &query, KernelBy by);

@@ -2,6 +2,7 @@
 
 #include "model/analysis/charts/instance_scanner.h"
 #include "model/analysis/recorded_kernel.h"
+#include "model/analysis/stateless_threads.h"
 #include "model/progress.h"
 #include "model/thread_lanes.h"
 
@@ -35,13 +36,14 @@ std::optional<State> longestKernelState(const Trace &trace, const Scope &scope, 
         names.push_back((subject.group.empty() || name.group == subject.group) &&
                         (subject.routine.empty() || name.text == subject.routine));
     const std::vector<SubjectFit> fits = fitsOfPaths(trace, subject);
+    const std::vector<LaneId> stateless = statelessThreadsAmong(trace, scope.lanes);
     InstanceScanner scanner(trace, names);
     std::optional<State> found;
     std::pair best{SubjectFit::None, maxTime};
     for (const LaneId thread : threadsOf(trace, scope.lanes)) {
         throwIfStopped(stop);
         const std::optional<LaneId> lane = companionOf(trace, thread, LaneKind::Kernel);
-        if (!lane || !holdsStates(trace, *lane))
+        if (!lane || !holdsStates(trace, *lane) || (subject.isOutside && std::ranges::binary_search(stateless, thread)))
             continue;
         const StackId kernel = trace.lanes[*lane].firstStack;
         const LaneId userLane = laneOfFunctions(trace, thread, functions);

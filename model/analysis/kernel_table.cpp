@@ -5,6 +5,7 @@
 #include "model/analysis/lazy_table.h"
 #include "model/analysis/profile_asides.h"
 #include "model/analysis/recorded_kernel.h"
+#include "model/analysis/stateless_threads.h"
 #include "model/text.h"
 #include "model/thread_lanes.h"
 
@@ -14,6 +15,13 @@
 
 namespace wideshot {
 namespace {
+
+constexpr std::string_view statelessThreadsLabel = "(threads without states)";
+
+std::string_view labelOutsideFunctions(bool isOfStateless)
+{
+    return isOfStateless ? statelessThreadsLabel : outsideFunctions;
+}
 
 void appendSumsColumns(std::vector<TableColumn> &columns, std::string_view when, Children children)
 {
@@ -79,18 +87,14 @@ std::vector<TableColumn> kernelEntryColumns(const Trace &trace, KernelBy by)
 
 void writeKernelEntry(const Trace &trace, const KernelEntry &entry, KernelBy by, RowWriter &writer)
 {
-    RowSubject subject;
     if (by != KernelBy::Thread) {
-        subject.name = entry.name;
         if (entry.name)
             writer.text(trace.names[*entry.name].text);
         else
-            writer.text(entry.isOutside ? std::optional(outsideFunctions) : std::nullopt);
+            writer.text(entry.isOutside ? std::optional(labelOutsideFunctions(entry.isOfStateless)) : std::nullopt);
     }
-    if (by == KernelBy::Lane || by == KernelBy::Thread) {
-        subject.lane = entry.lane;
-        writer.lane(trace, entry.lane);
-    }
+    if (by == KernelBy::Lane || by == KernelBy::Thread)
+        writer.lane(trace, entry.lane.value_or(0));
     writer.text(entry.subject);
     writeKernelSums(entry.own, writer);
     writer.number(knownRatio(entry.own.exclusive, entry.time));
@@ -104,7 +108,7 @@ void writeKernelEntry(const Trace &trace, const KernelEntry &entry, KernelBy by,
         writer.integer(entry.userTime);
         writer.integer(entry.userTimeWithChildren);
     }
-    writer.finish(subject);
+    writer.finish({.name = by == KernelBy::Thread ? std::nullopt : entry.name, .lane = entry.lane});
 }
 
 std::shared_ptr<const Table> kernelEntryTable(std::shared_ptr<const Trace> trace, std::vector<KernelEntry> entries,
@@ -144,8 +148,8 @@ std::shared_ptr<const Table> kernelFunctionTable(const Trace &trace, std::span<c
     std::vector<TableRow> rows;
     const auto keep = [&](const TableRow &row) { rows.push_back(row); };
     RowWriter writer(columns.size(), keep);
-    for (const auto &[name, own, withChildren] : users) {
-        writer.text(name ? std::string_view(trace.names[*name].text) : outsideFunctions);
+    for (const auto &[name, own, withChildren, isOfStateless] : users) {
+        writer.text(name ? std::string_view(trace.names[*name].text) : labelOutsideFunctions(isOfStateless));
         for (const KernelSplit *split : {&own, &withChildren}) {
             writer.integer(split->time);
             writer.integer(split->userTime());
@@ -250,13 +254,11 @@ std::vector<std::string> kernelNotes(const Trace &trace, std::span<const LaneId>
         notes.push_back(fmt::format("Not recorded, and so unknown: {}. 'sudo wideshot record --kernel' adds them.",
                                     fmt::join(lacking | std::views::transform(kernelGroupName), ", ")));
     }
-    const auto isBare = [&](LaneId lane) {
-        return trace.lanes[lane].kind == LaneKind::Kernel && !holdsStates(trace, threadOf(trace, lane));
-    };
-    if (const auto bare = std::ranges::count_if(lanes, isBare); bare > 0 && hasOwnStates(trace)) {
-        notes.push_back(fmt::format("The figures include {} without states, such as a launcher's or a library's, whose "
-                                    "sleep is outside any function. --by lane parts them.",
-                                    formatCountOf(static_cast<std::uint64_t>(bare), "thread")));
+    if (const std::size_t stateless = statelessThreadsAmong(trace, lanes).size(); stateless > 0) {
+        notes.push_back(
+            fmt::format("The time of {} without states, such as a launcher's or a library's, is kept apart: "
+                        "tables of functions end with it, as {}.",
+                        formatCountOf(stateless, "thread"), statelessThreadsLabel));
     }
     bool usesSamples = false;
     bool leavesSamples = false;

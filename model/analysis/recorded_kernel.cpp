@@ -3,6 +3,7 @@
 #include "model/analysis/arithmetic.h"
 #include "model/analysis/chunked_tallies.h"
 #include "model/analysis/profile.h"
+#include "model/analysis/stateless_threads.h"
 #include "model/memo.h"
 #include "model/progress.h"
 #include "model/thread_lanes.h"
@@ -180,15 +181,19 @@ struct ThreadTallies
 };
 
 void tallyThread(const Trace &trace, const KernelIndex &index, LaneId userLane, LaneId kernelLane, TimeRange range,
-                 tbb::enumerable_thread_specific<ThreadTallies> &all, const std::stop_token &stop)
+                 bool countsOutside, tbb::enumerable_thread_specific<ThreadTallies> &all, const std::stop_token &stop)
 {
     const Stack &user = firstStackOf(trace, userLane);
+    if (user.eventCount() == 0 && !countsOutside)
+        return;
     const Stack &kernel = firstStackOf(trace, kernelLane);
     const auto scan = [&](TimeRange part, Tallies &tallies) { KernelMerger(trace, user, kernel, tallies).merge(part); };
     const Tallies pairs = index.ofLanes[userLane].sum(range, scan, stop);
     ThreadTallies &sums = all.local();
-    for (const auto &[key, tally] : pairs)
-        sums.pairs[key].add(tally);
+    for (const auto &[key, tally] : pairs) {
+        if (countsOutside || key >> KernelMerger::userShift != rootPath)
+            sums.pairs[key].add(tally);
+    }
 
     TimeRange life{maxTime, 0};
     for (const Column &times : {user.times, kernel.times}) {
@@ -201,7 +206,8 @@ void tallyThread(const Trace &trace, const KernelIndex &index, LaneId userLane, 
         sums.times[path].merge(totals);
         outside -= totals.exclusive;
     }
-    sums.times[rootPath].merge({.inclusive = outside, .exclusive = outside});
+    if (countsOutside)
+        sums.times[rootPath].merge({.inclusive = outside, .exclusive = outside});
 }
 
 // Turns the tallies of paths into the splits of functions.
@@ -399,12 +405,14 @@ KernelProfile recordedKernelProfile(const Trace &trace, const Scope &scope, User
         return profile;
     const KernelIndex &index = kernelIndexOf(trace);
     const std::vector<LaneId> threads = threadsOf(trace, scope.lanes);
+    const std::vector<LaneId> stateless = statelessThreadsAmong(trace, scope.lanes);
     tbb::enumerable_thread_specific<ThreadTallies> all;
     tbb::parallel_for(std::size_t{0}, threads.size(), [&](std::size_t place) {
         throwIfStopped(stop);
         const LaneId thread = threads[place];
         if (const std::optional<LaneId> kernel = companionOf(trace, thread, LaneKind::Kernel))
-            tallyThread(trace, index, laneOfFunctions(trace, thread, functions), *kernel, scope.range, all, stop);
+            tallyThread(trace, index, laneOfFunctions(trace, thread, functions), *kernel, scope.range,
+                        !std::ranges::binary_search(stateless, thread), all, stop);
     });
     KernelSplitter splitter(trace, index);
     for (const ThreadTallies &tallies : all)

@@ -99,10 +99,9 @@ std::vector<std::string> openAt(const std::vector<Moment> &moments, Time time)
 // By "function subject column".
 using PlainSums = std::map<std::string, std::int64_t>;
 
-void addPlainly(PlainSums &sums, std::vector<std::string> user, const std::string &subject, const std::string &column)
+void addPlainly(PlainSums &sums, const std::vector<std::string> &user, const std::string &subject,
+                const std::string &column)
 {
-    if (user.empty())
-        user.emplace_back(outsideFunctions);
     ++sums[fmt::format("{} {} {}", user.back(), subject, column)];
     for (const std::string &function : std::set(user.begin(), user.end()))
         ++sums[fmt::format("{} {} {}_with_children", function, subject, column)];
@@ -110,8 +109,12 @@ void addPlainly(PlainSums &sums, std::vector<std::string> user, const std::strin
 
 // One nanosecond at a time.
 void addKernelPlainly(PlainSums &sums, const std::vector<Moment> &user, const std::vector<Moment> &kernel,
-                      TimeRange range)
+                      TimeRange range, std::string_view outside)
 {
+    const auto functionsAt = [&](Time time) {
+        const std::vector<std::string> open = openAt(user, time);
+        return open.empty() ? std::vector{std::string(outside)} : open;
+    };
     const auto subjectsOf = [](const std::string &name) {
         const std::size_t colon = name.find(':');
         return std::pair(name.substr(0, colon == std::string::npos ? 0 : colon), name.substr(colon + 1));
@@ -120,8 +123,8 @@ void addKernelPlainly(PlainSums &sums, const std::vector<Moment> &user, const st
         if (!moment.isEnter || !range.contains(moment.time))
             continue;
         const auto [group, symbol] = subjectsOf(moment.open.back());
-        addPlainly(sums, openAt(user, moment.time), symbol, "calls");
-        addPlainly(sums, openAt(user, moment.time), group, "calls");
+        addPlainly(sums, functionsAt(moment.time), symbol, "calls");
+        addPlainly(sums, functionsAt(moment.time), group, "calls");
     }
     for (Time time = range.begin; time < range.end; ++time) {
         std::set<std::string> around;
@@ -131,7 +134,7 @@ void addKernelPlainly(PlainSums &sums, const std::vector<Moment> &user, const st
             around.insert({group, symbol});
             innermost = {group.empty() ? innermost.first : group, symbol};
         }
-        const std::vector<std::string> functions = openAt(user, time);
+        const std::vector<std::string> functions = functionsAt(time);
         for (const std::string &subject : around)
             addPlainly(sums, functions, subject, "inclusive_s");
         addPlainly(sums, functions, innermost.first, "exclusive_s");
@@ -208,6 +211,28 @@ private Q_SLOTS:
                                  std::ignore = kernelProfile(*trace, trace->wholeScope(), stop.get_token()));
     }
 
+    void threadsWithoutStatesComeLast()
+    {
+        RecordedRun run;
+        run.write(0, Thread, "100 main 200 /");
+        run.write(0, Kernel, "0 SCHED:sleep 10 / 120 SCHED:sleep 150 /");
+        run.write(1, Kernel, "1 SCHED:sleep 901 /");
+        run.write(2, Kernel, "2 SCHED:sleep 502 / 600 SYSCALL:sys_write 670 /");
+        const TracePointer trace = run.finish();
+        const Scope scope = trace->wholeScope();
+        QCOMPARE(kernelListing(trace, KernelBy::Function, {"name", "time_s", "kernel_s"}),
+                 "main 100 30; (outside any function) 100 10; (threads without states) 1568 1470");
+        QCOMPARE(kernelListing(trace, KernelBy::Symbol, {"name", "symbol", "exclusive_s"}),
+                 "main sleep 30; (outside any function) sleep 10; (threads without states) sleep 1400; "
+                 "(threads without states) sys_write 70");
+        QCOMPARE(kernelListing(trace, KernelBy::Lane, {"rank", "exclusive_s"}), "0 30; 0 10; 1 900; 2 500; 2 70");
+
+        const Cells groups(kernelTable(trace, scope, KernelBy::Group));
+        QCOMPARE(trace->rankOf(groups.rows.at(2).subject.lane.value_or(0)), 1);
+        QCOMPARE(trace->rankOf(groups.rows.at(3).subject.lane.value_or(0)), 2);
+        QCOMPARE(longestKernelState(*trace, scope, UserFunctions::Own, {.isOutside = true}).value_or(State()).end, 10);
+    }
+
     void groupsThatWereNotRecordedAreUnknown()
     {
         RecordedRun run;
@@ -240,9 +265,11 @@ private Q_SLOTS:
         for (int round = 0; round < 12; ++round) {
             const Scope scope = round == 1 ? trace->wholeScope() : randomScope(*trace, random);
             PlainSums expected;
-            for (const LaneId thread : threadsOf(*trace, scope.lanes)) {
-                const auto &[user, kernel] = threads[static_cast<std::size_t>(trace->rankOf(thread))];
-                addKernelPlainly(expected, user, kernel, scope.range);
+            const std::vector<LaneId> chosen = threadsOf(*trace, scope.lanes);
+            for (const LaneId thread : chosen) {
+                const auto rank = static_cast<std::size_t>(trace->rankOf(thread));
+                addKernelPlainly(expected, threads[rank][0], threads[rank][1], scope.range,
+                                 rank == 1 && chosen.size() == 2 ? "(threads without states)" : outsideFunctions);
             }
             QCOMPARE(fmt::format("{}", sumsOfKernelTables(trace, scope)), fmt::format("{}", expected));
         }

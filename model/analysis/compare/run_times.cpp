@@ -250,7 +250,7 @@ std::shared_ptr<const RunTimes> runTimesOf(std::shared_ptr<const Trace> trace, c
                                            const std::stop_token &stop, MetricId metric)
 {
     if (metric != 0)
-        return runAmountsOf(std::move(trace), scope, metric, stop);
+        return runAmountsOf(trace, scope, metric, stop);
     auto times = std::make_shared<RunTimes>(RunTimes{.trace = std::move(trace), .scope = scope});
     if (hasTimes(*times->trace))
         RunTimesReader(*times, breakdownOf(times->trace, scope, stop)->intervals()).read(stop);
