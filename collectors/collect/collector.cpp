@@ -6,6 +6,7 @@
 #include "collectors/collect/system.h"
 #include "collectors/collect/wording.h"
 #include "collectors/counters/catalogue.h"
+#include "collectors/counters/proc_file.h"
 
 #include <fmt/core.h>
 #include <sys/syscall.h>

@@ -1,6 +1,7 @@
 #include "collectors/collect/launch.h"
 
 #include "collectors/collect/system.h"
+#include "collectors/counters/proc_file.h"
 
 #include <unistd.h>
 

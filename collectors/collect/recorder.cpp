@@ -61,7 +61,7 @@ void Recorder::begin(const Options &options, const Target &target, const std::st
             tell(advice);
     }
     tryToSampleHost();
-    m_sampler->start(m_writer, m_settings->exitReports);
+    m_sampler->start(m_writer, m_settings->exitReports, std::filesystem::path(m_settings.path()).filename());
     m_nextSample = clockTime() + m_interval;
 }
 

@@ -13,20 +13,6 @@
 
 namespace wideshot::collect {
 
-namespace {
-
-// Empty if there is none.
-std::string statusField(pid_t process, std::string_view name)
-{
-    const std::string key = fmt::format("\n{}:\t", name);
-    std::string status = contentOf(fmt::format("/proc/{}/status", process));
-    const std::size_t at = status.find(key);
-    status.erase(0, at == std::string::npos ? at : at + key.size());
-    return status.substr(0, status.find('\n'));
-}
-
-} // namespace
-
 std::string contentOf(const std::string &path)
 {
     const UniqueDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -44,23 +30,6 @@ std::vector<std::string> commandLineOf(pid_t process)
     for (std::size_t at = 0; at < content.size(); at += words.back().size() + 1)
         words.emplace_back(content.c_str() + at);
     return words;
-}
-
-pid_t parentOf(pid_t process)
-{
-    return std::atoi(statusField(process, "PPid").c_str());
-}
-
-pid_t processOf(pid_t thread)
-{
-    return std::atoi(statusField(thread, "Tgid").c_str());
-}
-
-// A process whose first thread has ended shows as a zombie while its others run.
-bool isRunning(pid_t process)
-{
-    const std::string threads = statusField(process, "Threads");
-    return !threads.empty() && (std::stoi(threads) > 1 || !statusField(process, "State").starts_with('Z'));
 }
 
 std::string variable(const char *name)

@@ -12,10 +12,6 @@ namespace wideshot::collect {
 // Empty if it cannot be read.
 [[nodiscard]] std::string contentOf(const std::string &path);
 [[nodiscard]] std::vector<std::string> commandLineOf(pid_t process);
-// These two give 0 if it is unknown.
-[[nodiscard]] pid_t parentOf(pid_t process);
-[[nodiscard]] pid_t processOf(pid_t thread);
-[[nodiscard]] bool isRunning(pid_t process);
 // Empty if it is not set.
 [[nodiscard]] std::string variable(const char *name);
 

@@ -36,9 +36,11 @@ public:
             openRatio(m_ratio);
     }
 
-    void start(wsrec::RecordWriter &writer, ExitReports &reports)
+    void start(wsrec::RecordWriter &writer, ExitReports &reports, const std::string &token)
     {
         m_tree.askForReports(reports);
+        if (!token.empty())
+            m_tree.followOrphans(token);
         m_log.writer = &writer;
         sample(false);
     }
@@ -258,9 +260,9 @@ CounterSampler::CounterSampler(const Target &target, const std::vector<std::stri
 
 CounterSampler::~CounterSampler() = default;
 
-void CounterSampler::start(wsrec::RecordWriter &writer, ExitReports &reports)
+void CounterSampler::start(wsrec::RecordWriter &writer, ExitReports &reports, const std::string &token)
 {
-    m_sources->start(writer, reports);
+    m_sources->start(writer, reports, token);
 }
 
 void CounterSampler::setSamplesHost(bool samplesHost)

@@ -27,8 +27,9 @@ public:
     CounterSampler(const CounterSampler &) = delete;
     CounterSampler &operator=(const CounterSampler &) = delete;
 
-    // Takes the first sample; call it before a Command is released. `writer` is the open Collector file.
-    void start(wsrec::RecordWriter &writer, ExitReports &reports);
+    // Takes the first sample; call it before a Command is released. `writer` is the open Collector file. `token`
+    // is that of an OrphanSearch, or empty.
+    void start(wsrec::RecordWriter &writer, ExitReports &reports, const std::string &token);
     // Of a run's collectors on one host, only one should sample the host's counters. It does unless told otherwise,
     // which may be at any time.
     void setSamplesHost(bool samplesHost);

@@ -23,6 +23,12 @@ bool isBlank(char letter)
     return letter == ' ' || letter == '\n' || letter == '\t';
 }
 
+// Empty if the task is gone.
+std::string_view statusOfTask(pid_t task)
+{
+    return ProcFile(fmt::format("/proc/{}/status", task)).readRecord().value_or("");
+}
+
 } // namespace
 
 std::optional<std::string_view> ProcFile::read(bool isList)
@@ -81,6 +87,24 @@ CounterValue numberAfter(std::string_view text, std::string_view label)
 {
     std::string_view rest = textAfter(text, label);
     return takeNumber(rest);
+}
+
+pid_t parentOf(pid_t process)
+{
+    return static_cast<pid_t>(numberAfter(statusOfTask(process), "PPid:").value_or(0));
+}
+
+pid_t processOf(pid_t thread)
+{
+    return static_cast<pid_t>(numberAfter(statusOfTask(thread), "Tgid:").value_or(0));
+}
+
+// A process whose first thread has ended shows as a zombie while its others run.
+bool isRunning(pid_t process)
+{
+    const std::string_view status = statusOfTask(process);
+    const CounterValue threads = numberAfter(status, "Threads:");
+    return threads && (*threads > 1 || !textAfter(status, "State:\t").starts_with('Z'));
 }
 
 std::vector<pid_t> threadsOf(pid_t pid)

@@ -35,6 +35,10 @@ CounterValue takeNumber(std::string_view &text);
 [[nodiscard]] std::string_view textAfter(std::string_view text, std::string_view label);
 [[nodiscard]] CounterValue numberAfter(std::string_view text, std::string_view label);
 
+// These two give 0 if it is unknown.
+[[nodiscard]] pid_t parentOf(pid_t process);
+[[nodiscard]] pid_t processOf(pid_t thread);
+[[nodiscard]] bool isRunning(pid_t process);
 // Ascending. Empty if the process is gone.
 [[nodiscard]] std::vector<pid_t> threadsOf(pid_t pid);
 [[nodiscard]] std::string threadFile(pid_t pid, pid_t tid, std::string_view name);

@@ -30,6 +30,8 @@ const TaskChanges &ProcessTree::sample(bool isLast)
     m_changes.found.clear();
     m_changes.ended.clear();
     const std::uint64_t before = std::exchange(m_sampledAt, clockTime());
+    for (const pid_t orphan : m_orphans ? m_orphans->find() : std::vector<pid_t>())
+        follow(orphan, {.bornAfter = before, .reports = m_reports});
     for (FollowedProcess &process : m_processes) {
         m_changes.children.clear();
         process.read(isLast, m_changes);

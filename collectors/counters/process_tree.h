@@ -1,6 +1,7 @@
 #pragma once
 
 #include "collectors/counters/followed_process.h"
+#include "collectors/counters/orphan_search.h"
 #include "collectors/recording/target.h"
 
 #include <list>
@@ -16,6 +17,7 @@ public:
 
     // Of the processes that it finds from now on.
     void askForReports(ExitReports &reports) { m_reports = &reports; }
+    void followOrphans(const std::string &token) { m_orphans.emplace(token); }
     // What the first finds was there before the recording.
     [[nodiscard]] const TaskChanges &sample(bool isLast);
     // Of the processes that are followed and all under them, as they are now.
@@ -28,6 +30,7 @@ private:
     CounterLog &m_log;
     const CounterSelection &m_selection;
     ExitReports *m_reports = nullptr;
+    std::optional<OrphanSearch> m_orphans;
     std::list<FollowedProcess> m_processes; // parents first
     std::unordered_map<pid_t, FollowedProcess *> m_byPid;
     TaskChanges m_changes;

@@ -284,6 +284,20 @@ private Q_SLOTS:
         QCOMPARE(growthsOf(*recording.trace(), "io:written"), (std::vector<double>{0, 500 * 1000}));
     }
 
+    void followsADaemonButNoStranger()
+    {
+        // The stranger starts later, and has the same adopter.
+        TestRecording recording;
+        const QString script = R"(mkfifo begun ended
+            "$0" -- sh -c 'echo >begun; ("$0" late 500 &) | cat; read line <ended' "$1" &
+            read line <begun; ("$1" late 70 &) | cat; echo >ended; wait)";
+        recording.startCommand({"sh", "-c", script, recording.collector(), recording.program("usage")});
+        QCOMPARE(recording.finish(), 0);
+        std::vector<double> written = growthsOf(*recording.trace(), "io:written");
+        std::erase_if(written, [](double bytes) { return bytes < 1000; });
+        QCOMPARE(written, std::vector<double>{500 * 1000});
+    }
+
     void knowsCpuTimeOfABriefProgram()
     {
         TestRecording recording;
