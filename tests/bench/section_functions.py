@@ -60,7 +60,7 @@ def measure(settings: Settings) -> None:
     def added(key: str, base: str, place: int = 0) -> float:
         return statistics.median(results[key][place] - results[base][place] for results in rounds)
 
-    for place, title, unit, must, aim in [(0, "Time added", "ns", 0.6, 0.4), (1, "An event on disk", "bytes", 0.5, 0.3)]:
+    for place, title, unit, must, aim in [(0, "Time added", "ns", 0.6, 0.4), (1, "Event on disk", "bytes", 0.5, 0.3)]:
         own, peer = added("kept", "hooked", place), added("uftrace", "hooked", place)
         cells = f"{own:.1f} {unit} = {own / peer:.2f}x", f"uftrace record: {peer:.1f} {unit}"
         print_row(title, *cells, *targets(own / peer, must, aim, "x"))

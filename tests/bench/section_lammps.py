@@ -34,7 +34,7 @@ pair_coeff * * 1 1
 fix 1 all nve
 run {STEPS}
 """
-MPIRUN: Command = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "-n", str(RANKS)]
+MPIRUN: Command = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe"]
 MPIRUN += ["--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo", "-x", "OMP_NUM_THREADS=1"]
 TRACERS: dict[str, Command] = {
     "alone": [],
@@ -54,12 +54,16 @@ def check_recording(path: Path) -> None:
         raise BenchError(f"the recording of LAMMPS is not whole: {info}")
 
 
+def run_lammps(tracer: str, ranks: int, folder: Path) -> None:
+    (folder / "in.lj").write_text(INPUT)
+    execute([*MPIRUN, "-n", str(ranks), "--wdir", folder, *TRACERS[tracer], "lmp", "-in", "in.lj", "-log", "none"])
+
+
 def cpu_seconds(tracer: str, data: Path) -> float:
     """Of the launcher and all below it, collectors included."""
     with tempfile.TemporaryDirectory(dir=data.resolve()) as folder:
-        Path(folder, "in.lj").write_text(INPUT)
         before = children_cpu_seconds()
-        execute([*MPIRUN, "--wdir", folder, *TRACERS[tracer], "lmp", "-in", "in.lj", "-log", "none"])
+        run_lammps(tracer, RANKS, Path(folder))
         seconds = children_cpu_seconds() - before
         if tracer == "Wideshot":
             check_recording(Path(folder, "run.wsrec"))
@@ -69,9 +73,10 @@ def cpu_seconds(tracer: str, data: Path) -> float:
 def measure(settings: Settings) -> None:
     if missing := [name for name in ("mpirun.openmpi", "lmp", "eztrace") if not shutil.which(name)]:
         raise BenchError(f"{', '.join(missing)} not found. Install Debian's openmpi-bin, lammps and eztrace")
+    runs = settings.runs or 10
     # The run alone is next to each of the others, which take turns before and after it.
     orders = (["Wideshot", "alone", "EZTrace"], ["EZTrace", "alone", "Wideshot"])
-    rounds = [{name: cpu_seconds(name, settings.data) for name in orders[run % 2]} for run in range(settings.runs or 10)]
+    rounds = [{name: cpu_seconds(name, settings.data) for name in orders[run % 2]} for run in range(runs)]
     ours, theirs = ([100 * (run[name] / run["alone"] - 1) for run in rounds] for name in ("Wideshot", "EZTrace"))
     alone = format_time(statistics.median(run["alone"] for run in rounds))
     print_heading(f"Recording LAMMPS on {RANKS} ranks: {alone} of CPU time alone, {len(rounds)} paired runs")
