@@ -158,14 +158,14 @@ perf_event_attr softwareAttributes(std::uint64_t config, bool seesKernelMode)
     return attributes;
 }
 
-void addTracepoint(Part &part, Source source, const std::string &tracepoint, std::initializer_list<const char *> fields,
+void addTracepoint(Part &part, Source source, const std::string &tracepoint, const std::vector<const char *> &fields,
                    const std::string &name)
 {
     const std::optional<std::uint64_t> id = tracefs::idOf(tracepoint);
     Event event = countedEvent(source, id.value_or(0), true);
     event.attributes.type = PERF_TYPE_TRACEPOINT;
     event.name = name;
-    if (id && fields.size() != 0) {
+    if (id && !fields.empty()) {
         event.attributes.sample_type |= PERF_SAMPLE_RAW;
         const TracepointFormat format(tracepoint);
         for (const char *field : fields) {
@@ -200,7 +200,7 @@ Plan planFor(const KernelOptions &options)
 void addOwnCallMarks(Plan &plan)
 {
     Part part{.what = "the probes"};
-    addTracepoint(part, Source::OwnCallMark, "syscalls:sys_enter_rt_sigprocmask", {"how"});
+    addTracepoint(part, Source::OwnCallMark, "syscalls:sys_enter_rt_sigprocmask", {markedFieldOf("rt_sigprocmask")});
     if (!plan.recordsKernel && part.obstacle.empty())
         plan.parts.push_back(part);
 }
@@ -223,7 +223,9 @@ bool addSystemCallProbe(Plan &plan, const std::string &name)
             function = other;
     }
     Part part{.what = "sys_" + name};
-    addTracepoint(part, Source::NamedCallBegin, "syscalls:sys_enter_" + function, {}, name);
+    const char *marked = markedFieldOf(name);
+    addTracepoint(part, Source::NamedCallBegin, "syscalls:sys_enter_" + function,
+                  marked != nullptr ? std::vector{marked} : std::vector<const char *>(), name);
     // This call replaces the register that holds its number, so that its own tracepoint never sees it end.
     addTracepoint(part, Source::CallEnd,
                   name == "rt_sigreturn" ? "raw_syscalls:sys_exit" : "syscalls:sys_exit_" + function);

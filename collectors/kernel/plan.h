@@ -68,7 +68,7 @@ struct Plan
 void addOwnCallMarks(Plan &plan);
 // Adds to the part, or gives it an obstacle. Without fields, the records hold no data and are much smaller.
 void addTracepoint(Part &part, Source source, const std::string &tracepoint,
-                   std::initializer_list<const char *> fields = {}, const std::string &name = {});
+                   const std::vector<const char *> &fields = {}, const std::string &name = {});
 
 [[nodiscard]] perf_event_attr softwareAttributes(std::uint64_t config, bool seesKernelMode = false);
 

@@ -206,7 +206,7 @@ void RecordDecoder::decodeSample(const Meaning &meaning, std::string_view fields
     case Source::CallBegin:
         return beginCall(event, data, time, thread);
     case Source::NamedCallBegin:
-        if (thread.ownWorkDepth == 0)
+        if (!followOwnCalls(thread, event.fields.empty() ? 0 : valueAt<unsigned long>(data, event.fields[0])))
             lane.begin(Work::Call, time, meaning.name);
         return;
     case Source::OwnCallMark:
@@ -250,7 +250,8 @@ void RecordDecoder::decodeSample(const Meaning &meaning, std::string_view fields
 
 RecordDecoder::Call RecordDecoder::callNamed(const std::string &name)
 {
-    Call call{m_names.idOf(kindOfSystemCall(name), "sys_" + name)};
+    Call call{.name = m_names.idOf(kindOfSystemCall(name), "sys_" + name),
+              .mayBeMarked = markedFieldOf(name) != nullptr};
     if (m_seesSockets && mayUseSocket(name)) {
         const std::string text = "sys_" + name + " (socket)";
         const bool isProbed = std::ranges::count(m_plan.probedCalls, name) != 0;
@@ -262,14 +263,14 @@ RecordDecoder::Call RecordDecoder::callNamed(const std::string &name)
 void RecordDecoder::beginCall(const Event &event, std::string_view data, std::uint64_t time, Thread &thread)
 {
     const auto argument = valueAt<unsigned long>(data, event.fields[1]);
-    if (followOwnCalls(thread, argument))
-        return;
     const auto number = static_cast<std::uint32_t>(valueAt<long>(data, event.fields[0]));
     const bool isNarrow = m_threads.spaceOf(thread).isNarrow();
     const auto [entry, isNew] = m_calls.try_emplace(std::int64_t{number} * 2 + int{isNarrow});
     if (isNew)
         entry->second = callNamed(isNarrow ? fmt::format("{} (32-bit)", number) : systemCallName(number));
     const Call &call = entry->second;
+    if (followOwnCalls(thread, call.mayBeMarked ? argument : 0))
+        return;
     if (call.socketName)
         thread.kernel.beginTransfer(time, call.name, {*call.socketName, static_cast<int>(argument)});
     else

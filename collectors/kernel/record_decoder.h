@@ -37,6 +37,7 @@ private:
     {
         std::uint32_t name = 0;
         std::optional<std::uint32_t> socketName;
+        bool mayBeMarked = false; // a call without arguments shows what an earlier one left in the register
     };
 
     void join(pid_t tid);

@@ -52,4 +52,11 @@ bool mayUseSocket(std::string_view name)
     return isAmongCalls(name, {"read", "readv", "preadv2", "write", "writev", "pwritev2"});
 }
 
+const char *markedFieldOf(std::string_view name)
+{
+    if (name == "rt_sigprocmask")
+        return "how";
+    return isAmongCalls(name, {"read", "ioctl"}) ? "fd" : nullptr;
+}
+
 } // namespace wideshot::tracing

@@ -17,5 +17,7 @@ namespace wideshot::tracing {
 [[nodiscard]] wsrec::NameKind kindOfSystemCall(std::string_view name);
 // Whether it works on files and sockets alike, with the descriptor as its first argument.
 [[nodiscard]] bool mayUseSocket(std::string_view name);
+// For the few that libwideshot marks as its own, their first argument's field in their tracepoint. Null for the rest.
+[[nodiscard]] const char *markedFieldOf(std::string_view name);
 
 } // namespace wideshot::tracing

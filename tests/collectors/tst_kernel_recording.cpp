@@ -118,6 +118,8 @@ private Q_SLOTS:
         QCOMPARE(run.totals({"sys_clock_nanosleep", "schedule (voluntary)"}).whole.calls, 1U);
         // Each kill, and the return from its handler.
         QCOMPARE(run.within("takeSignals", KernelGroup::Signal).calls.value_or(-1), 600);
+        // The first getpid, which has no argument, follows a call of libwideshot's.
+        QCOMPARE(run.within("takeSignals", KernelGroup::Syscall).calls.value_or(-1), 300);
         // With socketpair, setsockopt and a last read, which waits for long.
         const bool seesSockets = tracefs::idOf("sock:sock_send_length").has_value();
         QCOMPARE(run.within("useSocket", KernelGroup::Socket).calls.value_or(-1), seesSockets ? 603 : 2);
@@ -137,6 +139,21 @@ private Q_SLOTS:
         QCOMPARE(run.totals({"doNothing"}, LaneKind::Thread).whole.calls, 200'000U);
         for (const KernelGroup group : {KernelGroup::Syscall, KernelGroup::Signal, KernelGroup::Exception})
             QCOMPARE(run.within("doNothing", group).calls.value_or(-1), 0);
+    }
+
+    void probesLeaveOutItsOwnCalls()
+    {
+        SKIP_FOR(lackOfTracepoints());
+        TestRecording recording;
+        QVERIFY2(recording.run({"--probe", "read,ioctl,rt_sigprocmask", "--metric", "page-faults", "--",
+                                recording.program("kernel_work_instrumented"), "known", "300"}) == 0,
+                 recording.errors);
+        const KernelRun run(recording);
+        const KernelSplit reading = run.within("useSocket");
+        QCOMPARE(reading.routines.size(), 1U);
+        QCOMPARE(run.trace->names[reading.routines[0].name].text, "sys_read");
+        QCOMPARE(reading.routines[0].sums.calls.value_or(-1), 301);
+        QVERIFY(run.within("stayQuiet").routines.empty());
     }
 
     void givesAnOrdinaryUserSchedulingAndFaults()
