@@ -308,6 +308,15 @@ private Q_SLOTS:
         QVERIFY(findingWith("SCHED:sleep").endsWith(" in all."));
     }
 
+    void theVerdictTellsOfPreemption()
+    {
+        // In each of 20 steps of 1 ms, 401 µs on one of the four ranks and 1 µs on the others.
+        const TracePointer trace = jobWithStraggler(true, "SCHED:preempted");
+        const QString verdict = QString::fromStdString(diagnose(trace, trace->wholeScope()).verdict);
+        QVERIFY2(verdict.contains("Preemption by other work on the same CPUs takes 8.08 ms (10.1%)"),
+                 qPrintable(verdict));
+    }
+
     void aRowLeadsToItsLongestState()
     {
         const TracePointer trace = savingRun();

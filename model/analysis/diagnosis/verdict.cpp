@@ -62,6 +62,24 @@ std::string unsampledRemark(const Investigation &run)
                        percentOf(run.division, unsampled));
 }
 
+// The division cannot show it: a preempted thread seems to go on with whatever it was doing.
+std::string preemptionRemark(const Investigation &run)
+{
+    Time preempted = 0;
+    for (const LaneId thread : run.threads) {
+        if (!holdsStates(run.trace, thread))
+            continue;
+        const Column &times = run.trace.stacks[run.trace.lanes[thread].firstStack].times;
+        const TimeRange life = clippedTo({times.front(), times.back()}, run.scope.range);
+        preempted = saturatingAdd(preempted, timesOfParts(run.trace, {life, {thread}})[preemptedPart]);
+    }
+    if (preempted == 0 || run.division.share(preempted) < leastMentionedShare)
+        return {};
+    return fmt::format(" Preemption by other work on the same CPUs takes {} ({}), which is counted as part of whatever "
+                       "it interrupts.",
+                       formatDuration(preempted), percentOf(run.division, preempted));
+}
+
 std::string verdictWithoutFunctions(const Investigation &run)
 {
     const std::optional<std::string> advice = adviceOnFunctions(run.trace);
@@ -217,16 +235,8 @@ std::string parallelVerdict(const Investigation &run, const Diagnosis &diagnosis
                        steady, rest.empty() ? "" : fmt::format(" Besides the findings: {}.", rest));
 }
 
-} // namespace
-
-std::string verdictOf(const Investigation &run, const Diagnosis &diagnosis)
+std::string programVerdict(const Investigation &run, const Diagnosis &diagnosis)
 {
-    if (!hasTimes(run.trace))
-        return "The run holds no times, so it cannot tell where time was lost.";
-    if (!diagnosis.division)
-        return verdictWithoutFunctions(run);
-    if (run.devices)
-        return deviceVerdict(run, *diagnosis.division);
     if (run.breakdown->intervals()[run.program.value_or(0)].memberCount == 1) {
         const Time lost = run.division.lost();
         if (run.division.share(lost) >= leastMentionedShare &&
@@ -246,6 +256,19 @@ std::string verdictOf(const Investigation &run, const Diagnosis &diagnosis)
     return fmt::format("Who holds up whom is diagnosed for MPI ranks, and not for threads such as these; one that "
                        "sleeps looks productive.{}{}",
                        rest.empty() ? "" : fmt::format(" What is seen to be lost: {}.", rest), whereTimeGoes(run));
+}
+
+} // namespace
+
+std::string verdictOf(const Investigation &run, const Diagnosis &diagnosis)
+{
+    if (!hasTimes(run.trace))
+        return "The run holds no times, so it cannot tell where time was lost.";
+    if (!diagnosis.division)
+        return verdictWithoutFunctions(run);
+    if (run.devices)
+        return deviceVerdict(run, *diagnosis.division);
+    return programVerdict(run, diagnosis) + preemptionRemark(run);
 }
 
 } // namespace wideshot
