@@ -317,6 +317,18 @@ private Q_SLOTS:
                  qPrintable(verdict));
     }
 
+    void aSampledNeighbourIsNoRank()
+    {
+        RecordedRun run;
+        for (const int rank : {0, 1, 2})
+            run.write(rank, Sampled, "0 main 0 solve 1000000 / 1000000 MPI_Barrier 2000000 / 2000000 /");
+        run.write(3, Sampled, "0 main 0 compile 90000000 / 90000000 /");
+        const TracePointer trace = run.finish();
+        const Diagnosis diagnosis = diagnose(trace, trace->wholeScope());
+        QCOMPARE(diagnosis.findings.size(), 0U);
+        QVERIFY2(diagnosis.verdict.starts_with("Who holds up whom"), diagnosis.verdict.c_str());
+    }
+
     void aRowLeadsToItsLongestState()
     {
         const TracePointer trace = savingRun();

@@ -54,13 +54,22 @@ void findRanks(Investigation &run)
     }
 }
 
+// Samples are of whatever ran: the ranks of a job, and as well its launcher or its neighbours on the host.
+bool isSampledWithoutMpi(const Investigation &run, LaneId lane)
+{
+    const Lane &sampled = run.trace.lanes[lane];
+    return sampled.kind == LaneKind::Sampled &&
+           std::ranges::none_of(run.trace.stacks[sampled.firstStack].paths,
+                                [&](PathId path) { return run.roles.paths[path].isMpi; });
+}
+
 // Without MPI, only processes of one thread each that run the same functions are taken for ranks.
 bool areRanksPeers(const Investigation &run)
 {
     if (run.ranks.size() < 2)
         return false;
     if (run.trace.storedBreakdown || std::ranges::any_of(run.roles.paths, &PathRole::isMpi))
-        return true;
+        return std::ranges::none_of(run.ranks, [&](LaneId rank) { return isSampledWithoutMpi(run, rank); });
     if (run.threads.size() > run.ranks.size() || run.devices)
         return false;
     const std::vector<PathProfile> first = profileOfLane(run.trace, run.ranks.front(), run.scope.range);
