@@ -106,8 +106,9 @@ RecordingTotals totalsOf(const std::vector<std::filesystem::path> &files)
 
 std::string causeOfDrops(int error, const SizeLimit &limit)
 {
-    return error == 0 ? limit.explanation()
-                      : fmt::format("writing failed: {}. {}.", std::strerror(error), remedyForWriting(error));
+    return error == 0 || error == wsrec::RecordWriter::pastAllowance
+               ? limit.explanation()
+               : fmt::format("writing failed: {}. {}.", std::strerror(error), remedyForWriting(error));
 }
 
 void trimAbandonedFiles(const RecordingFolder &folder, std::uint64_t collector)

@@ -4,7 +4,7 @@
 
 namespace wideshot::collect {
 
-// With the remedy. `error` is an errno value, or 0 for the size limit.
+// With the remedy. `error` is an errno value, or for the size limit 0 or RecordWriter::pastAllowance.
 [[nodiscard]] std::string causeOfDrops(int error, const SizeLimit &limit);
 // Cuts the files that this collector's writers left without closing them down to their records.
 void trimAbandonedFiles(const RecordingFolder &folder, std::uint64_t collector);

@@ -16,6 +16,8 @@ using wsrec::Record;
 // For what the collectors of a launch settle among themselves.
 constexpr std::uint64_t topUpInterval = 50'000'000;
 constexpr std::uint64_t hostClaimInterval = 250'000'000;
+// For the exit status and the count of threads that have no file.
+constexpr std::uint32_t roomForClosing = 512;
 
 } // namespace
 
@@ -50,6 +52,7 @@ void Recorder::begin(const Options &options, const Target &target, const std::st
     m_limit.emplace(options.maxSize, *m_folder, m_settings->allowance);
     wsrec::FileHeader identity{.collector = m_settings->collector, .pid = getpid()};
     m_folder->createFile(m_writer, "collector", identity, &m_settings->allowance);
+    m_writer.keepRoomForEnd(roomForClosing);
     writeFacts(options);
     if (m_kernel) {
         identity.kind = wsrec::FileKind::Kernel;
@@ -175,6 +178,7 @@ void Recorder::close(std::string_view fact, std::string_view value, bool isStopp
     m_kernelWriter.close();
     m_settings.withdraw();
     trimAbandonedFiles(*m_folder, m_settings->collector);
+    m_writer.beginEnd();
     tellLosses();
     m_writer.write<Record::Fact>(clockTime(), fact, value);
     if (isStopped)

@@ -21,6 +21,31 @@ constexpr std::size_t bytesBetweenSyncs = 16384;
 constexpr std::size_t syncSize = syncStart.size() + 2 * maxNumberSize;
 constexpr std::size_t largestGrowth = std::size_t{1} << 20;
 
+std::uint64_t pageSize()
+{
+    return static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
+std::uint64_t inWholePages(std::uint64_t size)
+{
+    return (size + pageSize() - 1) / pageSize() * pageSize();
+}
+
+void refund(Allowance *allowance, std::uint64_t size)
+{
+    if (allowance != nullptr)
+        allowance->bytesLeft += static_cast<std::int64_t>(size);
+}
+
+[[nodiscard]] bool charge(Allowance *allowance, std::uint64_t size, bool mayOverdraw)
+{
+    const auto amount = static_cast<std::int64_t>(size);
+    if (allowance == nullptr || allowance->bytesLeft.fetch_sub(amount) >= amount || size == 0 || mayOverdraw)
+        return true;
+    refund(allowance, size);
+    return false;
+}
+
 // Null if it fails. A child must not inherit the mapping, which would keep the file locked.
 void *mapPart(int descriptor, std::uint64_t offset, std::size_t size)
 {
@@ -60,9 +85,14 @@ int RecordWriter::create(const char *path, const FileHeader &identity, Allowance
     const UnseenCalls unseen;
     if (std::strlen(path) >= m_path.size())
         return ENAMETOOLONG;
+    // A collector's own files are always made, as they tell what was dropped.
+    if (!charge(allowance, pageSize(), identity.kind < FileKind::Program))
+        return pastAllowance;
     const int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (descriptor < 0)
+    if (descriptor < 0) {
+        refund(allowance, pageSize());
         return errno;
+    }
     // The header's mapping keeps the lock. Where the file system has none, the recording is whole all the same.
     flock(descriptor, LOCK_EX | LOCK_NB);
     int error = allocateBlocks(descriptor, 0, sizeof(FileHeader));
@@ -73,12 +103,11 @@ int RecordWriter::create(const char *path, const FileHeader &identity, Allowance
     ::close(descriptor);
     if (error != 0) {
         unlink(path);
+        refund(allowance, pageSize());
         return error;
     }
     std::memcpy(m_path.data(), path, std::strlen(path) + 1);
     m_allowance = allowance;
-    if (allowance != nullptr)
-        allowance->bytesLeft -= sizeof(FileHeader);
     m_fileSize = m_summedLength = sizeof(FileHeader);
     m_sum = 0;
     *m_header = {.version = version,
@@ -102,8 +131,8 @@ void RecordWriter::close() noexcept
     m_header->sum = m_sum;
     if (m_window != nullptr)
         munmap(m_window, m_windowSize);
-    if (cutFile(m_path.data(), m_header->length) && m_allowance != nullptr)
-        m_allowance->bytesLeft += static_cast<std::int64_t>(m_fileSize - m_header->length);
+    if (cutFile(m_path.data(), m_header->length))
+        refund(m_allowance, inWholePages(m_fileSize) - inWholePages(m_header->length));
     std::atomic_ref(m_header->isClosed).store(1, std::memory_order_release);
     munmap(m_header, sizeof(FileHeader));
     forget();
@@ -134,13 +163,15 @@ bool RecordWriter::makeRoom(std::uint64_t time, std::size_t size) noexcept
         halt(Halt::Stopped);
     addUpBytes();
     size += syncSize;
-    if (m_header->halt == Halt::None && m_fileSize - m_header->length < size)
-        moveWindow(size);
-    if (m_header->halt != Halt::None) {
+    const bool fits = m_header->length + size + m_keptRoom <= m_fileSize;
+    if (m_header->halt == Halt::None && !fits)
+        moveWindow(size + m_keptRoom);
+    if (m_header->halt != Halt::None && !(m_isEnding && fits)) {
         ++m_header->dropped;
         return false;
     }
-    m_limit = m_cursor + std::min<std::uint64_t>(m_fileSize - m_header->length, std::max(size, bytesBetweenSyncs));
+    m_limit = m_cursor +
+              std::min<std::uint64_t>(m_fileSize - m_keptRoom - m_header->length, std::max(size, bytesBetweenSyncs));
     m_time = time;
     ++m_syncCount;
     commit(put(put(std::ranges::copy(syncStart, m_cursor).out, time), checkOfTime(time)));
@@ -160,18 +191,15 @@ void RecordWriter::addUpBytes() noexcept
 void RecordWriter::moveWindow(std::size_t size) noexcept
 {
     const UnseenCalls unseen;
-    const auto page = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
     const std::uint64_t growth = std::max<std::uint64_t>(size, std::min<std::uint64_t>(m_fileSize, largestGrowth));
-    const std::uint64_t end = (m_header->length + growth + page - 1) / page * page;
-    const auto added = static_cast<std::int64_t>(end - m_fileSize);
-    if (m_allowance != nullptr && m_allowance->bytesLeft.fetch_sub(added) < added) {
-        m_allowance->bytesLeft += added;
+    const std::uint64_t end = inWholePages(m_header->length + growth);
+    if (!charge(m_allowance, end - inWholePages(m_fileSize), false)) {
         halt(Halt::SizeLimit);
         return;
     }
     // A descriptor that stayed open could be closed by the program, and its number used for a file of its own.
     const int descriptor = open(m_path.data(), O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-    const int error = descriptor < 0 ? errno : mapWindow(descriptor, m_header->length / page * page, end);
+    const int error = descriptor < 0 ? errno : mapWindow(descriptor, m_header->length / pageSize() * pageSize(), end);
     if (descriptor >= 0)
         ::close(descriptor);
     if (error != 0)

@@ -9,12 +9,14 @@
 #include <limits>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace wideshot::wsrec {
 
 // What a collector lets its writers do. They may share it from several processes.
 struct Allowance
 {
+    // Files are charged by the page, as even the smallest takes a block of the disk.
     std::atomic<std::int64_t> bytesLeft = std::numeric_limits<std::int64_t>::max();
     std::atomic<bool> isStopped = false;
 };
@@ -29,12 +31,17 @@ public:
     RecordWriter(const RecordWriter &) = delete;
     RecordWriter &operator=(const RecordWriter &) = delete;
 
-    // Makes a new file, for its owner alone, at an absolute path. Gives 0 or an errno value.
+    static constexpr int pastAllowance = -1;
+
+    // Makes a new file, for its owner alone, at an absolute path. Gives 0, an errno value or pastAllowance.
     // Of `identity`, the kind and the ids are used. `allowance` may be null.
     [[nodiscard]] int create(const char *path, const FileHeader &identity, Allowance *allowance) noexcept;
     // Cuts the file to its length, and marks it as ended in good order.
     void close() noexcept;
     void forget() noexcept;
+    // Holds room back from the first record on, and gives it to the last ones, which are written even after a halt.
+    void keepRoomForEnd(std::uint32_t size) { m_keptRoom = size; }
+    void beginEnd() { m_isEnding = std::exchange(m_keptRoom, 0) > 0; }
 
     [[nodiscard]] bool isOpen() const { return m_header != nullptr; }
     // These need it open.
@@ -152,6 +159,8 @@ private:
     std::uint32_t m_syncCount = 0;
     std::uint32_t m_sum = 0;
     std::uint64_t m_summedLength = 0;
+    std::uint32_t m_keptRoom = 0;
+    bool m_isEnding = false;
     Allowance *m_allowance = nullptr;
     std::array<char, PATH_MAX> m_path{};
 };

@@ -8,8 +8,9 @@ namespace {
 
 constexpr ProblemKind failedWrite{"write_failed", "A file could not be written on, so its later records were dropped. "
                                                   "Free some space, or record to another disk with -o."};
-constexpr ProblemKind reachedSizeLimit{
-    "size_limit", "The recording reached its size limit, so later records were dropped. Raise --max-size."};
+constexpr ProblemKind reachedSizeLimit{"size_limit",
+                                       "The recording reached its size limit, so later records were dropped. Raise "
+                                       "--max-size, or without it, make room on the disk."};
 constexpr ProblemKind droppedRecords{
     "dropped_records", "Records were dropped, as happens in a signal handler that interrupts the writing of another."};
 constexpr ProblemKind cutFile{"truncated_file",

@@ -334,6 +334,21 @@ private Q_SLOTS:
         QVERIFY(totals.dropped / 2 + callsOfWork(*recording.trace()) >= 300'000U * ranks);
     }
 
+    void makesNoFilesPastTheSizeLimit()
+    {
+        // The first leaves no room even for the collector's counters.
+        for (const long pages : {1, 12}) {
+            TestRecording recording;
+            recording.environment.insert("LIMIT", QString::number(pages * sysconf(_SC_PAGESIZE)));
+            runScript(recording, R"("$C" --max-size $LIMIT -- sh -c 'for n in $(seq 30); do "$S" calls 1; done')");
+            QVERIFY(entriesOf(recording.path()).size() <= pages);
+            const auto trace = recording.trace();
+            const QString problems = QString::fromStdString(listProblems(*trace));
+            QVERIFY2(problems.contains(QString("lost_records %1").arg(30 - callsOfWork(*trace))), qPrintable(problems));
+            QCOMPARE(factOf(*trace, "Exit status"), "7");
+        }
+    }
+
     void survivesAFullDisk()
     {
         SKIP_FOR(lackOfNamespaces({"--mount"}));
