@@ -28,6 +28,8 @@ public:
 
     [[nodiscard]] Ending run()
     {
+        if (std::error_code none; std::filesystem::read_symlink("/proc/self", none) != std::to_string(getpid()))
+            throw RecordError("/proc is missing, or shows the processes of another PID namespace. Mount it anew.");
         const std::optional<Caller> caller = Caller::ofSudo();
         if (caller)
             caller->adoptFileAccess();

@@ -16,7 +16,7 @@ using wsrec::Record;
 // For what the collectors of a launch settle among themselves.
 constexpr std::uint64_t topUpInterval = 50'000'000;
 constexpr std::uint64_t hostClaimInterval = 250'000'000;
-// For the exit status and the count of threads that have no file.
+// For the exit status and what tellLosses() writes.
 constexpr std::uint32_t roomForClosing = 512;
 
 } // namespace
@@ -197,6 +197,12 @@ void Recorder::tellLosses()
         tell(fmt::format("the kernel dropped {}, which came faster than they could be written. Record less, or leave "
                          "the collector a free core.",
                          countText(lost, "record")));
+    }
+    if (m_folder->followMove() && !m_preload.library.empty()) {
+        const std::string text = "the recording was moved while it grew, so it may lack the states from then on.";
+        m_writer.write<Record::Notice>(clockTime(), wsrec::NoticeKind::Incomplete, 1, text);
+        if (m_folder->claim("told-moved"))
+            tell(text);
     }
     if (const std::uint64_t threads = m_settings->threadsWithoutFile; threads > 0) {
         const std::string text = fmt::format("dropped the states of {} because {}", countText(threads, "thread"),

@@ -55,13 +55,17 @@ RecordingFolder::RecordingFolder(const fs::path &wanted, std::optional<Launch> l
                                       "with -o.",
                                       wanted.string()));
     }
-    std::error_code error;
-    m_path = fs::read_symlink(pinnedPath(), error);
-    if (error) {
-        m_path = m_name;
-        discard();
-        throw RecordError("cannot read /proc, which recording needs. Mount it.");
-    }
+    m_path = fs::read_symlink(pinnedPath());
+}
+
+bool RecordingFolder::followMove()
+{
+    std::error_code unknown;
+    const fs::path now = fs::read_symlink(pinnedPath(), unknown);
+    if (now == m_path || !fs::equivalent(now, pinnedPath(), unknown))
+        return false;
+    m_name = m_path = now;
+    return true;
 }
 
 bool RecordingFolder::tryName(const fs::path &name)

@@ -28,6 +28,8 @@ public:
     [[nodiscard]] const std::filesystem::path &path() const { return m_path; }
     // A path that leads this process to it, whatever is renamed or linked meanwhile.
     [[nodiscard]] std::filesystem::path pinnedPath() const;
+    // True if it has been moved, in which case it takes its new name.
+    [[nodiscard]] bool followMove();
     [[nodiscard]] bool isFounder() const { return m_isFounder; }
     [[nodiscard]] std::uint64_t joinTime() const { return m_joinTime; }
     [[nodiscard]] std::uint32_t collectorCount() const { return m_launch ? m_launch->size : 1; }

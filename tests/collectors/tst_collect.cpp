@@ -349,6 +349,24 @@ private Q_SLOTS:
         }
     }
 
+    void saysThatItWasMoved()
+    {
+        TestRecording recording;
+        runScript(recording, R"("$C" -o first -- sh -c 'mv first run.wsrec; "$S" calls 1')");
+        QVERIFY2(recording.errors.endsWith("/run.wsrec\n"), recording.errors);
+        QCOMPARE(listProblems(*recording.trace()), "incomplete_recording 1");
+    }
+
+    void refusesTheProcOfAnotherNamespace()
+    {
+        SKIP_FOR(lackOfNamespaces({"--pid", "--fork"}));
+        TestRecording recording;
+        recording.launcher = {"unshare", "--pid", "--fork"};
+        QCOMPARE(recording.run({"echo", "ran"}), 1);
+        QCOMPARE(recording.output, "");
+        QVERIFY2(recording.errors.contains("another PID namespace"), recording.errors);
+    }
+
     void survivesAFullDisk()
     {
         SKIP_FOR(lackOfNamespaces({"--mount"}));
