@@ -76,6 +76,9 @@ void Endings::end(const FileDecoder &decoder, bool isStopped, std::optional<Time
                      (isStopped && end >= stop.value_or(end));
         if (!isFinished)
             end = std::clamp(lastKnown(*decoder.process), decoder.lastTime(), end);
+    } else if (!isFinished) {
+        // While threads sleep, only the collector's samples show that it was still watching.
+        end = std::max(end, decoder.collector.lastKnown.value_or(end));
     }
     for (Track *track : decoder.tracks()) {
         if (isFinished || next || !m_leavesOpen)

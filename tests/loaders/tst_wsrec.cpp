@@ -684,6 +684,24 @@ private Q_SLOTS:
         QCOMPARE(isRepaired(*trace, main), listProblems(*trace).ends_with("unfinished_state 1"));
     }
 
+    void aSleepLastsUntilItsCollectorIsKilled()
+    {
+        File &collector = m_recording->addCollector("node", 0);
+        defineCounter(collector, 0, CounterType::Level, 0, 0, "load");
+        sample(collector, 0, 0, 1);
+        sample(collector, 0, 90, 1);
+        File &kernel = m_recording->addKernel(collector);
+        kernel.write<Record::Name>(0, 0, NameKind::Scheduler, 0, "sleep", "");
+        kernel.write<Record::Lane>(4, 100, 100, wsrec::LaneRole::Kernel);
+        kernel.enter(4, 0);
+        kernel.abandon();
+        collector.abandon();
+
+        const auto trace = openRun(m_folder);
+        QCOMPARE(stateOfEvent(*trace, 0, 0).end, 90);
+        COMPARE_TEXT(listProblems(*trace), "collector_killed 1; unfinished_state 1");
+    }
+
     void alignsHostsAsWholes()
     {
         // Host b booted at another time, and its time of day is behind. Its two ranks leave collectives apart.
