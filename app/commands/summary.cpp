@@ -37,7 +37,7 @@ void countProcesses(const Trace &trace, const Request &request, const Scope &sco
 {
     absl::flat_hash_set<std::string_view> hosts;
     for (const Process &process : trace.processes) {
-        if (!request.part.holdsRank(process.rank))
+        if (!request.part.holdsRank(process.rank) || !isRealProcess(trace, process))
             continue;
         ++counts.processes;
         if (!process.host.empty())

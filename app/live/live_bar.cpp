@@ -7,6 +7,7 @@
 #include "model/text.h"
 #include "views/common/qt_text.h"
 #include "views/common/viewport.h"
+#include "views/output/run_contents.h"
 #include "views/panel/controls.h"
 #include "views/panel/icons.h"
 
@@ -115,9 +116,7 @@ QString LiveBar::subject() const
                command != trace.facts.end()) {
         parts << plainText(command->value);
     }
-    const auto isProgram = [&](const Process &process) {
-        return process.laneCount == 0 || trace.lanes[process.firstLane].kind != LaneKind::Async;
-    };
+    const auto isProgram = [&](const Process &process) { return isRealProcess(trace, process); };
     if (const std::size_t count = std::ranges::count_if(trace.processes, isProgram); count > 1)
         parts.prepend(plainText(formatCountOf(count, "process", "processes")));
     if (m_collectors->all().empty() && m_collectors->recordedBytes() && !m_feed.isEnding())

@@ -143,7 +143,10 @@ void LiveFeed::read()
             if (!hasEnded) {
                 RunFollower::Step step = follower->next(progress, stop);
                 prepared.hasEnded = step.hasEnded;
-                trace = step.hasEnded ? nullptr : step.trace ? freedOnWorker(std::move(step.trace)) : unshown;
+                if (step.hasEnded)
+                    trace.reset();
+                else if (step.trace)
+                    trace = freedOnWorker(std::move(step.trace));
             } else if (!trace) {
                 trace = freedOnWorker(openRequested(request, progress, stop));
             }

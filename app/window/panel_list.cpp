@@ -44,7 +44,7 @@ constexpr auto allPanelKinds = std::to_array<PanelKind>({
     {"Problems", makePanel<ProblemsPanel>, anyRun, "Ctrl+5"},
 
     {"Details", makePanel<DetailsPanel>, anyRun, "Ctrl+6", true},
-    {"Legend", makePanel<LegendPanel>, hasProfile, "Ctrl+7", true},
+    {"Legend", makePanel<LegendPanel>, hasNames, "Ctrl+7", true},
 });
 
 } // namespace

@@ -23,12 +23,12 @@ namespace wideshot {
 namespace {
 
 // What the room that the lanes need depends on.
-std::pair<std::size_t, std::size_t> shapeOfLanes(const Trace &trace)
+std::array<std::size_t, 3> shapeOfLanes(const ViewState &state)
 {
     std::size_t depths = 0;
-    for (const Stack &stack : trace.stacks)
+    for (const Stack &stack : state.trace->stacks)
         depths += stack.height;
-    return {trace.lanes.size(), depths};
+    return {state.trace->lanes.size(), state.lanes.hiddenAtFirst.size(), depths};
 }
 
 } // namespace
@@ -36,7 +36,7 @@ std::pair<std::size_t, std::size_t> shapeOfLanes(const Trace &trace)
 void RunView::advance(ViewState later)
 {
     const QScopedValueRollback arranging(m_isArranging, true);
-    const bool hasOtherShape = shapeOfLanes(*later.trace) != shapeOfLanes(m_viewport.trace());
+    const bool hasOtherShape = shapeOfLanes(later) != shapeOfLanes(m_viewport.state());
     const bool hasFirstCounters = m_viewport.trace().counters.empty() && !later.trace->counters.empty();
     const bool hasOtherPanels = lacksPanelsFor(*later.trace);
     const LaneArrangement openingLanes = later.lanes;
@@ -59,7 +59,7 @@ void RunView::advance(ViewState later)
 void RunView::arrangeLanes(const LaneArrangement &opening)
 {
     if (m_timeline->nameWidth() == m_fittedNameWidth) {
-        m_timeline->setNameWidth(std::max(preferredNameWidth(m_viewport.state()), m_fittedNameWidth));
+        m_timeline->setNameWidth(preferredNameWidth(m_viewport.state()));
         m_fittedNameWidth = m_timeline->nameWidth();
     }
     if (m_areLanesUsers || !m_viewport.isFollowing())

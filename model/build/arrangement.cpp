@@ -154,10 +154,31 @@ private:
         }
     }
 
+    // The only thread with states, if the others are known just from outside, as the helpers of an MPI library are.
+    [[nodiscard]] const Lane *leadingThread(const Process &process) const
+    {
+        const Lane *leader = nullptr;
+        const LaneId end = process.firstLane + process.laneCount;
+        for (LaneId id = process.firstLane; id < end; ++id) {
+            const LaneWriter &writer = *m_result.lanes[id];
+            if (writer.thread != nullptr)
+                continue;
+            // Unlike its log, these outlast a snapshot.
+            const bool hasStates = writer.m_hasWholeStates || writer.m_markTime != std::numeric_limits<Time>::min();
+            const bool hasCompanion = id + 1 < end && m_trace.lanes[id + 1].thread;
+            if (hasStates ? leader != nullptr : !hasCompanion)
+                return nullptr;
+            if (hasStates)
+                leader = &m_trace.lanes[id];
+        }
+        return leader;
+    }
+
     void labelLanes(const Process &process, UniqueLabels &labels)
     {
         const std::span lanes = std::span(m_trace.lanes).subspan(process.firstLane, process.laneCount);
         const bool isAlone = std::ranges::count(lanes, std::optional<LaneId>(), &Lane::thread) == 1;
+        const Lane *leader = leadingThread(process);
         std::size_t position = 0;
         for (Lane &lane : lanes) {
             if (lane.thread) {
@@ -165,10 +186,11 @@ private:
                 lane.label = labels.take(m_trace.lanes[*lane.thread].label + " / " + lane.name);
                 continue;
             }
+            const bool isProcess = isAlone || (&lane == leader && lane.name.empty());
             if (lane.name.empty() && !isAlone)
                 lane.name = fmt::format("thread {}", position);
             ++position;
-            lane.label = labels.take(isAlone ? process.name : process.name + " / " + lane.name);
+            lane.label = labels.take(isProcess ? process.name : process.name + " / " + lane.name);
         }
     }
 

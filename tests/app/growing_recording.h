@@ -52,14 +52,27 @@ public:
                                                       unit, "A total of the host");
         m_collector.write<wsrec::Record::Sample>(at(time), entry->second, std::bit_cast<std::uint64_t>(value));
     }
+    // From now on a further thread of the process, known only to the kernel, sleeps or else runs.
+    void setAsleep(int pid, int tid, int time, bool isAsleep)
+    {
+        if (!m_kernel.isOpen()) {
+            create(m_kernel, "far.1.kernel", {.kind = wsrec::FileKind::Kernel, .pid = 1});
+            m_kernel.write<wsrec::Record::Name>(at(time), 0, wsrec::NameKind::Scheduler, 0, "sleep", "");
+            m_kernel.write<wsrec::Record::Measured>(at(time), wsrec::NameKind::Scheduler);
+        }
+        m_kernel.write<wsrec::Record::Lane>(at(time), pid, tid, wsrec::LaneRole::Kernel);
+        isAsleep ? m_kernel.enter(at(time), 0) : m_kernel.leave(at(time));
+    }
     void end()
     {
         for (auto &[pid, program] : std::exchange(m_programs, {})) {
             program.thread.close();
             program.file.close();
         }
-        if (m_collector.isOpen())
-            m_collector.close();
+        for (wsrec::RecordWriter *file : {&m_kernel, &m_collector}) {
+            if (file->isOpen())
+                file->close();
+        }
     }
 
     const std::filesystem::path path;
@@ -96,6 +109,7 @@ private:
     }
 
     wsrec::RecordWriter m_collector;
+    wsrec::RecordWriter m_kernel;
     std::map<int, Program> m_programs;
     std::map<std::string, std::uint32_t> m_counters;
 };

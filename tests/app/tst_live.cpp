@@ -11,6 +11,7 @@
 #include "tests/app/growing_recording.h"
 #include "tests/app/window_driver.h"
 #include "views/counters/value_scale.h"
+#include "views/details/details.h"
 #include "views/find/find_box.h"
 #include "views/flame/flame_panel.h"
 #include "views/flame/flame_view.h"
@@ -90,6 +91,12 @@ class TestLive : public QObject
         m_user->activate();
     }
     QString output() { return m_user->visible<OutputPane>().findChild<QPlainTextEdit *>()->toPlainText(); }
+    QString detail(const QString &key)
+    {
+        const Details details = detailsOf(m_user->state());
+        const auto found = std::ranges::find(details.sections[0].facts, key, &Details::Fact::key);
+        return found == details.sections[0].facts.end() ? QString() : found->value;
+    }
     void touch(const QString &name) { QVERIFY(QFile(m_folder->filePath(name)).open(QIODevice::WriteOnly)); }
     bool hasCounter(const std::string &name) { return std::ranges::count(trace().counters, name, &Counter::name) > 0; }
     static std::pair<int, QString> attachWithoutDisplay(const QString &argument)
@@ -320,6 +327,7 @@ private Q_SLOTS:
         QCOMPARE(graphs(), "cpu-time");
         QCOMPARE(plottedUnit(trace(), std::array{0U}, m_user->state().graphs[0].quantity), "cores");
         QVERIFY(m_user->view().panels().dock("Summary") == nullptr);
+        QVERIFY(m_user->view().panels().dock("Legend") == nullptr);
 
         sample(20, 1000);
         m_recording->enter(20, 20, "main");
@@ -327,6 +335,7 @@ private Q_SLOTS:
         awaitDuration(40);
         QCOMPARE(graphs(), "cpu-time net:::eth0:tx:bytes");
         QTRY_VERIFY(m_user->view().panels().dock("Summary")->panel().isVisible());
+        QTRY_VERIFY(m_user->view().panels().dock("Legend")->panel().isVisible());
 
         // Each panel, with a snapshot of other numbers arriving while it is in front.
         int time = 40;
@@ -337,6 +346,31 @@ private Q_SLOTS:
             awaitDuration(time += 10);
             QVERIFY(!m_user->window.grab().isNull());
         }
+    }
+
+    void aHelperIsHiddenWhileItOnlySleeps()
+    {
+        const auto shown = [&] {
+            QStringList labels;
+            for (const LaneId lane : m_user->state().shownLanes())
+                labels << QString::fromStdString(trace().lanes[lane].label);
+            return labels.join(", ");
+        };
+        openRecording();
+        m_recording->setAsleep(20, 21, 100, true);
+        m_recording->setAsleep(20, 21, 200, false);
+        m_recording->call(20, 110, 200, "solve");
+        awaitDuration(200);
+        QTRY_COMPARE(trace().lanes.size(), 3U);
+        QTRY_COMPARE(shown(), "solver 20");
+
+        m_recording->setAsleep(20, 21, 300, true);
+        m_recording->setAsleep(20, 21, 310, false);
+        QTRY_COMPARE(shown(), "solver 20, solver 20 / thread 1, solver 20 / thread 1 / kernel");
+
+        m_recording->setAsleep(20, 21, 310, true);
+        m_recording->setAsleep(20, 21, 5000, false);
+        QTRY_COMPARE(shown(), "solver 20");
     }
 
     void doesNothingOutOfSightOrDetached()
@@ -382,6 +416,8 @@ private Q_SLOTS:
         QTRY_COMPARE(trace().instantCount, 1U);
         QCOMPARE(m_user->state().marks.size(), 1U);
         QCOMPARE(m_user->state().marks[0].label, "Mark 1");
+        QCOMPARE(detail("Processes").toULongLong(), trace().processes.size() - 1); // the marks are none
+        QCOMPARE(detail("Counters").toULongLong(), allGraphs(trace()).size());
 
         m_user->press("Ctrl+Alt+K");
         auto &picker = m_user->visible<CounterPicker>();

@@ -1,8 +1,10 @@
 #include "tests/support/random_run.h"
 #include "tests/views/counter_runs.h"
+#include "tests/views/shown_panel.h"
 #include "views/common/viewport.h"
 #include "views/counters/counter_chooser.h"
 #include "views/counters/counter_graphs.h"
+#include "views/counters/counters_panel.h"
 #include "views/counters/graph_canvas.h"
 #include "views/overview/overview_strip.h"
 #include "views/overview/run_shares.h"
@@ -166,6 +168,41 @@ private Q_SLOTS:
         lanes.hidden = {0};
         bench.viewport.setLanes(lanes);
         QCOMPARE(pixelsOf(Category::Communication), 0);
+    }
+
+    void overviewOfCountersAloneShowsTheFirstGraph()
+    {
+        RunWriter run;
+        CounterWriter &power = run.addCounter(run.addLane(0), "power", "W");
+        power.sample(0, 10);
+        power.sample(500 * us, 40);
+        power.sample(1000 * us, 40);
+        Bench bench(run.finish());
+        const QImage image = bench.settled(bench.overview);
+        const auto heightAt = [&](int x) {
+            int height = 0;
+            for (int y = 7; y < image.height() - 7; ++y)
+                height += image.pixelColor(x, y) != bench.state.theme.background ? 1 : 0;
+            return height;
+        };
+        QCOMPARE(heightAt(900), image.height() - 14);
+        QVERIFY(std::abs(heightAt(300) - (heightAt(900) / 4)) <= 2);
+    }
+
+    void tableGivesTheMeanRateOfATotalWithoutItsGaps()
+    {
+        RunWriter run;
+        LaneWriter &lane = run.addLane(0);
+        run.state(lane, "work", 0, 1000 * us);
+        CounterWriter &sent = run.addCounter(lane, "sent", "B");
+        sent.kind = CounterKind::Total;
+        sent.sample(0, 0);
+        sent.sample(100 * us, 300);
+        sent.interrupt();
+        sent.sample(800 * us, 0);
+        sent.sample(900 * us, 100);
+        Shown<CountersPanel> shown(run.finish());
+        QCOMPARE(std::get<double>(shown.panel.tableMaker()({})->rows(0, 1)[0].cells.back()), 400 / 200e-6);
     }
 
     void overviewShowsHitsMarksAndTheSelection()

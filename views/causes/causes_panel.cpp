@@ -29,9 +29,14 @@ WaitKind waitKindOfRow(const std::vector<TableColumn> &columns, const TableRow &
 }
 
 // The table of the kinds alone has room to say what each one means.
-CellPainter waitKindPainter(const Viewport &viewport)
+CellPainter waitKindPainter(const Viewport &viewport, bool explains)
 {
     constexpr int nameWidth = 110;
+    const QFontMetrics metrics(viewport.state().theme.font);
+    int helpWidth = 0;
+    for (std::size_t kind = 0; explains && kind < waitKindCount; ++kind)
+        helpWidth =
+            std::max(helpWidth, metrics.horizontalAdvance(plainText(waitKindHelp(static_cast<WaitKind>(kind)))));
     const auto paint = [&viewport](QPainter &painter, const QRect &area, const std::vector<TableColumn> &columns,
                                    const TableRow &row) {
         const WaitKind kind = waitKindOfRow(columns, row);
@@ -43,7 +48,7 @@ CellPainter waitKindPainter(const Viewport &viewport)
     const auto toolTip = [](const std::vector<TableColumn> &columns, const TableRow &row) {
         return plainToolTip(plainText(waitKindHelp(waitKindOfRow(columns, row))));
     };
-    return {.paint = paint, .toolTip = toolTip, .width = nameWidth};
+    return {.paint = paint, .toolTip = toolTip, .width = nameWidth + helpWidth};
 }
 
 } // namespace
@@ -62,7 +67,6 @@ CausesPanel::CausesPanel(Viewport &viewport)
               &Viewport::setShowsCriticalPath);
     offerPicture();
     filter().setMaximumWidth(110);
-    view().setCellPainter("description", waitKindPainter(viewport));
     connect(m_pages, &QButtonGroup::idToggled, this, [this] { view().pager().scrollTo(0); });
 }
 
@@ -88,6 +92,8 @@ void CausesPanel::addSwitch(const QString &text, const QString &toolTip, bool Vi
 
 TablePanel::Query CausesPanel::query(const Scope &scope)
 {
+    view().setCellPainter("description",
+                          waitKindPainter(viewport(), m_pages->checkedId() == static_cast<int>(WaitsBy::Kind)));
     return [trace = viewport().state().trace, scope, page = m_pages->checkedId()](const std::stop_token &stop) {
         if (page == criticalPathPage)
             return TableContent{criticalPathTable(trace, scope, nullptr, stop), "seconds"};

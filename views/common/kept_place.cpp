@@ -40,8 +40,12 @@ LaneArrangement keptLanes(const LaneArrangement &opening, const LaneArrangement 
     kept.order = withNewLanes(kept.order, opening.order, isKnown);
     kept.pinned = succession.lanes(earlier.pinned);
     kept.hidden = succession.lanes(earlier.hidden);
-    std::ranges::copy_if(opening.hidden, std::inserter(kept.hidden, kept.hidden.end()),
-                         [&](LaneId lane) { return !isKnown[lane]; });
+    // A thread that has fallen asleep goes, and one that has woken comes back. For the rest, the user's choice stands.
+    const std::set<LaneId> before = succession.lanes(earlier.hiddenAtFirst);
+    kept.hiddenAtFirst = opening.hiddenAtFirst;
+    std::ranges::set_difference(kept.hiddenAtFirst, before, std::inserter(kept.hidden, kept.hidden.end()));
+    std::erase_if(kept.hidden,
+                  [&](LaneId lane) { return before.contains(lane) && !kept.hiddenAtFirst.contains(lane); });
     kept.expanded = succession.lanes(earlier.expanded);
     kept.foldedProcesses.clear();
     for (const ProcessId process : earlier.foldedProcesses) {

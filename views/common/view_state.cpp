@@ -29,7 +29,7 @@ bool onlySleeps(const Trace &trace, LaneId lane)
 // Marks, sums and sleepers would crowd out the work and swell its totals, unless they are all there is.
 std::set<LaneId> lanesToHide(const Trace &trace)
 {
-    const bool hidesSleepers = !trace.isGrowing && hasOwnStates(trace);
+    const bool hidesSleepers = hasOwnStates(trace);
     std::set<LaneId> lanes;
     for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
         if (trace.lanes[lane].kind == LaneKind::Overview || (hidesSleepers && onlySleeps(trace, lane)))
@@ -200,7 +200,7 @@ ViewState::ViewState(std::shared_ptr<const Trace> run, Theme look)
       visible(trace->range()), marks(recordedMarks(*trace)), graphs(openingGraphs(*trace))
 {
     lanes.order = lanesByHost(*trace);
-    lanes.hidden = lanesToHide(*trace);
+    lanes.hidden = lanes.hiddenAtFirst = lanesToHide(*trace);
     lanes.expanded = lanesToExpand(*trace, lanes.hidden);
 }
 

@@ -41,6 +41,7 @@ struct LaneArrangement
     std::vector<LaneId> order;  // every lane once
     std::vector<LaneId> pinned; // shown above the rest, and not scrolled
     std::set<LaneId> hidden;
+    std::set<LaneId> hiddenAtFirst;      // as the run opens, before the user has chosen
     std::set<LaneId> expanded;           // one row per depth
     std::set<ProcessId> foldedProcesses; // all their lanes in one row
     std::set<std::string> foldedHosts;

@@ -65,13 +65,18 @@ public:
                 hosts.insert(process.host);
         }
         addCount("Hosts", hosts.size());
-        addCount("Processes", m_trace.processes.size());
+        addCount("Processes", std::ranges::count_if(m_trace.processes, [&](const Process &process) {
+                     return isRealProcess(m_trace, process);
+                 }));
         addCount("Lanes", m_trace.lanes.size());
         addCount("States", m_trace.stateCount);
         addCount("Instants", m_trace.instantCount);
         addCount("Messages", m_trace.messageCount);
         addCount("Collectives", m_trace.collectives.size());
-        addCount("Counters", m_trace.counters.size());
+        const std::size_t counterCount = allGraphs(m_trace).size();
+        addCount("Counters", counterCount);
+        if (m_trace.counters.size() > counterCount)
+            addCount("Series", m_trace.counters.size());
         addCount("Samples", m_trace.sampleCount);
         Time largestOffset = 0;
         for (const Process &process : m_trace.processes)

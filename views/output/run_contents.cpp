@@ -30,6 +30,11 @@ bool hasProfile(const Trace &trace)
     return hasTimeline(trace) || trace.storedProfile;
 }
 
+bool hasNames(const Trace &trace)
+{
+    return hasProfile(trace) && !trace.names.empty();
+}
+
 bool hasBreakdown(const Trace &trace)
 {
     return hasStates(trace) || trace.storedProfile || trace.storedBreakdown;
@@ -55,6 +60,12 @@ bool hasGraphs(const Trace &trace)
 bool hasFacts(const Trace &trace)
 {
     return !trace.facts.empty();
+}
+
+bool isRealProcess(const Trace &trace, const Process &process)
+{
+    return process.laneCount != 1 || trace.lanes[process.firstLane].kind != LaneKind::Async ||
+           std::ranges::count(trace.sources, "wsrec", &Source::format) == 0;
 }
 
 } // namespace wideshot

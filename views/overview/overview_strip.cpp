@@ -50,6 +50,30 @@ QImage drawShares(const RunShares &shares, const Palette &palette, int height)
     return image;
 }
 
+// The highest value of any series in each column.
+QImage drawPeaks(const ViewState &state, const CounterGraph &graph, std::span<const Time> edges, int height)
+{
+    std::vector<double> peaks(edges.size() - 1);
+    std::vector<ValueBand> bands;
+    for (const Counter &counter : state.trace->counters) {
+        if (counter.name != graph.name)
+            continue;
+        counterBands(counter, graph.quantity, edges, bands);
+        for (std::size_t column = 0; column < peaks.size(); ++column) {
+            if (std::isfinite(bands[column].max))
+                peaks[column] = std::max(peaks[column], bands[column].max);
+        }
+    }
+    QImage image(static_cast<int>(peaks.size()), height, QImage::Format_ARGB32);
+    image.fill(Qt::transparent);
+    const double highest = peaks.empty() ? 0 : std::ranges::max(peaks);
+    for (int column = 0; highest > 0 && column < image.width(); ++column) {
+        for (int row = 0; row < std::ceil(peaks[column] / highest * height); ++row)
+            image.setPixelColor(column, height - 1 - row, withAlpha(state.theme.accent, 0.45F));
+    }
+    return image;
+}
+
 // The names that take most of a column's time.
 QString describeColumn(const ViewState &state, TimeRange column, const std::stop_token &stop)
 {
@@ -81,7 +105,8 @@ OverviewStrip::OverviewStrip(Viewport &viewport, QWidget *parent)
     connect(m_navigator, &TimeNavigator::clicked, this, [this](QPointF position) { centreOn(position.x()); });
     for (const auto signal : {&Viewport::visibleChanged, &Viewport::selectionChanged, &Viewport::marksChanged})
         connect(&viewport, signal, this, qOverload<>(&QWidget::update));
-    for (const auto signal : {&Viewport::lanesChanged, &Viewport::looksChanged, &Viewport::marginsChanged})
+    for (const auto signal :
+         {&Viewport::lanesChanged, &Viewport::looksChanged, &Viewport::marginsChanged, &Viewport::graphsChanged})
         connect(&viewport, signal, this, &OverviewStrip::refreshChart);
     connect(&viewport, &Viewport::hitsChanged, this, &OverviewStrip::refreshHits);
     connect(&viewport, &Viewport::traceChanged, this, &OverviewStrip::followTrace);
@@ -121,14 +146,18 @@ void OverviewStrip::refreshChart()
     const ViewState &state = m_viewport.state();
     Subject subject{state.workLanes(), state.palette,
                     QSize(axis().columnCount(), qRound(chartArea().height() * devicePixelRatioF()))};
+    if (state.trace->stateCount == 0 && !state.graphs.empty())
+        subject.graph = state.graphs.front();
     if (subject == m_subject)
         return;
     if (subject.pixels != m_subject.pixels)
         refreshHits();
     m_subject = std::move(subject);
     m_chartJob->start(
-        [state, edges = axis().columnEdges(), height = m_subject.pixels.height()](const std::stop_token &stop) {
-            return drawShares(measureRunShares(state, edges, stop), *state.palette, height);
+        [state, edges = axis().columnEdges(), height = m_subject.pixels.height(),
+         graph = m_subject.graph](const std::stop_token &stop) {
+            return graph ? drawPeaks(state, *graph, edges, height)
+                         : drawShares(measureRunShares(state, edges, stop), *state.palette, height);
         },
         [this](QImage chart) {
             m_chart = std::move(chart);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "views/common/time_axis.h"
+#include "views/common/view_state.h"
 
 #include <QImage>
 #include <QWidget>
@@ -10,7 +11,6 @@
 namespace wideshot {
 
 class LatestJob;
-class Palette;
 class TimeNavigator;
 class Viewport;
 
@@ -43,6 +43,7 @@ private:
         std::vector<LaneId> lanes; // ascending
         std::shared_ptr<const Palette> palette;
         QSize pixels;
+        std::optional<CounterGraph> graph; // stands in for the shares in a run without states
 
         bool operator==(const Subject &) const = default;
     };

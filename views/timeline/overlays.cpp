@@ -185,6 +185,21 @@ void paintRing(QPainter &painter, const Theme &theme, const TimelineFrame &frame
     painter.restore();
 }
 
+// Where a note that is `width` wide may end, so that no mark's flag covers it.
+double endOfNote(const ViewState &state, const TimelineFrame &frame, double end, double width)
+{
+    constexpr double gap = 6;
+    std::vector<QRectF> flags;
+    for (const Mark &mark : state.marks)
+        flags.push_back(flagRect(state.theme, frame, mark));
+    std::ranges::sort(flags, std::greater(), &QRectF::right);
+    for (const QRectF &flag : flags) {
+        if (!flag.isNull() && flag.right() + gap > end - width)
+            end = std::min(end, flag.left() - gap);
+    }
+    return end;
+}
+
 void paintRuler(QPainter &painter, const ViewState &state, const TimelineFrame &frame, const QString &note)
 {
     const Theme &theme = state.theme;
@@ -209,9 +224,11 @@ void paintRuler(QPainter &painter, const ViewState &state, const TimelineFrame &
     }
     const QString offset = QString::fromStdString(ruler.offset);
     const QRectF upper(rect.left() + 4, rect.top() + 2, rect.width() - 8, chipHeight);
+    QRectF ofNote = upper.adjusted(metrics.horizontalAdvance(offset) + 24, 0, 0, 0);
+    ofNote.setRight(endOfNote(state, frame, upper.right(), metrics.horizontalAdvance(note)));
     painter.setPen(theme.mutedText);
-    const double room = upper.width() - metrics.horizontalAdvance(offset) - 24;
-    painter.drawText(upper, Qt::AlignRight | Qt::AlignVCenter, metrics.elidedText(note, Qt::ElideRight, room));
+    painter.drawText(ofNote, Qt::AlignRight | Qt::AlignVCenter,
+                     metrics.elidedText(note, Qt::ElideRight, ofNote.width()));
     painter.setPen(theme.text);
     painter.drawText(upper, Qt::AlignVCenter, offset);
     painter.restore();
