@@ -44,7 +44,7 @@
     X(Iprobe, State) X(Mprobe, MatchedProbe) X(Improbe, MatchedProbe) X(Start, StartPrepared) \
     X(Startall, StartPrepared) X(Wait, CompleteOne) X(Test, CompleteOne) X(Waitany, CompleteAny) \
     X(Testany, CompleteAny) X(Waitall, CompleteAll) X(Testall, CompleteAll) X(Waitsome, CompleteSome) \
-    X(Testsome, CompleteSome) X(Cancel, State) X(Request_get_status, State) X(Request_free, FreeRequest) \
+    X(Testsome, CompleteSome) X(Cancel, State) X(Request_get_status, LookAtOne) X(Request_free, FreeRequest) \
     X(Barrier, Collective<Barrier>) X(Ibarrier, StartOther) X(Comm_rank, Inquiry) X(Comm_size, Inquiry) \
     X(Comm_get_parent, State) X(Comm_set_name, NameCommunicator) X(Comm_dup, Duplicate) \
     X(Comm_dup_with_info, Duplicate) X(Comm_idup, StartDuplicate) X(Comm_split, Construct) \

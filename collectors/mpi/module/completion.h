@@ -7,24 +7,6 @@
 
 namespace wideshot::mpi {
 
-// Room for values that are not initialized, on the stack if they are few.
-template <typename Value, std::size_t Few>
-class Scratch
-{
-public:
-    Value *reserve(std::size_t count)
-    {
-        if (count <= Few) [[likely]]
-            return m_few.data();
-        m_many = std::make_unique_for_overwrite<Value[]>(count);
-        return m_many.get();
-    }
-
-private:
-    std::array<Value, Few> m_few;
-    std::unique_ptr<Value[]> m_many;
-};
-
 // The requests that a call may complete, as they were before it.
 template <std::size_t Few>
 class Awaited
@@ -90,8 +72,6 @@ private:
     Scratch<MPI_Status, Few> m_statusRoom;
 };
 
-constexpr std::size_t fewRequests = 32;
-
 // In each pair, the Test form has a flag before the status, which the Wait form lacks.
 [[nodiscard]] inline bool isFlagged(const MPI_Status *)
 {
@@ -114,6 +94,16 @@ struct CompleteOne
         if (result == MPI_SUCCESS ? isFlagged(rest...) : library.hasReceived(result))
             awaited.complete(0, *status, result);
         return result;
+    }
+};
+
+// A program that has seen a request complete may free it without a wait.
+struct LookAtOne
+{
+    static int run(Call &call, auto next, MPI_Request handle, int *flag, MPI_Status *status)
+    {
+        const auto look = [&](MPI_Request *, auto... rest) { return next(handle, rest...); };
+        return CompleteOne::run(call, look, &handle, flag, status);
     }
 };
 

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "collectors/mpi/module/requests.h"
+#include "collectors/mpi/module/scratch.h"
+
+#include <algorithm>
 
 namespace wideshot::mpi {
 
@@ -156,14 +159,25 @@ struct StartMatchedReceive
     }
 };
 
+// Open MPI replaces the handle of a send whose last message is still in its buffer.
 struct StartPrepared
 {
-    static void after(Call &call, MPI_Request *request) { requests.startPrepared(call, *request); }
-
-    static void after(Call &call, int count, MPI_Request *handles)
+    static int run(Call &call, auto next, MPI_Request *handle)
     {
-        for (int index = 0; index < count; ++index)
-            after(call, handles + index);
+        return run(call, [&](int, MPI_Request *one) { return next(one); }, 1, handle);
+    }
+
+    static int run(Call &call, auto next, int count, MPI_Request *handles)
+    {
+        const int given = handles != nullptr ? std::max(count, 0) : 0;
+        Scratch<Request, fewRequests> room;
+        Request *prepared = room.reserve(given);
+        std::transform(handles, handles + given, prepared, [](MPI_Request each) { return requests.take(each); });
+        const int result = next(count, handles);
+        for (int index = 0; index < given; ++index)
+            requests.put(handles[index],
+                         result == MPI_SUCCESS ? requests.restart(call, prepared[index]) : prepared[index]);
+        return result;
     }
 };
 

@@ -79,12 +79,11 @@ void Requests::start(Call &call, MPI_Request handle, const Operation &operation)
 }
 
 // One that is not known is a persistent collective, or is partitioned.
-void Requests::startPrepared(Call &call, MPI_Request handle)
+Request Requests::restart(Call &call, const Request &prepared)
 {
-    const Request prepared = take(handle);
     Request request = begin(call, prepared.isPersistent ? prepared.operation : Operation());
     request.isPersistent = prepared.isPersistent;
-    put(handle, request);
+    return request;
 }
 
 void Requests::complete(Call &call, MPI_Request handle, const MPI_Status &status, int result)

@@ -51,13 +51,13 @@ class Requests
 {
 public:
     [[nodiscard]] Request begin(Call &call, const Operation &operation);
+    [[nodiscard]] Request restart(Call &call, const Request &prepared);
     void end(Call &call, Request &request, const MPI_Status &status, int result);
 
     // These are given the handle that a call has just made.
     void start(Call &call, MPI_Request handle, const Operation &operation);
     void prepare(MPI_Request handle, const Operation &operation) { put(handle, {operation, absent, nullptr, true}); }
 
-    void startPrepared(Call &call, MPI_Request handle);
     // Not for a threaded program.
     void complete(Call &call, MPI_Request handle, const MPI_Status &status, int result);
     void abandon(Call &call, Request request);

@@ -82,9 +82,10 @@ struct Wrappers
 #define WIDESHOT_MPI_LARGE_FUNCTION(name, how) constinit Function of##name##_c{"MPI_" #name};
 WIDESHOT_MPI_ALL(WIDESHOT_MPI_FUNCTION, WIDESHOT_MPI_LARGE_FUNCTION) // NOLINT(readability-identifier-naming)
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define WIDESHOT_MPI_ENTRY(name, how, which)                                                                           \
-    reinterpret_cast<void *>(                                                                                          \
-        WrappersOf<how, of##name, decltype(MPI_##name)>::which) // NOLINT(bugprone-macro-parentheses)
+    reinterpret_cast<void *>(WrappersOf<how, of##name, decltype(MPI_##name)>::which)
+// NOLINTEND(bugprone-macro-parentheses)
 #define WIDESHOT_MPI_ROW(name, how)                                                                                    \
     {"MPI_" #name, &of##name, {WIDESHOT_MPI_ENTRY(name, how, plain), WIDESHOT_MPI_ENTRY(name, how, profiled)}},
 #define WIDESHOT_MPI_LARGE_ROW(name, how) WIDESHOT_MPI_ROW(name##_c, how)

@@ -21,7 +21,7 @@ static void expectTags(const char *call, int first, int count)
 
 static void sendInAllModes(void)
 {
-    static char attached[4096];
+    static char attached[1 << 19];
     CALL(Buffer_attach, attached, sizeof attached);
     MPI_Request requests[12];
     for (int tag = 1; tag <= 8; ++tag)
@@ -119,6 +119,24 @@ static void usePersistentRequests(void)
     expectTags("Wait", 30, 1);
 }
 
+// Nobody has received the first message when the second starts, so Open MPI gives the request another handle.
+static void restartBufferedSend(void)
+{
+    static char received[100000];
+    MPI_Request request;
+    CALL(Bsend_init, out, sizeof received, MPI_BYTE, next, 31, WORLD, &request);
+    for (int round = 0; round < 3; ++round) {
+        round == 1 ? CALL(Startall, 1, &request) : CALL(Start, &request);
+        CALL(Wait, &request, MPI_STATUS_IGNORE);
+    }
+    CALL(Request_free, &request);
+    barrier();
+    for (int round = 0; round < 3; ++round) {
+        CALL(Recv, received, sizeof received, MPI_BYTE, previous, 31, WORLD, MPI_STATUS_IGNORE);
+        expectMessage("Recv", previous, 31, sizeof received);
+    }
+}
+
 static void probe(void)
 {
     SEND(Bsend, 40), SEND(Bsend, 41);
@@ -162,6 +180,19 @@ static void giveUpRequests(void)
     CALL(Request_free, &request);
     RECEIVE(Recv, 50, MPI_STATUS_IGNORE);
     expectTags("Recv", 50, 1);
+}
+
+static void lookAtRequests(void)
+{
+    for (int round = 0; round < 2; ++round) {
+        MPI_Request request;
+        RECEIVE(Irecv, 51, &request);
+        SEND(Send, 51);
+        for (int flag = 0; !flag;)
+            CALL(Request_get_status, request, &flag, MPI_STATUS_IGNORE);
+        round == 0 ? CALL(Request_free, &request) : CALL(Wait, &request, MPI_STATUS_IGNORE);
+        expectTags("Request_get_status", 51, 1);
+    }
 }
 
 // The second type is likely to get the handle of the first.
@@ -240,9 +271,11 @@ int main(void)
     receiveFromAnybody();
     completeOutOfOrder();
     usePersistentRequests();
+    restartBufferedSend();
     probe();
     talkToNobody();
     giveUpRequests();
+    lookAtRequests();
     useDerivedTypes();
     useFourthVersion();
     fail();
