@@ -82,12 +82,21 @@ void onParallelEnd(ompt::Data *, ompt::Data *, int, const void *)
         --std::exchange(toolThread.led, toolThread.led->outer)->members;
 }
 
+// Null leaves the team that it had joined.
+void join(Team *team)
+{
+    if (const probe::HeldLog log; log)
+        log->shareEnd(team != nullptr ? &team->end : nullptr);
+    if (team != nullptr)
+        ++team->members;
+    if (Team *left = std::exchange(toolThread.joined, team))
+        --left->members;
+}
+
 void beginImplicitTask(Team *team, bool isWorker)
 {
-    if (isWorker && team != nullptr) {
-        ++team->members;
-        toolThread.joined = team;
-    }
+    if (isWorker)
+        join(team);
     enterNamed(team != nullptr ? team->name : nameAt(Construct::Parallel, nullptr));
 }
 
@@ -96,8 +105,8 @@ void endImplicitTask(bool isWorker)
     const std::uint64_t time = leaveNamed(endOfJoinedTeam());
     if (!isWorker && toolThread.led != nullptr)
         toolThread.led->end.store(time, std::memory_order_relaxed);
-    if (isWorker && toolThread.joined != nullptr)
-        --std::exchange(toolThread.joined, nullptr)->members;
+    if (isWorker)
+        join(nullptr);
 }
 
 void onImplicitTask(ompt::Endpoint endpoint, ompt::Data *region, ompt::Data *, unsigned, unsigned index, int flags)

@@ -103,6 +103,10 @@ public:
     // Of the latest record.
     [[nodiscard]] std::uint64_t latestTime() const noexcept { return m_writer.time(); }
 
+    // For a thread that learns late of the end of all its states. If the process exits first, they end at the time
+    // that another thread has put there. Null takes it back.
+    void shareEnd(const std::atomic<std::uint64_t> *time) noexcept { m_sharedEnd = time; }
+
     // As RecordWriter::write(). The time is that of the latest record, or later.
     template <wsrec::Record Type, typename... Fields>
     [[gnu::always_inline]] void write(std::uint64_t time, const Fields &...fields) noexcept
@@ -166,6 +170,7 @@ protected:
     Frame *volatile m_stepTop = nullptr;
     Clock m_clock;
     wsrec::RecordWriter m_writer;
+    const std::atomic<std::uint64_t> *m_sharedEnd = nullptr;
 };
 
 WIDESHOT_EXPORT extern __thread ThreadLog *currentLog [[gnu::tls_model("initial-exec")]];

@@ -140,6 +140,8 @@ void ThreadRecorder::end(Ending ending)
         if (!m_metrics.hasItsDescriptors())
             m_metrics.close();
         const std::uint64_t time = std::max(Clock::kernelTime(), m_writer.time());
+        if (m_sharedEnd != nullptr && *m_sharedEnd < time)
+            leaveDownTo(m_bottom, std::max(m_sharedEnd->load(), m_writer.time()));
         writeName(time);
         writeOmissions(time);
         writeThrottled(time);

@@ -127,19 +127,22 @@ private Q_SLOTS:
 
     void endsWorkersBarriersWithTheirRegion()
     {
-        record({"uneven"});
-        if (!m_trace)
-            return;
-        const Trace &trace = *m_trace;
-        const Time ofMaster = constructsOf(trace, 0)["!$omp parallel @uneven"].inclusive;
-        QVERIFY(ofMaster >= 120'000'000);
-        QCOMPARE(trace.lanes.size(), 3U);
-        for (const LaneId worker : {1, 2}) {
-            auto constructs = constructsOf(trace, worker);
-            QCOMPARE(constructs["!$omp implicit barrier"].whole.calls, 2U);
-            QVERIFY(constructs["!$omp implicit barrier"].inclusive > constructs["!$omp parallel @uneven"].exclusive);
-            // The master sleeps for 200 ms after each region.
-            QVERIFY(constructs["!$omp parallel @uneven"].inclusive < ofMaster + 150'000'000);
+        for (const QStringList &arguments : {QStringList{"uneven"}, QStringList{"uneven", "_exit"}}) {
+            record(arguments);
+            if (!m_trace)
+                return;
+            const Trace &trace = *m_trace;
+            const Time ofMaster = constructsOf(trace, 0)["!$omp parallel @uneven"].inclusive;
+            QVERIFY(ofMaster >= 120'000'000);
+            QCOMPARE(trace.lanes.size(), 3U);
+            for (const LaneId worker : {1, 2}) {
+                auto constructs = constructsOf(trace, worker);
+                QCOMPARE(constructs["!$omp implicit barrier"].whole.calls, 2U);
+                QVERIFY(constructs["!$omp implicit barrier"].inclusive >
+                        constructs["!$omp parallel @uneven"].exclusive);
+                // The master sleeps for 200 ms after each region.
+                QVERIFY(constructs["!$omp parallel @uneven"].inclusive < ofMaster + 150'000'000);
+            }
         }
     }
 

@@ -111,6 +111,9 @@ int main(int argc, char **argv)
     if (argc > 1 && strcmp(argv[1], "uneven") == 0) {
         uneven();
         uneven();
+        // This leaves the runtime no chance to wake its workers.
+        if (argc > 2)
+            _exit(0);
     } else if (argc > 1 && strcmp(argv[1], "nest") == 0) {
         nest();
     } else {
