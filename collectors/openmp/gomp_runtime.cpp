@@ -69,22 +69,18 @@ void *functionSeenFrom(const void *address, const char *name)
 }
 
 // Its bounds, or else those of the one byte.
-Caller objectAround(std::uintptr_t address)
+Caller objectAround(const void *code)
 {
-    const auto visit = [](dl_phdr_info *info, std::size_t, void *data) {
-        auto &caller = *static_cast<Caller *>(data);
-        for (int index = 0; index < info->dlpi_phnum; ++index) {
-            const auto &segment = info->dlpi_phdr[index];
-            const std::uintptr_t begin = info->dlpi_addr + segment.p_vaddr;
-            if (segment.p_type == PT_LOAD && caller.begin - begin < segment.p_memsz) {
-                caller = {begin, begin + segment.p_memsz};
-                return 1;
-            }
-        }
-        return 0;
-    };
+    const auto address = reinterpret_cast<std::uintptr_t>(code);
     Caller caller{address, address + 1};
-    dl_iterate_phdr(visit, &caller);
+    probe::MappedObject::any([&](const probe::MappedObject &object) {
+        const auto *segment = object.segmentAround(code);
+        if (segment != nullptr) {
+            caller.begin = object.info.dlpi_addr + segment->p_vaddr;
+            caller.end = caller.begin + segment->p_memsz;
+        }
+        return segment != nullptr;
+    });
     return caller;
 }
 
@@ -114,7 +110,7 @@ const Caller *callerAt(const void *code)
         if (address >= caller->begin && address < caller->end)
             return caller;
     }
-    return remember(objectAround(address), functionSeenFrom(code, anchorName));
+    return remember(objectAround(code), functionSeenFrom(code, anchorName));
 }
 
 // A worker must not ask the dynamic linker, whose lock its master may hold: a library's constructor may run a region.
@@ -123,7 +119,7 @@ const Runtime &loadedRuntimeOf(const void *code)
 {
     const int error = errno;
     if (firstCaller == nullptr)
-        remember(objectAround(reinterpret_cast<std::uintptr_t>(&loadedRuntimeOf)), nullptr);
+        remember(objectAround(reinterpret_cast<const void *>(&loadedRuntimeOf)), nullptr);
     if (const Caller *caller = callerAt(code); caller->hasRuntime)
         latestRuntime = &caller->runtime;
     if (latestRuntime == nullptr) {

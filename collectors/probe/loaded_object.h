@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #pragma once
 
+#include "collectors/probe/mapped_object.h"
+
 #include <dlfcn.h>
 #include <link.h>
 
@@ -46,22 +48,16 @@ private:
 // For a library that does not name the one that it needs, and relies on the one that loaded it.
 inline void *functionOfAnyObject(const char *name)
 {
-    struct Search
-    {
-        std::size_t toSkip;
-        const void *address;
-    };
     // One at a time, as dlopen() must not be called during the walk.
-    const auto visit = [](dl_phdr_info *info, std::size_t, void *data) {
-        auto &search = *static_cast<Search *>(data);
-        search.address = info->dlpi_phdr;
-        return search.toSkip-- == 0 ? 1 : 0;
-    };
     for (std::size_t index = 0;; ++index) {
-        Search search{index, nullptr};
-        if (dl_iterate_phdr(visit, &search) == 0)
+        const void *address = nullptr;
+        const auto isNext = [&, toSkip = index](const MappedObject &object) mutable {
+            address = object.info.dlpi_phdr;
+            return toSkip-- == 0;
+        };
+        if (!MappedObject::any(isNext))
             return nullptr;
-        if (void *function = LoadedObject(search.address).find(name))
+        if (void *function = LoadedObject(address).find(name))
             return function;
     }
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "collectors/mpi/entry/references.h"
 
-#include "collectors/mpi/mapped_object.h"
+#include "collectors/probe/mapped_object.h"
 
 #include <pthread.h>
 #include <sys/mman.h>
@@ -13,6 +13,8 @@
 
 namespace wideshot::mpi {
 namespace {
+
+using probe::MappedObject;
 
 #if defined(__x86_64__)
 constexpr std::array<std::uint32_t, 3> addressRelocations{R_X86_64_64, R_X86_64_GLOB_DAT, R_X86_64_JUMP_SLOT};

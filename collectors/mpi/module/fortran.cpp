@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include "collectors/mpi/module/fortran.h"
 
-#include "collectors/mpi/mapped_object.h"
+#include "collectors/probe/mapped_object.h"
 
 #include <dlfcn.h>
 
 namespace wideshot::mpi {
 namespace {
+
+using probe::MappedObject;
 
 bool isFortranBindings(std::string_view path)
 {

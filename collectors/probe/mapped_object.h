@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <cstdint>
 
-namespace wideshot::mpi {
+namespace wideshot::probe {
 
 // The program or one of its libraries, as it lies in memory. Unlike dlopen(), reading it runs no constructor.
 struct MappedObject
 {
+    using Segment = ElfW(Phdr);
+
     const dl_phdr_info &info;
 
     // Until `visit` returns true, which this then does too. It must not call dlopen() or dlsym().
@@ -23,25 +25,25 @@ struct MappedObject
         return dl_iterate_phdr(callback, &visit) != 0;
     }
 
-    [[nodiscard]] const Elf64_Phdr *segmentAround(const void *address) const
+    [[nodiscard]] const Segment *segmentAround(const void *address) const
     {
         const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - info.dlpi_addr;
         return segment(
-            [&](const Elf64_Phdr &each) { return each.p_type == PT_LOAD && offset - each.p_vaddr < each.p_memsz; });
+            [&](const Segment &each) { return each.p_type == PT_LOAD && offset - each.p_vaddr < each.p_memsz; });
     }
 
-    [[nodiscard]] const Elf64_Phdr *segmentOfType(Elf64_Word type) const
+    [[nodiscard]] const Segment *segmentOfType(Elf64_Word type) const
     {
-        return segment([&](const Elf64_Phdr &each) { return each.p_type == type; });
+        return segment([&](const Segment &each) { return each.p_type == type; });
     }
 
     // Of its dynamic section; 0 if there is none.
     [[nodiscard]] std::uintptr_t entry(Elf64_Sxword tag) const
     {
-        const Elf64_Phdr *dynamic = segmentOfType(PT_DYNAMIC);
+        const Segment *dynamic = segmentOfType(PT_DYNAMIC);
         if (dynamic == nullptr)
             return 0;
-        const auto *each = reinterpret_cast<const Elf64_Dyn *>(info.dlpi_addr + dynamic->p_vaddr);
+        const auto *each = reinterpret_cast<const ElfW(Dyn) *>(info.dlpi_addr + dynamic->p_vaddr);
         while (each->d_tag != tag && each->d_tag != DT_NULL)
             ++each;
         return each->d_tag == tag ? each->d_un.d_val : 0;
@@ -58,12 +60,12 @@ struct MappedObject
 
 private:
     template <typename Predicate>
-    [[nodiscard]] const Elf64_Phdr *segment(Predicate isWanted) const
+    [[nodiscard]] const Segment *segment(Predicate isWanted) const
     {
-        const Elf64_Phdr *end = info.dlpi_phdr + info.dlpi_phnum;
-        const Elf64_Phdr *found = std::find_if(info.dlpi_phdr, end, isWanted);
+        const Segment *end = info.dlpi_phdr + info.dlpi_phnum;
+        const Segment *found = std::find_if(info.dlpi_phdr, end, isWanted);
         return found != end ? found : nullptr;
     }
 };
 
-} // namespace wideshot::mpi
+} // namespace wideshot::probe
