@@ -397,6 +397,19 @@ private Q_SLOTS:
         QCOMPARE(bench.state.graphs, std::vector<CounterGraph>{{"event 777"}});
     }
 
+    void theEdgeCutsThroughNoGraph()
+    {
+        const ViewState state = counterRun(2);
+        GraphLayout layout(state);
+        QCOMPARE(layout.plotCount(), 2U);
+        for (int height = 80; height < 300; ++height) {
+            layout.stretchTo(height);
+            const GraphLayout::Row &last = layout.rows().at(layout.rowAt(height - 1));
+            QVERIFY(!last.isHeading && last.curveHeight() > 15);
+            QCOMPARE(last.bottom(), height);
+        }
+    }
+
     void takesNoRoomWithoutCounters()
     {
         const Bench bench(smallRun());

@@ -57,18 +57,28 @@ std::size_t GraphLayout::plotCount() const
 
 void GraphLayout::stretchTo(int height)
 {
-    auto plots = static_cast<int>(plotCount());
-    int spare = height - naturalHeight();
-    const auto wouldBeTooLow = [&](std::size_t row) {
-        return !m_rows[row].isHeading && m_naturalHeights[row] + (spare / plots) - 1 < lowestPlot;
-    };
-    if (spare < 0 &&
-        (plots == 0 || std::ranges::any_of(std::views::iota(std::size_t{0}, m_rows.size()), wouldBeTooLow)))
-        spare = 0;
+    // As many plots as fit fill the height, so that its edge cuts through none.
+    int plots = 0;
+    int spare = 0;
+    int rest = height;
+    int lowest = std::numeric_limits<int>::max();
+    for (std::size_t index = 0; index < m_rows.size(); ++index) {
+        rest -= m_naturalHeights[index];
+        if (!m_rows[index].isHeading) {
+            lowest = std::min(lowest, m_naturalHeights[index]);
+            if (rest < 0 && lowest + (rest / (plots + 1)) - 1 < lowestPlot)
+                break;
+            ++plots;
+        }
+        // Headings without plots at the very end count too.
+        const bool isLast = index + 1 == m_rows.size();
+        if (!m_rows[index].isHeading || (isLast && plots > 0 && lowest + (rest / plots) - 1 >= lowestPlot))
+            spare = rest;
+    }
     int top = 0;
     for (std::size_t index = 0; index < m_rows.size(); ++index) {
         Row &row = m_rows[index];
-        const int more = row.isHeading ? 0 : spare / plots--;
+        const int more = row.isHeading || plots == 0 ? 0 : spare / plots--;
         spare -= more;
         row.top = top;
         row.height = m_naturalHeights[index] + more;

@@ -34,7 +34,7 @@ public:
     Q_DISABLE_COPY_MOVE(GraphLayout)
     ~GraphLayout() = default;
 
-    // Makes the plots taller, so that the graphs fill a height; or a little lower, if they then all fit.
+    // Makes the plots taller or a little lower, so that all of them, or else the first few, just fill a height.
     void stretchTo(int height);
     // Drops the rows that end below a height, and a heading that this leaves without a plot.
     void cutAt(int height);

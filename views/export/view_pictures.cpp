@@ -35,6 +35,8 @@ public:
         const std::size_t all = layout.plotCount();
         layout.cutAt(most);
         layout.stretchTo(least);
+        if (layout.height() > least) // a picture does not scroll, so all its plots stay alike
+            layout.stretchTo(layout.naturalHeight());
         m_note = shownNote(layout.plotCount(), all, "counter plot");
         m_area = body.adjusted(0, body.height() - layout.height(), 0, 0);
         const TimeAxis axis(state.visible, leftMargin, body.width() - leftMargin - rightMargin, pixelRatio);
