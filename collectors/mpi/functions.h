@@ -19,21 +19,21 @@
     X(Exscan, Collective<ExclusiveScan>) X(Reduce_scatter, Collective<ReduceScatter>) \
     X(Reduce_scatter_block, Collective<ReduceScatter>) X(Neighbor_allgather, Collective<Neighbours>) \
     X(Neighbor_allgatherv, Collective<Neighbours>) X(Neighbor_alltoall, Collective<Neighbours>) \
-    X(Neighbor_alltoallv, Collective<Neighbours>) X(Neighbor_alltoallw, Collective<Neighbours>) \
-    X(Ibcast, StartOther) X(Igather, StartOther) X(Igatherv, StartOther) X(Iscatter, StartOther) \
-    X(Iscatterv, StartOther) X(Ireduce, StartOther) X(Iallreduce, StartOther) X(Iscan, StartOther) \
-    X(Iexscan, StartOther) X(Ireduce_scatter, StartOther) X(Ireduce_scatter_block, StartOther) \
-    X(Iallgather, StartOther) X(Iallgatherv, StartOther) X(Ialltoall, StartOther) X(Ialltoallv, StartOther) \
-    X(Ialltoallw, StartOther) X(Ineighbor_allgather, StartOther) X(Ineighbor_allgatherv, StartOther) \
-    X(Ineighbor_alltoall, StartOther) X(Ineighbor_alltoallv, StartOther) X(Ineighbor_alltoallw, StartOther) \
-    X(Rput, StartOther) X(Rget, StartOther) X(Raccumulate, StartOther) X(Rget_accumulate, StartOther) X(Put, State) \
-    X(Get, State) X(Accumulate, State) X(Get_accumulate, State) X(Win_create, State) X(Win_allocate, State) \
-    X(Win_allocate_shared, State) X(File_read, State) X(File_read_at, State) X(File_read_all, State) \
-    X(File_read_at_all, State) X(File_read_shared, State) X(File_read_ordered, State) X(File_read_all_begin, State) \
+    X(Neighbor_alltoallv, Collective<Neighbours>) X(Neighbor_alltoallw, Collective<Neighbours>) X(Ibcast, StartOther) \
+    X(Igather, StartOther) X(Igatherv, StartOther) X(Iscatter, StartOther) X(Iscatterv, StartOther) \
+    X(Ireduce, StartOther) X(Iallreduce, StartOther) X(Iscan, StartOther) X(Iexscan, StartOther) \
+    X(Ireduce_scatter, StartOther) X(Ireduce_scatter_block, StartOther) X(Iallgather, StartOther) \
+    X(Iallgatherv, StartOther) X(Ialltoall, StartOther) X(Ialltoallv, StartOther) X(Ialltoallw, StartOther) \
+    X(Ineighbor_allgather, StartOther) X(Ineighbor_allgatherv, StartOther) X(Ineighbor_alltoall, StartOther) \
+    X(Ineighbor_alltoallv, StartOther) X(Ineighbor_alltoallw, StartOther) X(Rput, StartOther) X(Rget, StartOther) \
+    X(Raccumulate, StartOther) X(Rget_accumulate, StartOther) X(Put, State) X(Get, State) X(Accumulate, State) \
+    X(Get_accumulate, State) X(Win_create, State) X(Win_allocate, State) X(Win_allocate_shared, State) \
+    X(File_read, State) X(File_read_at, State) X(File_read_all, FileCollective) X(File_read_at_all, FileCollective) \
+    X(File_read_shared, State) X(File_read_ordered, State) X(File_read_all_begin, State) \
     X(File_read_at_all_begin, State) X(File_read_ordered_begin, State) X(File_iread, StartOther) \
     X(File_iread_at, StartOther) X(File_iread_all, StartOther) X(File_iread_at_all, StartOther) \
-    X(File_iread_shared, StartOther) X(File_write, State) X(File_write_at, State) X(File_write_all, State) \
-    X(File_write_at_all, State) X(File_write_shared, State) X(File_write_ordered, State) \
+    X(File_iread_shared, StartOther) X(File_write, State) X(File_write_at, State) X(File_write_all, FileCollective) \
+    X(File_write_at_all, FileCollective) X(File_write_shared, State) X(File_write_ordered, State) \
     X(File_write_all_begin, State) X(File_write_at_all_begin, State) X(File_write_ordered_begin, State) \
     X(File_iwrite, StartOther) X(File_iwrite_at, StartOther) X(File_iwrite_all, StartOther) \
     X(File_iwrite_at_all, StartOther) X(File_iwrite_shared, StartOther) X(Buffer_attach, State) \
@@ -58,7 +58,7 @@
     X(Win_free, State) X(Win_fence, State) X(Win_post, State) X(Win_start, State) X(Win_complete, State) \
     X(Win_wait, State) X(Win_test, State) X(Win_lock, State) X(Win_lock_all, State) X(Win_unlock, State) \
     X(Win_unlock_all, State) X(Win_flush, State) X(Win_flush_all, State) X(Win_flush_local, State) \
-    X(Win_flush_local_all, State) X(Win_sync, State) X(File_open, State) X(File_close, State) X(File_delete, State) \
+    X(Win_flush_local_all, State) X(Win_sync, State) X(File_open, OpenFile) X(File_close, State) X(File_delete, State) \
     X(File_set_size, State) X(File_preallocate, State) X(File_set_view, State) X(File_set_info, State) \
     X(File_set_atomicity, State) X(File_sync, State) X(File_seek, State) X(File_seek_shared, State) \
     X(File_read_all_end, State) X(File_read_at_all_end, State) X(File_read_ordered_end, State) \

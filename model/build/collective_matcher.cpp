@@ -82,7 +82,7 @@ private:
     void readCalls(LaneId id, std::vector<Call> &calls) const
     {
         LaneWriter &lane = *m_arrangement.lanes[id];
-        if (m_trace.processes.size() > 1 && !m_run.isGrowing) {
+        if (m_trace.processes.size() > 1 && !m_run.isGrowing && !lane.source().recordsIoCollectives) {
             const bool recordsAny = lane.m_collectives.size() > 0 || lane.source().recordsCollectives;
             for (const StackId stack : m_trace.lanes[id].stacks())
                 inferCalls(stack, lane.source().base, recordsAny, calls);
@@ -102,7 +102,7 @@ private:
         });
     }
 
-    // No format records the collectives of MPI's I/O.
+    // Most formats that record collectives leave out those of MPI's I/O.
     void inferCalls(StackId id, Time base, bool onlyIo, std::vector<Call> &calls) const
     {
         const Stack &stack = m_trace.stacks[id];

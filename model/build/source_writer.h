@@ -132,6 +132,7 @@ public:
     Time base = 0;                          // added to all its times
     std::shared_ptr<const CodeTable> codes; // for LaneWriter::coded(); must define every code used
     bool recordsCollectives = false;        // if not, they are matched by the states' names
+    bool recordsIoCollectives = false;      // those of MPI's files too
     bool endsInFlight = false;              // so a message or a collective that lacks its other part is no problem
     std::int64_t rankCount = 0;             // processes without a rank are numbered from here on
 

@@ -52,14 +52,11 @@ void listCollectives(const Trace &trace, LaneId lane, QStringList &lines)
     for (std::size_t position = 0; position < trace.lanes[lane].collectives.begins.size(); ++position) {
         const CollectivePart part = collectivePart(trace, lane, position);
         const Collective &whole = trace.collectives[part.collective];
-        // Those of files are only inferred.
-        if (!whole.communicator)
-            continue;
         lines << QString("rank %1 in %2 of %3 on %4: root %5, %6 sent, %7 received")
                      .arg(trace.rankOf(lane))
                      .arg(textOf(trace.names[whole.name.value()].text))
                      .arg(whole.participants)
-                     .arg(textOf(trace.communicators[*whole.communicator]))
+                     .arg(textOf(trace.communicators[whole.communicator.value()]))
                      .arg(whole.root ? trace.processes[*whole.root].rank : -1)
                      .arg(part.bytesSent.value_or(-1))
                      .arg(part.bytesReceived.value_or(-1));

@@ -194,4 +194,13 @@ struct Collective
     }
 };
 
+struct FileCollective
+{
+    static void after(Call &call, MPI_File file, auto...)
+    {
+        if (const Communicator on = communicators.ofFile(file))
+            writePart(call, on.id, {Part::unknown, Part::unknown});
+    }
+};
+
 } // namespace wideshot::mpi

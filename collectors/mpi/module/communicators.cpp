@@ -63,6 +63,11 @@ std::string describeMembers(const Communicator &communicator)
     return text;
 }
 
+std::uint32_t define(const Communicator &communicator, std::uint64_t key, const std::string &label)
+{
+    return probe::defineCommunicator(sortedMembers(communicator).size(), hexadecimal(key), label);
+}
+
 } // namespace
 
 std::uint64_t hashOf(std::string_view text)
@@ -92,8 +97,8 @@ void Communicators::start()
         std::iota(ranks.begin(), ranks.end(), 0);
         const Group *all = share(std::move(ranks));
         const Group *alone = share({rank});
-        store(library.world, {all, all, rank}, m_known->job, "MPI_COMM_WORLD");
-        store(library.self, {alone, alone, 0}, mixed(m_known->job, alone->hash), "MPI_COMM_SELF");
+        store(library.world, {all, all, rank}, {m_known->job, "MPI_COMM_WORLD"});
+        store(library.self, {alone, alone, 0}, {mixed(m_known->job, alone->hash), "MPI_COMM_SELF"});
     });
 }
 
@@ -105,10 +110,8 @@ Communicator Communicators::findSlowly(MPI_Comm handle)
     Entry *entry = m_entries.find(handle);
     if (entry == nullptr)
         return {};
-    if (const std::unique_ptr<std::string> label{std::exchange(entry->undefined, nullptr)}) {
-        const std::size_t size = sortedMembers(entry->communicator).size();
-        entry->communicator.id = probe::defineCommunicator(size, hexadecimal(entry->key), *label);
-    }
+    if (const std::unique_ptr<std::string> label{std::exchange(entry->undefined, nullptr)})
+        entry->communicator.id = define(entry->communicator, entry->key, *label);
     return entry->communicator;
 }
 
@@ -125,8 +128,9 @@ Communicators::Entry Communicators::entryOf(MPI_Comm handle)
     const Communicator communicator = inspect(handle);
     if (const Entry entry = lookUp(); entry.communicator || !communicator)
         return entry;
-    return store(handle, communicator, mixed(m_known->job, hashOfMembers(communicator)),
-                 "Communicator of " + describeMembers(communicator));
+    return store(
+        handle, communicator,
+        {mixed(m_known->job, hashOfMembers(communicator)), "Communicator of " + describeMembers(communicator)});
 }
 
 Communicator Communicators::inspect(MPI_Comm handle)
@@ -189,8 +193,12 @@ void Communicators::addDuplicate(MPI_Comm handle, const Origin &origin)
 
 void Communicators::addConstructed(MPI_Comm handle, const Communicator &communicator, const Origin &origin)
 {
-    if (!communicator)
-        return;
+    if (communicator)
+        store(handle, communicator, identify(communicator, origin));
+}
+
+Communicators::Identity Communicators::identify(const Communicator &communicator, const Origin &origin)
+{
     const std::uint64_t parent = origin.parent ? entryOf(*origin.parent).key : m_known->job;
     const std::uint64_t ofLabel = mixed(hashOfMembers(communicator), hashOf(origin.call));
     const std::uint64_t ofKey = mixed(mixed(ofLabel, parent), origin.tag);
@@ -199,18 +207,17 @@ void Communicators::addConstructed(MPI_Comm handle, const Communicator &communic
         return ++m_known->constructions[shared];
     };
     const std::uint64_t number = count(ofLabel);
-    store(handle, communicator, mixed(ofKey, count(ofKey)),
-          origin.call + (number == 1 ? "" : ' ' + std::to_string(number)) + " of " + describeMembers(communicator));
+    return {mixed(ofKey, count(ofKey)),
+            origin.call + (number == 1 ? "" : ' ' + std::to_string(number)) + " of " + describeMembers(communicator)};
 }
 
-Communicators::Entry Communicators::store(MPI_Comm handle, const Communicator &communicator, std::uint64_t key,
-                                          std::string label)
+Communicators::Entry Communicators::store(MPI_Comm handle, const Communicator &communicator, Identity identity)
 {
     const TableLock lock;
     const auto [entry, isNew] = m_entries.add(handle);
     if (!isNew)
         delete entry->undefined;
-    return *entry = {communicator, key, new std::string(std::move(label))};
+    return *entry = {communicator, identity.key, new std::string(std::move(identity.label))};
 }
 
 void Communicators::setName(MPI_Comm handle, const char *name)
@@ -227,6 +234,24 @@ void Communicators::forget(MPI_Comm handle)
         delete entry->undefined;
         m_entries.erase(entry);
     }
+}
+
+void Communicators::addFile(MPI_File file, const Origin &origin)
+{
+    Communicator communicator = entryOf(*origin.parent).communicator;
+    if (communicator) {
+        const auto [key, label] = identify(communicator, origin);
+        communicator.id = define(communicator, key, label);
+    }
+    const TableLock lock;
+    *m_files.add(file).first = communicator;
+}
+
+Communicator Communicators::ofFile(MPI_File file)
+{
+    const TableLock lock;
+    const Communicator *found = m_files.find(file);
+    return found != nullptr ? *found : Communicator();
 }
 
 } // namespace wideshot::mpi

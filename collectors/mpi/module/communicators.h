@@ -68,6 +68,10 @@ public:
     void setName(MPI_Comm handle, const char *name);
     void forget(MPI_Comm handle);
 
+    // A file's collectives have an order of their own, as if it were a duplicate of the parent.
+    void addFile(MPI_File file, const Origin &origin);
+    [[nodiscard]] Communicator ofFile(MPI_File file);
+
 private:
     struct Entry
     {
@@ -76,6 +80,11 @@ private:
         // Its label, until it is first used. By then the program has named it, if it does so.
         std::string *undefined = nullptr;
     };
+    struct Identity
+    {
+        std::uint64_t key = 0;
+        std::string label;
+    };
     struct Known;
 
     [[gnu::noinline]] Communicator findSlowly(MPI_Comm handle);
@@ -83,11 +92,13 @@ private:
     [[nodiscard]] Communicator inspect(MPI_Comm handle);
     [[nodiscard]] const Group *groupOf(MPI_Comm handle, decltype(Library::commGroup) ask);
     [[nodiscard]] const Group *share(std::vector<int> ranks);
+    [[nodiscard]] Identity identify(const Communicator &communicator, const Origin &origin);
     void addConstructed(MPI_Comm handle, const Communicator &communicator, const Origin &origin);
-    Entry store(MPI_Comm handle, const Communicator &communicator, std::uint64_t key, std::string label);
+    Entry store(MPI_Comm handle, const Communicator &communicator, Identity identity);
 
     HandleMap<MPI_Comm, Entry> m_entries;
-    Known *m_known = nullptr; // null until it has started
+    HandleMap<MPI_File, Communicator> m_files; // a closed one stays until its handle is used again
+    Known *m_known = nullptr;                  // null until it has started
     std::once_flag m_start;
 };
 

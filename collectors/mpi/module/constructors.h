@@ -65,6 +65,14 @@ struct ConstructFromGroups
     }
 };
 
+struct OpenFile
+{
+    static void after(Call &call, MPI_Comm parent, auto... rest)
+    {
+        communicators.addFile(*fromEnd<1>(rest...), {call.name(), parent});
+    }
+};
+
 struct NameCommunicator
 {
     static void after(Call &, MPI_Comm comm, const char *name) { communicators.setName(comm, name); }

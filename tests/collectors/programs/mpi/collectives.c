@@ -159,9 +159,20 @@ static void useWindowAndFile(void)
     MPI_File file;
     CALL(File_open, WORLD, "ranks", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
     CALL(File_write_at_all, file, 4 * rank, &rank, 1, MPI_INT, MPI_STATUS_IGNORE);
+    expectPartOn("MPI_File_open of ranks 0-2", 3, "File_write_at_all", NoRoot, Unknown, Unknown);
     CALL(File_sync, file), barrier(), CALL(File_sync, file);
     CALL(File_read_at, file, 4 * rank, in, 1, MPI_INT, MPI_STATUS_IGNORE);
     CHECK(in[0] == rank);
+    CALL(File_close, &file);
+
+    // Files of their own, with different numbers of calls.
+    char name[64];
+    snprintf(name, sizeof name, "MPI_File_open of rank %d", rank);
+    CALL(File_open, MPI_COMM_SELF, name, MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
+    for (int turn = 0; turn <= rank; ++turn) {
+        CALL(File_write_all, file, &rank, 1, MPI_INT, MPI_STATUS_IGNORE);
+        expectPartOn(name, 1, "File_write_all", NoRoot, Unknown, Unknown);
+    }
     CALL(File_close, &file);
 }
 
