@@ -201,11 +201,12 @@ private:
     void removeOne(const std::string &name)
     {
         m_selection.choose(name, false);
-        if (name == RatioCounter::instructionsPerCycle().name)
-            m_ratio.reset();
+        if (m_ratio && name == RatioCounter::instructionsPerCycle().name)
+            std::exchange(m_ratio, nullptr)->interrupt();
         for (auto events = m_events.begin(); events != m_events.end();) {
             events->drop(name);
             if (events->names().empty()) {
+                events->interrupt();
                 events->writeNotices();
                 events = m_events.erase(events);
             } else {

@@ -133,6 +133,14 @@ void EventCounters::sample(const TaskChanges &changes, bool isLast)
         m_whole->series.flush();
 }
 
+void EventCounters::interrupt()
+{
+    if (m_whole)
+        m_whole->series.interrupt();
+    for (auto &[owner, part] : m_parts)
+        part.series.interrupt();
+}
+
 void EventCounters::drainEnds(std::uint64_t before)
 {
     const std::size_t eventCount = m_request.events.size();

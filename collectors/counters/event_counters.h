@@ -25,6 +25,8 @@ public:
                   CounterLog &log);
 
     void sample(const TaskChanges &changes, bool isLast);
+    // Before it is removed, so that a later one of its name starts anew after a gap.
+    void interrupt();
     // Tells what was not counted.
     void writeNotices() const;
 

@@ -16,6 +16,7 @@ public:
     // A total never falls: it keeps its value until `totals` have passed it.
     void write(std::uint64_t time, OpenGroup::Progress progress, std::span<const std::uint64_t> totals);
     void flush() { m_series.flush(); }
+    void interrupt() { m_series.interrupt(m_time); }
 
 private:
     SeriesSet m_series;

@@ -63,6 +63,14 @@ void RatioCounter::sample(const TaskChanges &changes, bool isLast)
         samplePart(part, isLast);
 }
 
+void RatioCounter::interrupt()
+{
+    for (auto &[pid, part] : m_parts) {
+        samplePart(part, true);
+        part.series.interrupt(part.time);
+    }
+}
+
 // A level holds from its sample on, so an interval's ratio is written at the interval's begin. One in which nothing
 // ran has none.
 void RatioCounter::samplePart(Part &part, bool isLast) const

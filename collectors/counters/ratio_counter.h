@@ -19,6 +19,8 @@ public:
                  std::span<const CounterOwner> threads, bool waitsForExec, CounterLog &log);
 
     void sample(const TaskChanges &changes, bool isLast);
+    // Before it is removed.
+    void interrupt();
 
 private:
     struct Part

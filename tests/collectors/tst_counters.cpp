@@ -405,9 +405,12 @@ private Q_SLOTS:
         QVERIFY(work() && work());
         QCOMPARE(control::removeCounter(collector, "minor-faults"), std::nullopt);
         QVERIFY(work());
+        QCOMPARE(control::addCounter(collector, "minor-faults"), std::nullopt);
+        QVERIFY(work());
         QCOMPARE(recording.finish(), 0);
         const auto trace = recording.trace();
-        VERIFY_WITHIN(sumOf(*trace, "minor-faults"), 2000, 2010);
+        VERIFY_WITHIN(sumOf(*trace, "minor-faults"), 3000, 3030);
+        QCOMPARE(seriesOf(*trace, "minor-faults").at(0)->breaks.size(), 1U);
         VERIFY_WITHIN(sumOf(*trace, "io:written"), 1'000'000, 1'000'100);
     }
 
