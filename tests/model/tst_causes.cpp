@@ -73,6 +73,7 @@ class TestCauses : public QObject
 
 private Q_SLOTS:
     void workedExample();
+    void aProbeLeadsToItsSender();
     void waits_data();
     void waits();
     void agreeWithDefinitions_data();
@@ -104,6 +105,17 @@ void TestCauses::workedExample()
     QCOMPARE(idealTime(*trace, all), 9200);
 }
 
+void TestCauses::aProbeLeadsToItsSender()
+{
+    const auto trace = runOf("0 state 0 30 pack; 0 state 30 32 MPI_Send; 0 send 30 1 0; 1 state 0 35 MPI_Probe; "
+                             "1 state 35 40 MPI_Recv; 1 receive 40 0 0; 1 state 40 50 unpack");
+    const Scope all = trace->wholeScope();
+    QCOMPARE(listed(Cells(waitsTable(trace, all, WaitsBy::Path)), {"name", "seconds"}), "MPI_Probe 30");
+    QCOMPARE(listed(Cells(waitsTable(trace, all, WaitsBy::Cause)), {"name", "rank", "seconds"}), "pack 0 30");
+    QCOMPARE(criticalPathOf(*trace).pieces, (std::vector<CriticalPiece>{{0, {0, 30}}, {1, {30, 50}}}));
+    QCOMPARE(idealTime(*trace, all), 40);
+}
+
 void TestCauses::waits_data()
 {
     QTest::addColumn<QString>("script");
@@ -115,6 +127,21 @@ void TestCauses::waits_data()
         << lateSend + "1 state 10 35 PMPI_Recv(); 1 receive 35 0 0" << "20; 0; 0; 0; 0; 0" << "";
     QTest::newRow("a test never waits") << lateSend + "1 state 10 35 MPI_Test; 1 receive 35 0 0" << "0; 0; 0; 0; 0; 0"
                                         << "";
+    const QString receive = "1 state 40 42 MPI_Recv; 1 receive 42 0 0";
+    QTest::newRow("a probe before the receive")
+        << lateSend + "1 state 10 35 MPI_Probe; 1 state 36 37 MPI_Get_count;" + receive << "20; 0; 0; 0; 0; 0" << "";
+    QTest::newRow("a matched probe") << lateSend + "1 state 10 35 MPI_Mprobe; 1 state 35 42 MPI_Mrecv; 1 receive 42 0 0"
+                                     << "20; 0; 0; 0; 0; 0" << "";
+    QTest::newRow("a probe that does not block")
+        << lateSend + "1 state 10 35 MPI_Iprobe;" + receive << "0; 0; 0; 0; 0; 0" << "";
+    QTest::newRow("a probe that ends before the send")
+        << lateSend + "1 state 10 25 MPI_Probe;" + receive << "0; 0; 0; 0; 0; 0" << "";
+    QTest::newRow("a send between the probe and the receive")
+        << lateSend +
+               "1 state 10 35 MPI_Probe; 1 state 36 37 MPI_Send; 1 send 36 0 0; 0 state 50 51 MPI_Recv; 0 receive 51 1 "
+               "0;" +
+               receive
+        << "0; 0; 0; 0; 0; 0" << "";
     QTest::newRow("the outermost call counts")
         << lateSend + "1 state 10 35 mpi_recv_; 1 state 12 34 MPI_Recv; 1 receive 34 0 0" << "20; 0; 0; 0; 0; 0" << "";
     QTest::newRow("one wait for two messages")

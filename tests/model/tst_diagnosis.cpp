@@ -60,6 +60,36 @@ Time evenWork(LaneId /*rank*/, int /*step*/)
     return 10 * ms;
 }
 
+constexpr std::string_view teamRegion = "!$omp parallel @solve:7";
+
+// Eight steps of a region with four threads a rank, and an Allreduce if there are several ranks. The workers stay in
+// the region's barrier for `waking` after it has opened.
+Run inTeams(LaneId ranks, const std::function<Time(LaneId rank, int thread, int step)> &workOf, Time waking = 0)
+{
+    LockstepRun run(ranks);
+    std::vector<std::array<LaneWriter *, 4>> teams;
+    for (LaneId rank = 0; rank < ranks; ++rank)
+        teams.push_back({&run.lane(rank), &run.addThread(rank), &run.addThread(rank), &run.addThread(rank)});
+    Time begin = 0;
+    for (int step = 0; step < 8; ++step) {
+        std::vector<Time> ends(ranks);
+        for (LaneId rank = 0; rank < ranks; ++rank) {
+            for (int thread = 0; thread < 4; ++thread)
+                ends[rank] = std::max(ends[rank], begin + workOf(rank, thread, step) + 1000);
+            for (int thread = 0; thread < 4; ++thread) {
+                const Time late = thread == 0 ? 0 : waking;
+                LaneWriter &lane = *teams[rank].at(thread);
+                lane.state(begin + late, ends[rank] + late, run.name(teamRegion));
+                lane.state(begin + workOf(rank, thread, step), ends[rank] + late, run.name("!$omp implicit barrier"));
+            }
+        }
+        begin = std::ranges::max(ends) + 1000;
+        for (LaneId rank = 0; ranks > 1 && rank < ranks; ++rank)
+            run.lane(rank).state(ends[rank], begin, run.name("MPI_Allreduce"));
+    }
+    return run.finish();
+}
+
 void addShapeRows()
 {
     QTest::addColumn<int>("pattern");
@@ -363,6 +393,83 @@ private Q_SLOTS:
         QCOMPARE(kindsOf(diagnosis), {"serial_region"});
         QCOMPARE(diagnosis.findings.front().name, "read_mesh");
         QCOMPARE(diagnosis.findings.front().cost, 3 * 40 * ms);
+    }
+
+    void namesSlowThread()
+    {
+        const Run run = inTeams(1, [](LaneId, int thread, int step) { return (thread == 2 ? 50 + step : 10) * ms; });
+        const Diagnosis diagnosis = diagnosed(run);
+        QCOMPARE(kindsOf(diagnosis), {"imbalance"});
+        const Finding &finding = diagnosis.findings.front();
+        QCOMPARE(finding.name, teamRegion);
+        QCOMPARE(finding.lane, 2);
+        QCOMPARE(finding.cost, 3 * (8 * 40 + 28) * ms);
+        QCOMPARE(finding.worst->length(), 57 * ms);
+        VERIFY_OF(diagnosis, says(finding.text, "for 428 ms, where the rest of its team work for 80.0 ms"));
+        VERIFY_OF(diagnosis, !says(diagnosis.verdict, "barrier"));
+
+        // Only the waits in the scope count, although their cause is neither among its lanes nor done by its end.
+        const Diagnosis part = diagnose(run, {{20 * ms, 45 * ms}, {0, 1}});
+        QCOMPARE(kindsOf(part), {"imbalance"});
+        QCOMPARE(part.findings.front().lane, 2);
+        QCOMPARE(part.findings.front().cost, 2 * 25 * ms);
+    }
+
+    void saysThatSlowThreadVaries()
+    {
+        const Diagnosis diagnosis =
+            diagnosed(inTeams(1, [](LaneId, int thread, int step) { return (thread == step % 4 ? 30 : 10) * ms; }));
+        QCOMPARE(kindsOf(diagnosis), {"imbalance"});
+        QCOMPARE(diagnosis.findings.front().cost, 8 * 3 * 20 * ms);
+        VERIFY_OF(diagnosis, says(diagnosis.findings.front().text, "the slowest varies"));
+    }
+
+    void followsWaitsOfRanksToSlowThread()
+    {
+        const Diagnosis diagnosis = diagnosed(
+            inTeams(4, [](LaneId rank, int thread, int) { return (rank == 2 && thread == 1 ? 30 : 10) * ms; }));
+        QCOMPARE(kindsOf(diagnosis), {"imbalance"});
+        QCOMPARE(diagnosis.findings.front().lane, 2 * 4 + 1);
+        QCOMPARE(diagnosis.findings.front().cost, 8 * (3 + 3) * 20 * ms);
+        VERIFY_OF(diagnosis, !says(diagnosis.verdict, "themselves"));
+
+        const Diagnosis ofMaster = diagnosed(
+            inTeams(4, [](LaneId rank, int thread, int) { return (rank == 2 && thread == 0 ? 30 : 10) * ms; }));
+        QCOMPARE(kindsOf(ofMaster), QStringList({"imbalance", "straggler"}));
+        for (const Finding &finding : ofMaster.findings)
+            VERIFY_OF(ofMaster, finding.lane == 2 * 4 && finding.cost == 8 * 3 * 20 * ms);
+
+        const Diagnosis ofAll =
+            diagnosed(inTeams(4, [](LaneId, int thread, int) { return (thread == 3 ? 30 : 10) * ms; }));
+        QCOMPARE(kindsOf(ofAll), {"imbalance"});
+        QCOMPARE(ofAll.findings.front().cost, 8 * 4 * 3 * 20 * ms);
+        VERIFY_OF(ofAll, says(ofAll.findings.front().text, "Several ranks"));
+    }
+
+    void blamesHolderOfLockAndNotLastToArrive()
+    {
+        LockstepRun run(1);
+        const std::array lanes{&run.lane(0), &run.addThread(0), &run.addThread(0)};
+        const std::array arrivals{10 * ms, 90 * ms, 91 * ms};
+        for (std::size_t thread = 0; thread < lanes.size(); ++thread) {
+            lanes.at(thread)->state(0, 92 * ms, run.name(teamRegion));
+            if (thread == 2)
+                lanes.at(thread)->state(10 * ms, 90 * ms, run.name("!$omp critical wait"));
+            lanes.at(thread)->state(arrivals.at(thread), 92 * ms, run.name("!$omp implicit barrier"));
+        }
+        const Diagnosis diagnosis = diagnosed(run.finish());
+        QCOMPARE(kindsOf(diagnosis), {"imbalance"});
+        QCOMPARE(diagnosis.findings.front().lane, 1);
+        QCOMPARE(diagnosis.findings.front().cost, (81 + 1) * ms);
+    }
+
+    void blamesNoThreadOfBalancedTeam()
+    {
+        const auto nearlyEven = [](LaneId, int thread, int step) { return 10 * ms + (thread + step) % 4 * ms / 10; };
+        for (const Time waking : {0 * ms, 4 * ms}) {
+            const Diagnosis diagnosis = diagnosed(inTeams(2, nearlyEven, waking));
+            VERIFY_OF(diagnosis, !kindsOf(diagnosis).contains("imbalance"));
+        }
     }
 
     void claimsNoHealthWhenTransfersAreSlow()

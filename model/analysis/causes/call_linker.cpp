@@ -22,6 +22,14 @@ int fitness(bool playsRole, bool liesInside, bool isFree)
     return 1 + (playsRole ? 4 : 0) + (liesInside ? 2 : 0) + (isFree ? 1 : 0);
 }
 
+bool isBlockingProbe(const Role &role, const Name &name)
+{
+    if (role.kind != OperationKind::Shadow || role.canSend || role.canReceive || role.startsRequest)
+        return false;
+    const std::optional<MpiCall> call = mpiCallOf(name);
+    return call && !call->isNonBlocking && isAmong(call->blockingForm, "probe mprobe");
+}
+
 } // namespace
 
 void CallCensus::merge(const CallCensus &other)
@@ -65,9 +73,11 @@ void CallLinker::readCalls(const Stack &stack)
 {
     m_calls.clear();
     std::vector<std::uint8_t> isCall(stack.paths.size());
+    m_isBlockingProbe.resize(stack.paths.size());
     for (std::size_t place = 0; place < isCall.size(); ++place) {
         const PathRole &role = m_roles.paths[stack.paths[place]];
         isCall[place] = role.isMpi && role.kind && role.call == stack.paths[place] ? 1 : 0;
+        m_isBlockingProbe[place] = isBlockingProbe(role, m_trace.nameOfPath(stack.paths[place]));
     }
     if (std::ranges::find(isCall, 1) == isCall.end())
         return;
@@ -179,8 +189,11 @@ void CallLinker::linkReceives(LaneId lane)
                            : 0;
             });
         }
-        if (calls.post != noCall)
-            m_references.push_back(&calls.post);
+        if (calls.post == noCall)
+            return;
+        m_references.push_back(&calls.post);
+        if (calls.post > 0 && m_isBlockingProbe[m_calls[calls.post - 1].place])
+            m_references.push_back(&(calls.probe = calls.post - 1));
     });
 }
 

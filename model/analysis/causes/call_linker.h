@@ -21,6 +21,7 @@ struct MessageCalls
     CallId completion = noCall;
     CallId post = noCall;
     CallId receive = noCall;
+    CallId probe = noCall; // a blocking one, just before the post
 
     [[nodiscard]] bool hasBothEnds() const { return send != noCall && receive != noCall; }
 };
@@ -84,7 +85,8 @@ private:
     const Roles &m_roles;
     std::vector<std::vector<MessageCalls>> &m_messages;
     std::vector<Call> m_calls;
-    std::vector<CallId *> m_references; // to positions in m_calls
+    std::vector<bool> m_isBlockingProbe; // by place
+    std::vector<CallId *> m_references;  // to positions in m_calls
     CallCensus m_census;
 };
 

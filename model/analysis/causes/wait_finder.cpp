@@ -123,10 +123,15 @@ private:
         std::uint64_t messageCount = 0;
         lane.receives.peers.forEach(0, lane.receives.peers.size(), [&](std::size_t row, std::int64_t from) {
             const MessageCalls &ends = m_messages[from][lane.receives.positions[row]];
-            messageCount += ends.hasBothEnds() ? 1 : 0;
-            if (ends.hasBothEnds() && blocks(ends.receive))
-                partners.push_back({ends.receive, static_cast<LaneId>(from), ends.send, WaitKind::LateSender,
-                                    m_waits.lanes[from].calls.enters[ends.send]});
+            if (!ends.hasBothEnds())
+                return;
+            ++messageCount;
+            const Time sent = m_waits.lanes[from].calls.enters[ends.send];
+            // A probe that ended before the send began had found another message.
+            if (ends.probe != noCall && sent < calls.enters[ends.probe] + calls.lengths[ends.probe])
+                partners.push_back({ends.probe, static_cast<LaneId>(from), ends.send, WaitKind::LateSender, sent});
+            if (blocks(ends.receive))
+                partners.push_back({ends.receive, static_cast<LaneId>(from), ends.send, WaitKind::LateSender, sent});
         });
         m_messageCount += messageCount;
         lane.sends.peers.forEach(0, lane.sends.peers.size(), [&](std::size_t position, std::int64_t to) {

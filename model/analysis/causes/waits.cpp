@@ -17,7 +17,7 @@ struct WaitKindWords
 };
 
 constexpr std::array<WaitKindWords, waitKindCount> waitKindWords{{
-    {"late_sender", "late sender", "A receive waited because the send had not yet begun."},
+    {"late_sender", "late sender", "A receive, or the probe before it, waited because the send had not yet begun."},
     {"late_receiver", "late receiver", "A send waited because the receive had not yet been posted."},
     {"barrier", "barrier", "A rank waited in a barrier for the last one to arrive."},
     {"nxn", "N × N", "A rank waited for the last one to join an Allreduce or the like."},

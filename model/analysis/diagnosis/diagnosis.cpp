@@ -23,7 +23,8 @@ const FindingWords &wordsOfFinding(FindingKind kind)
         {"late_start", "Late start", "A rank began later than the others, which then had to wait for it."},
         {"straggler", "Straggler",
          "One rank, or a few, again and again take longer than the rest, which wait for them."},
-        {"imbalance", "Imbalance", "A function makes ranks wait for each other, and no one rank is always to blame."},
+        {"imbalance", "Imbalance",
+         "Uneven work makes the threads of a team wait for each other, or ranks of which no one is always to blame."},
         {"stalled_message", "Stalled message",
          "A message that had been sent and asked for did not move until its sender called MPI again."},
         {"serial_region", "Serial region",
@@ -105,8 +106,8 @@ Diagnosis diagnose(const std::shared_ptr<const Trace> &trace, const Scope &scope
             addSteadyState(trace, run, root, diagnosis);
     }
     if (run.program) {
-        for (const auto rule : {findStartup, findLateStart, findStalledMessages, findLongTails, addDelaysOfSums,
-                                findStragglers, findImbalances, findSerialRegions}) {
+        for (const auto rule : {findStartup, findLateStart, findStalledMessages, findLongTails, findUnevenTeams,
+                                addDelaysOfSums, findStragglers, findImbalances, findSerialRegions}) {
             throwIfStopped(stop);
             rule(run);
         }

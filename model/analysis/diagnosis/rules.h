@@ -10,6 +10,7 @@ void findStartup(Investigation &run);
 void findLateStart(Investigation &run);
 void findStalledMessages(Investigation &run);
 void findLongTails(Investigation &run);
+void findUnevenTeams(Investigation &run);
 void findStragglers(Investigation &run);
 void findImbalances(Investigation &run);
 void findSerialRegions(Investigation &run);
