@@ -1,6 +1,7 @@
 #include "model/analysis/diagnosis/diagnosis.h"
 #include "model/analysis/diagnosis/steps.h"
 #include "model/states.h"
+#include "tests/model/script.h"
 #include "tests/support/lockstep_run.h"
 #include "tests/support/mpi_run.h"
 #include "tests/support/random_run.h"
@@ -356,6 +357,25 @@ private Q_SLOTS:
             QCOMPARE(stall != diagnosis.findings.end(), senderIsBack == 50 * ms);
             QVERIFY(stall == diagnosis.findings.end() || stall->worst == TimeRange({2 * ms, 50 * ms + 100}));
         }
+    }
+
+    void namesSenderThatProbeWaitsFor()
+    {
+        QString script;
+        for (int step = 0; step < 5; ++step) {
+            script += QString("2 state %1 %2 pack; 2 state %2 %3 MPI_Send; 2 send %2 0 0; 0 state %1 %3 MPI_Probe; "
+                              "0 state %3 %4 MPI_Recv; 0 receive %4 2 0;")
+                          .arg(100 * step)
+                          .arg(100 * step + 90)
+                          .arg(100 * step + 95)
+                          .arg(100 * step + 100);
+        }
+        script += "1 state 0 500 other; 3 state 0 500 other";
+        const Diagnosis diagnosis = diagnosed(Script({.order = PairingRules::Order::Time}).run(script, Clocks::Raw));
+        QCOMPARE((*diagnosis.division)[TimePart::Waiting], 5 * 90);
+        QCOMPARE(kindsOf(diagnosis), {"straggler"});
+        QCOMPARE(diagnosis.findings.front().lane, 2);
+        QCOMPARE(diagnosis.findings.front().name, "pack");
     }
 
     void findsLongTail()

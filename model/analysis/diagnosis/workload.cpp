@@ -22,6 +22,19 @@ const Work *findWork(std::span<const Work> works, WorkId id)
     return found != works.end() && found->id == id ? &*found : nullptr;
 }
 
+bool hasSeveralPartners(const Lane &lane)
+{
+    std::optional<std::int64_t> first;
+    for (const Column *peers : {&lane.sends.peers, &lane.receives.peers}) {
+        for (std::size_t row = 0; row < peers->size(); ++row) {
+            if (first.value_or((*peers)[row]) != (*peers)[row])
+                return true;
+            first = (*peers)[row];
+        }
+    }
+    return false;
+}
+
 // From its first enter to its last leave, within the scope.
 TimeRange spanOfThread(const Investigation &run, LaneId lane)
 {
@@ -117,7 +130,8 @@ std::vector<WorkId> serviceWorkOf(const Investigation &run, LaneId lane)
     for (const LaneId other : sampleOfRanks(run.ranks, lane))
         counts.push_back(std::ssize(run.waits.lanes[other].calls));
     // In a line of three, the one in the middle has twice the neighbours.
-    if (std::ssize(run.waits.lanes[lane].calls) <= scaledTime(medianOf(std::move(counts)), 2.2))
+    if (std::ssize(run.waits.lanes[lane].calls) <= scaledTime(medianOf(std::move(counts)), 2.2) ||
+        !hasSeveralPartners(run.trace.lanes[lane]))
         return works;
     for (const PathId path : run.trace.stacks[run.trace.lanes[lane].firstStack].paths) {
         if (run.roles.paths[path].call == path && run.roles.paths[path].kind == OperationKind::Shadow)
