@@ -17,10 +17,11 @@ Calls = Counter[tuple[int, str]]  # by rank and function
 
 def calls_of_eztrace(folder: Path) -> Calls:
     """As otf2-print lists them, so that no code of Wideshot's has a part in it."""
-    events = execute(["otf2-print", next(folder.rglob("*.otf2"))]).output
-    enters = re.findall(r'^ENTER +(\d+) +\d+ +Region: "(MPI_\w+)"', events, re.MULTILINE)
-    locations = sorted({int(location) for location, _ in enters})
-    return Counter((locations.index(int(location)), name) for location, name in enters)
+    # Counted in the pipe: this script's own memory is the floor of every peak that it measures later.
+    count = """otf2-print "$0" | awk '$1 == "ENTER" {print $2, $5}' | sort | uniq -c"""
+    rows = re.findall(r'(\d+) (\d+) "(MPI_\w+)"', execute(["sh", "-c", count, next(folder.rglob("*.otf2"))]).output)
+    locations = sorted({int(location) for _, location, _ in rows})
+    return Counter({(locations.index(int(location)), name): int(calls) for calls, location, name in rows})
 
 
 def calls_of_wideshot(recording: Path) -> Calls:
