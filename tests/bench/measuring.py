@@ -29,6 +29,7 @@ class Result:
     seconds: float
     peak_bytes: int
     output: str
+    status: int = 0
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ class Settings:
     sizes: list[str]  # STATES-LANES, if the user chose
 
 
-def execute(command: Command) -> Result:
+def execute(command: Command, allowed: tuple[int, ...] = ()) -> Result:
+    """Fails on any exit status but 0 and the allowed ones."""
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=errors)
@@ -63,10 +65,10 @@ def execute(command: Command) -> Result:
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
-        if process.returncode != 0:
+        if process.returncode not in (0, *allowed):
             message = errors.read().decode(errors="replace").strip()[-500:]
             raise BenchError(f"{' '.join(map(str, command))} ended with status {process.returncode}: {message}")
-        return Result(seconds, usage.ru_maxrss * 1024, output.read().decode(errors="replace"))
+        return Result(seconds, usage.ru_maxrss * 1024, output.read().decode(errors="replace"), process.returncode)
 
 
 def in_turns(commands: dict[str, Command], runs: int) -> dict[str, Result]:
