@@ -111,7 +111,8 @@ std::shared_ptr<const Table> sortedTable(std::shared_ptr<const Table> table, std
 std::shared_ptr<const Table> largestRows(std::shared_ptr<const Table> table, std::size_t column, std::size_t count)
 {
     SortKeys keys;
-    table->forEachRow(0, table->rowCount(), [&](const TableRow &row) { keys.add(row.cells[column]); });
+    for (std::size_t first = 0; first < table->rowCount(); first += rowsPerPage)
+        table->forEachRow(first, rowsPerPage, [&](const TableRow &row) { keys.add(row.cells[column]); });
     std::vector<std::size_t> rows = keys.sortedRows(SortOrder::Descending);
     rows.resize(std::min(count, rows.size()));
     std::ranges::sort(rows);

@@ -313,6 +313,27 @@ private Q_SLOTS:
         QCOMPARE(namesOf(largestRows(table, 1, 99)), namesOf(table));
     }
 
+    void largestRowsOfALongTableAreReadInPages()
+    {
+        struct Watched final : Table
+        {
+            [[nodiscard]] const std::vector<TableColumn> &columns() const override { return table->columns(); }
+            [[nodiscard]] std::uint64_t rowCount() const override { return table->rowCount(); }
+            [[nodiscard]] std::vector<TableRow> rows(std::uint64_t first, std::size_t count) const override
+            {
+                mostAtOnce = std::max(mostAtOnce, count);
+                return table->rows(first, count);
+            }
+
+            std::shared_ptr<const Table> table;
+            mutable std::size_t mostAtOnce = 0;
+        };
+        const auto watched = std::make_shared<Watched>();
+        watched->table = tableOf("a=8 " + QString("b=1 ").repeated(20'000) + "c=9");
+        QCOMPARE(namesOf(largestRows(watched, 1, 2)), "a c");
+        QVERIFY(watched->mostAtOnce < 10'000);
+    }
+
     void slicesStayWithinTheTable()
     {
         const auto table = tableOf("a b c");
