@@ -118,26 +118,6 @@ void forEachSendTouching(const Trace &trace, LaneId from, TimeRange range, absl:
     }
 }
 
-std::optional<State> sendingState(const Trace &trace, const Message &message)
-{
-    return stateAround(trace, message.from, message.sendTime, Boundary::Later);
-}
-
-std::optional<State> receivingState(const Trace &trace, const Message &message)
-{
-    // A receive is recorded as its call returns, but a flow ends as what it caused begins.
-    if (!message.detail.endsAtNextState)
-        return stateAround(trace, message.to, message.receiveTime,
-                           message.detail.name ? Boundary::Later : Boundary::Earlier);
-    std::optional<State> next;
-    for (const StackId stack : trace.lanes[message.to].stacks()) {
-        const std::optional<State> state = firstStateFrom(trace, stack, message.receiveTime);
-        if (state && (!next || state->begin < next->begin))
-            next = state;
-    }
-    return next;
-}
-
 std::vector<Message> messagesSentIn(const Trace &trace, const State &state, std::size_t limit)
 {
     const Column &times = trace.lanes[state.lane].sends.times;

@@ -56,6 +56,8 @@ public:
         const RawCollectives collectives = matchCollectives(m_run, m_arrangement, m_trace);
         throwIfStopped(m_stop);
         const std::vector<TimeExtent> extents = processExtents();
+        // For alignment alone: what it keeps is in the files' times.
+        m_trace.memo = std::make_shared<Memo>();
         if (!m_run.isGrowing)
             alignClocks(clocks, collectives, extents, m_arrangement, m_run.problems, m_trace);
         const std::vector<Time> shifts = moveToRunTime(extents);

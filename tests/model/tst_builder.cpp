@@ -75,6 +75,7 @@ private Q_SLOTS:
     void pairing_data();
     void pairing();
     void overlapsAgreeWithTryingEachStack();
+    void manyOverlapsAreSearchedAsEachStackWouldBe();
     void messages_data();
     void messages();
     void messageEndsFindTheirStates();
@@ -141,6 +142,50 @@ void TestBuilder::pairing()
     const auto trace = Script(rules).run(script);
     QTEST(statesOf(*trace), "states");
     QTEST(problemsOf(*trace), "problems");
+}
+
+void TestBuilder::manyOverlapsAreSearchedAsEachStackWouldBe()
+{
+    std::mt19937 random(5);
+    // The backward flow makes clock alignment search the lane, before its times move.
+    QString text = "1 state 1000 5 a; 1 flow 1300 s 1 m; 0 flow 1200 f 1 m;";
+    for (int count = 0; count < 900; ++count) {
+        const unsigned begin = 1000 + random() % 600 + (count % 2) * 1000;
+        const unsigned duration = count % 5 == 0 ? random() % 3 : 150 + random() % 20;
+        text += QString("0 state %1 %2 a;").arg(begin).arg(begin + duration);
+    }
+    const auto trace = Script(crossing).run(text);
+    QVERIFY(trace->lanes[0].stackCount > 32);
+    // Its lane n has only stack n.
+    Trace apart;
+    apart.paths = trace->paths;
+    apart.stacks = trace->stacks;
+    for (const StackId stack : trace->lanes[0].stacks()) {
+        apart.lanes.emplace_back().firstStack = stack;
+        apart.lanes.back().stackCount = 1;
+    }
+
+    for (Time time = -1; time <= trace->duration + 1; ++time) {
+        for (const Boundary boundary : {Boundary::Earlier, Boundary::Later}) {
+            std::optional<State> shortest;
+            for (const StackId stack : trace->lanes[0].stacks()) {
+                const auto state = stateAround(apart, stack, time, boundary);
+                if (state && (!shortest || state->duration() < shortest->duration()))
+                    shortest = state;
+            }
+            QVERIFY(stateAround(*trace, 0, time, boundary) == shortest);
+        }
+        std::optional<State> next;
+        for (const StackId stack : trace->lanes[0].stacks()) {
+            const auto state = firstStateFrom(*trace, stack, time);
+            if (state && (!next || state->begin < next->begin))
+                next = state;
+        }
+        Message flow;
+        flow.receiveTime = time;
+        flow.detail.endsAtNextState = true;
+        QVERIFY(receivingState(*trace, flow) == next);
+    }
 }
 
 void TestBuilder::overlapsAgreeWithTryingEachStack()
