@@ -21,6 +21,7 @@ std::span<const Command> commands()
         messagesCommand(),
         compareCommand(),
         renderCommand(),
+        convertCommand(),
         recordCommand(),
         attachCommand(),
         listCountersCommand(),

@@ -59,6 +59,7 @@ struct Command
 [[nodiscard]] Command messagesCommand();
 [[nodiscard]] Command compareCommand();
 [[nodiscard]] Command renderCommand();
+[[nodiscard]] Command convertCommand();
 [[nodiscard]] Command recordCommand();
 [[nodiscard]] Command attachCommand();
 [[nodiscard]] Command listCountersCommand();

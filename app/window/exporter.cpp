@@ -6,6 +6,7 @@
 #include "views/common/latest_job.h"
 #include "views/common/qt_text.h"
 #include "views/output/output_file.h"
+#include "views/output/run_export.h"
 #include "views/output/table_export.h"
 #include "views/panel/panel.h"
 
@@ -93,10 +94,14 @@ void Exporter::writeFile(const QString &file, Writer write)
                 if (const std::shared_ptr<const Trace> trace = open.lock())
                     refuseToReplace(path, *trace);
             }
-            write(path, stop, progress);
-            return path;
+            return write(path, stop, progress);
         },
-        [](const std::filesystem::path &path) { return tr("Saved %1").arg(pathText(path)); });
+        [file](const std::vector<std::string> &losses) {
+            QStringList lines{tr("Saved %1").arg(pathText(pathOf(file)))};
+            for (const std::string &loss : losses)
+                lines.append(plainText(loss));
+            return lines.join('\n');
+        });
 }
 
 void Exporter::exportPicture(const PictureMaker &picture, QSize size, const QString &name)
@@ -114,6 +119,7 @@ void Exporter::exportPicture(const PictureMaker &picture, QSize size, const QStr
                        throwIfStopped(stop);
                    };
                    writePicture({raster.size, paint}, path, *format, isRaster ? rasterRatio : 1);
+                   return std::vector<std::string>();
                });
 }
 
@@ -126,7 +132,22 @@ void Exporter::exportTable(TableMaker table, const QString &name)
             if (!format)
                 throw OutputError(path.string() + " was not written: end its name in .csv or .json.");
             wideshot::exportTable(*table(stop), *format, path, stop, &progress);
+            return std::vector<std::string>();
         });
+}
+
+void Exporter::exportSelection(const ViewState &state)
+{
+    askForFile(tr("Export Selection"), state.title + " cut",
+               {{tr("Compressed Chrome JSON"), "json.gz"}, {tr("Chrome JSON"), "json"}},
+               [trace = state.trace, scope = state.scope()](const std::filesystem::path &path,
+                                                            const std::stop_token &stop, Progress &progress) {
+                   const std::optional<RunFormat> format = runFormatOf(path);
+                   if (!format)
+                       throw OutputError(path.string() + " was not written: end its name in .json or .json.gz.");
+                   return exportRun(Cut(*trace, scope, countersOfLanes(*trace, scope.lanes)), *format, path, stop,
+                                    progress);
+               });
 }
 
 void Exporter::copyPicture(const PictureMaker &picture, QSize size)

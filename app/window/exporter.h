@@ -27,11 +27,15 @@ public:
     // These two ask for the file, and suggest the name, which has no suffix.
     void exportPicture(const PictureMaker &picture, QSize size, const QString &name);
     void exportTable(TableMaker table, const QString &name);
+    // What the panels cover: the selected area, or else the visible range of the shown lanes.
+    void exportSelection(const ViewState &state);
     void copyPicture(const PictureMaker &picture, QSize size);
     void copyTable(TableMaker table);
 
 private:
-    using Writer = std::function<void(const std::filesystem::path &, const std::stop_token &, Progress &)>;
+    // Gives a sentence for each thing that the file lacks.
+    using Writer =
+        std::function<std::vector<std::string>(const std::filesystem::path &, const std::stop_token &, Progress &)>;
     struct FileKind
     {
         QString title;

@@ -62,7 +62,7 @@ void Notice::showResult(const QString &text)
     showText(text);
     takeShape("result", false);
     show();
-    m_timer.start(3s);
+    m_timer.start(3s + (5s * text.count(u'\n')));
 }
 
 void Notice::showError(const QString &text)

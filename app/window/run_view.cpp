@@ -221,6 +221,11 @@ void RunView::copyPicture(PictureView view)
     m_exporter.copyPicture(viewPictureMaker(view, m_viewport.state()), pictureSize());
 }
 
+void RunView::exportSelection()
+{
+    m_exporter.exportSelection(m_viewport.state());
+}
+
 void RunView::seekNames(const QString &pattern)
 {
     if (m_findBox)

@@ -47,6 +47,7 @@ public:
 
     void exportPicture(PictureView view, const QString &name);
     void copyPicture(PictureView view);
+    void exportSelection();
 
     // Finds the names in the timeline, or else filters the profile by them.
     void seekNames(const QString &pattern);

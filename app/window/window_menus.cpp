@@ -14,6 +14,7 @@
 #include "views/common/viewport.h"
 #include "views/counters/counter_graphs.h"
 #include "views/find/find_box.h"
+#include "views/output/run_export.h"
 #include "views/timeline/timeline_actions.h"
 #include "views/timeline/timeline_view.h"
 
@@ -133,6 +134,8 @@ void WindowMenus::fillExports(RunView &view)
                                [dock, what] { dock->exportAction(what)->trigger(); });
         }
     };
+    m_file->addAction(tr("E&xport Selection…"), &view, &RunView::exportSelection)
+        ->setEnabled(canExportRun(view.viewport().trace()));
     QMenu *exports = m_file->addMenu(tr("Export &Picture"));
     QMenu *copies = m_file->addMenu(tr("Cop&y Picture"));
     QList<QKeySequence> exportKeys{keys("Ctrl+E"), keys("Ctrl+Alt+E")};

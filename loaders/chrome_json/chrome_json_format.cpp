@@ -16,12 +16,17 @@ using namespace chrome;
 constexpr PairingRules pairingRules{PairingRules::Leave::ClosesOwn, PairingRules::Unfinished::EndsWithSource,
                                     PairingRules::Order::Time};
 
+constexpr ProblemKind laterVersion{
+    "later_version",
+    "A later Wideshot wrote the file. Only its standard fields were read, so ranks, sizes and kinds may be missing."};
+
 // Each chunk is read ahead on the guess that it begins between two events, which is checked in its turn.
 class JsonChunkDecoder final : public ChunkDecoder
 {
 public:
-    JsonChunkDecoder(TraceBuilder &builder, std::deque<DocumentReader> &documents)
-        : m_events(builder), m_documents(documents)
+    JsonChunkDecoder(TraceBuilder &builder, std::deque<DocumentReader> &documents,
+                     const std::vector<bool> &areConverted)
+        : m_events(builder, areConverted), m_documents(documents)
     {
     }
 
@@ -82,7 +87,7 @@ void reportProblems(const TraceFile &file, TraceBuilder &builder)
     if (!file.facts.isTrace && !file.facts.faults.has(Fault::Cut))
         return;
     file.facts.faults.report(builder, file.source());
-    if (!file.hasEvents())
+    if (!file.hasEvents() && file.source().extent().isEmpty())
         builder.report(unusableFile, {.source = &file.source(), .note = "it holds no event"});
 }
 
@@ -99,18 +104,26 @@ void loadChromeJson(std::span<const InputFile> files, LoadContext &context, std:
     std::vector<SourceWriter *> sources;
     std::deque<TraceFile> traceFiles;
     std::deque<DocumentReader> documents;
+    std::vector<bool> areConverted;
     for (const InputFile &file : files) {
-        sources.push_back(&builder.addSource({file.name(), std::string(chromeJsonFormat.id)}, pairingRules));
+        const std::optional<int> version = convertedVersionOf(file.headIfReadable(context.stop));
+        areConverted.push_back(version == knownConvertedVersion);
+        sources.push_back(&builder.addSource({file.name(), std::string(chromeJsonFormat.id)},
+                                             areConverted.back() ? PairingRules() : pairingRules));
         documents.emplace_back(traceFiles.emplace_back(builder, *sources.back()));
+        if (areConverted.back())
+            traceFiles.back().converted.emplace(builder, *sources.back());
+        else if (version)
+            builder.report(laterVersion, {.source = sources.back()});
     }
-    const auto makeDecoder = [&] { return std::make_unique<JsonChunkDecoder>(builder, documents); };
+    const auto makeDecoder = [&] { return std::make_unique<JsonChunkDecoder>(builder, documents, areConverted); };
     readChunks(files, sources, {.lastCut = lastEventStart, .makeDecoder = makeDecoder, .size = chunkSize}, context);
 
     std::vector<TraceFile *> used;
     for (TraceFile &file : traceFiles) {
         file.source().base = file.facts.base;
         reportProblems(file, builder);
-        if (file.hasEvents())
+        if (file.hasEvents() && !file.converted)
             used.push_back(&file);
     }
     layOut(used, builder);

@@ -62,7 +62,7 @@ struct Series
 {
     std::uint64_t key = 0;
     std::string pid;
-    std::string name;
+    std::string name; // in a converted file, its id
     CounterWriter *writer = nullptr;
 };
 
@@ -81,12 +81,25 @@ struct LaneCollective
     CollectiveCall call;
 };
 
+// What `wideshot convert` wrote beyond the standard fields: a metadata event of its own, or a message.
+struct Addition
+{
+    using Member = std::pair<std::string, std::string>;
+
+    std::string kind;
+    std::uint32_t lane = 0;
+    Time time = 0;
+    std::uint64_t byte = 0;
+    std::vector<Member> members;
+};
+
 // Events as a worker decoded them, waiting for their turn to be written.
 struct EventBatch
 {
     std::vector<DecodedEvent> events;
     std::vector<Metadata> metadata;
     std::vector<LaneCollective> collectives;
+    std::vector<Addition> additions;
     ArgumentBlock arguments;
     Faults faults;
     bool hasPhases = false; // which shows that the file is a trace

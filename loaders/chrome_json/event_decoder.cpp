@@ -1,5 +1,6 @@
 #include "loaders/chrome_json/event_decoder.h"
 
+#include "loaders/chrome_json/converted_file.h"
 #include "loaders/chrome_json/vocabulary.h"
 #include "model/text_scan.h"
 
@@ -86,9 +87,10 @@ void EventDecoder::startBatch(std::size_t file)
     m_batch.events.clear();
     m_batch.metadata.clear();
     m_batch.collectives.clear();
+    m_batch.additions.clear();
     m_batch.faults = {};
     m_batch.hasPhases = false;
-    if (m_names.size() > mostRemembered)
+    if (std::exchange(m_isConverted, m_areConverted[file]) != m_areConverted[file] || m_names.size() > mostRemembered)
         m_names.clear();
     if (std::exchange(m_file, file) != file || m_lanes.size() + m_series.size() > mostRemembered) {
         m_lanes.clear();
@@ -203,10 +205,15 @@ void EventDecoder::decodeAsync(const EventFields &event, Action action, bool isK
 
 void EventDecoder::decodeFlow(const EventFields &event, Action action)
 {
-    if (const auto key = groupOf(event, true))
+    if (m_isConverted && event.text(Field::Category) == "message") {
+        // Its start says all about it.
+        if (action == Action::FlowStart)
+            decodeAddition(event, "message");
+    } else if (const auto key = groupOf(event, true)) {
         add(event, action, *key);
-    else
+    } else {
         report(Fault::NoId);
+    }
 }
 
 void EventDecoder::decodeBinding(const EventFields &event)
@@ -232,7 +239,9 @@ void EventDecoder::decodeSamples(const EventFields &event)
         const std::uint64_t key = hashOf(counter, member.key);
         const auto [series, isNew] = m_series.try_emplace(key, static_cast<std::uint32_t>(m_batch.series.size()));
         if (isNew)
-            m_batch.series.push_back({key, std::string(pidOf(event)), seriesName(name, id, member.key)});
+            m_batch.series.push_back(
+                {key, std::string(pidOf(event)),
+                 m_isConverted && !id.empty() ? std::string(id) : seriesName(name, id, member.key)});
         m_batch.events.push_back({.time = event.time,
                                   .value = std::bit_cast<std::uint64_t>(*value),
                                   .target = series->second,
@@ -255,9 +264,21 @@ void EventDecoder::decodeMetadata(const EventFields &event)
         {"thread_name", "name", Metadata::Kind::ThreadName},
         {"thread_sort_index", "sort_index", Metadata::Kind::ThreadOrder},
     }};
+    constexpr std::string_view prefix = "wideshot_";
+    if (m_isConverted && event.text(Field::Name).starts_with(prefix))
+        decodeAddition(event, event.text(Field::Name).substr(prefix.size()));
     const auto *rule = std::ranges::find(rules, event.text(Field::Name), &Rule::name);
     if (rule != rules.end())
         m_batch.metadata.push_back({rule->kind, laneOf(event), std::string(event.member(rule->member))});
+}
+
+void EventDecoder::decodeAddition(const EventFields &event, std::string_view kind)
+{
+    Addition addition{std::string(kind), laneOf(event), event.time, m_byte};
+    addition.members.reserve(event.members.size());
+    for (const EventFields::Member &member : event.members)
+        addition.members.emplace_back(member.key, member.text);
+    m_batch.additions.push_back(std::move(addition));
 }
 
 DecodedEvent &EventDecoder::add(const EventFields &event, Action action, std::uint64_t value)
@@ -285,9 +306,9 @@ EventDecoder::KnownName EventDecoder::nameOf(const EventFields &event)
     const auto [entry, isNew] = m_names.try_emplace(hashOf(keyOf(cat), name));
     KnownName &known = entry->second;
     if (isNew) [[unlikely]] {
-        const NameHint hint = hintFor(name, cat);
+        const NameHint hint = m_isConverted ? convertedHintFor(cat) : hintFor(name, cat);
         known.id = m_builder.name(name, hint);
-        known.traits = isOfStream(cat) ? holdsWork | holdsGpuWork : holdsWork;
+        known.traits = !m_isConverted && isOfStream(cat) ? holdsWork | holdsGpuWork : holdsWork;
         if (hint.category == Category::Gpu && name.starts_with("nccl"))
             known.kernelCollective =
                 classifyName(name).value_or(NameClass()).collective.value_or(CollectiveKind::Other);

@@ -15,7 +15,11 @@ namespace wideshot::chrome {
 class EventDecoder
 {
 public:
-    explicit EventDecoder(TraceBuilder &builder) : m_builder(builder) {}
+    // It refers to the flags, one for each file, of those that `wideshot convert` wrote.
+    EventDecoder(TraceBuilder &builder, const std::vector<bool> &areConverted)
+        : m_builder(builder), m_areConverted(areConverted)
+    {
+    }
 
     void startBatch(std::size_t file);
     // `byte` is the event's place in the file.
@@ -43,6 +47,7 @@ private:
     void decodeBinding(const EventFields &event);
     void decodeSamples(const EventFields &event);
     void decodeMetadata(const EventFields &event);
+    void decodeAddition(const EventFields &event, std::string_view kind);
 
     DecodedEvent &add(const EventFields &event, Action action, std::uint64_t value = 0);
     [[nodiscard]] KnownName nameOf(const EventFields &event);
@@ -50,6 +55,8 @@ private:
     void report(Fault fault) { m_batch.faults.add(fault, m_byte); }
 
     TraceBuilder &m_builder;
+    const std::vector<bool> &m_areConverted;
+    bool m_isConverted = false;
     EventBatch m_batch;
     ArgumentBlockWriter m_arguments;
     ByHash<KnownName> m_names;

@@ -31,7 +31,7 @@ struct EventsEnd
 class EventReader
 {
 public:
-    explicit EventReader(TraceBuilder &builder) : m_decoder(builder) {}
+    EventReader(TraceBuilder &builder, const std::vector<bool> &areConverted) : m_decoder(builder, areConverted) {}
 
     [[nodiscard]] EventsEnd read(const Chunk &chunk, std::size_t position, Start start);
     [[nodiscard]] EventBatch &batch() { return m_decoder.batch(); }

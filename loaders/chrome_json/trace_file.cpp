@@ -30,11 +30,17 @@ void TraceFile::write(EventBatch &batch)
     facts.isTrace = facts.isTrace || batch.hasPhases;
     facts.faults.merge(batch.faults);
     const ArgumentsId first = batch.arguments.count != 0 ? m_builder.addArguments(std::move(batch.arguments)) : 0;
+    for (const Addition &addition : batch.additions) {
+        if (converted)
+            converted->take(addition, batch.labels[addition.lane]);
+    }
     for (std::size_t i = 0; i < batch.events.size(); ++i) {
         const DecodedEvent &event = batch.events[i];
         prefetchAhead(batch, i);
         m_extent.add(event.time);
-        if (event.action == Action::Sample)
+        if (event.action == Action::Sample && converted)
+            converted->sample(batch.series[event.target], event.time, std::bit_cast<double>(event.value));
+        else if (event.action == Action::Sample)
             writerFor(batch.series[event.target]).sample(event.time, std::bit_cast<double>(event.value));
         else
             write(event, writerFor(batch, event), event.arguments != 0 ? first + event.arguments - 1 : noArguments);
@@ -111,7 +117,8 @@ inline LaneWriter &TraceFile::writerFor(EventBatch &batch, const DecodedEvent &e
     if (link.writer == nullptr || (event.traits & ~link.traits) != 0) [[unlikely]] {
         FileLane &lane = laneOf(batch.labels[event.target]);
         if (lane.writer == nullptr)
-            lane.writer = &m_source.addLane(*lane.process->raw);
+            lane.writer =
+                converted ? &converted->laneOf(batch.labels[event.target]) : &m_source.addLane(*lane.process->raw);
         lane.traits |= event.traits;
         link = {lane.writer, lane.traits};
     }

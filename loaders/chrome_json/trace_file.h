@@ -1,5 +1,6 @@
 #pragma once
 
+#include "loaders/chrome_json/converted_file.h"
 #include "loaders/chrome_json/event_batch.h"
 #include "model/build/trace_builder.h"
 
@@ -61,6 +62,7 @@ public:
     [[nodiscard]] const FileLane *findLane(const std::string &pid, const std::string &tid) const;
 
     FileFacts facts;
+    std::optional<ConvertedFile> converted; // which then names its processes and lanes itself
     std::deque<FileProcess> processes;
     std::deque<FileLane> lanes;
 

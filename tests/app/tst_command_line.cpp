@@ -1,3 +1,9 @@
+#include "tests/app/converted_runs.h"
+#include "tests/support/mpi_run.h"
+#include "tests/support/random_run.h"
+#include "tests/support/random_scope.h"
+#include "tests/support/trace_listing.h"
+
 #include <QDir>
 #include <QImage>
 #include <QJsonArray>
@@ -8,6 +14,9 @@
 #include <QTest>
 
 #include <csignal>
+#include <random>
+
+using namespace wideshot;
 
 namespace {
 
@@ -148,6 +157,11 @@ private Q_SLOTS:
         row("counters t.json --name cycles", "name", "");
         row("messages t.json", "from_rank,to_rank,count,bytes", "0,1,1,null");
         row("messages t.json --to 700us", "count", "");
+        row("convert t.json -o whole.json.gz && gzip -t whole.json.gz && wideshot info whole.json.gz", counts,
+            "chrome-json,2,2,6,1,1,1,2,0.001");
+        row("convert t.json --from 200us --to 0.4ms --lanes 0 -o part.json 2>/dev/null && wideshot profile part.json "
+            "--name solve 2>/dev/null",
+            "name,calls,inclusive_s", "solve,1,0.0002");
         row("info sums", counts, "dvm,2,2,null,null,null,null,null,0.754885");
         row("info tau", "processes,states,instants,duration_s", "3,null,null,0.464238");
     }
@@ -185,6 +199,8 @@ private Q_SLOTS:
         row("wideshot diagnose --demo", R"(Efficiency[\s\S]*1\. Straggler[\s\S]*rank 5.* burn)");
         row("wideshot diagnose --demo --name write_file --limit 1", R"(\n {4}.*rank 0.* write_file)");
         row("wideshot breakdown --demo --by process --interval burn", R"(^(.+\n){9}\nNote: )");
+        row("wideshot convert t.json --from 200us --to 710us -o part.json 2>&1",
+            R"(note: Clipped at the start.*: \d states.\n.*note: Left out with their waits.*: 1 message.\n$)");
         row("wideshot steps --demo --limit 3", "3 of 10 rows");
         row("wideshot info sums", R"(sums only[\s\S]*\nDVM version +5\.0)");
         row("wideshot messages many.json", "^No messages in the run.\n$");
@@ -223,6 +239,13 @@ private Q_SLOTS:
         row("wideshot none.json profile", 2, "the command comes first");
         row("wideshot --format json info none.json", 2, "the command comes first");
         row("wideshot info ''", 2, "PATH is empty");
+        row("wideshot convert none.json", 2, "needs a file to write");
+        row("wideshot convert none.json -o run.wshot", 2, ".json or .json.gz");
+        row("wideshot convert none.json -o out.json --name f", 2, "not by --name");
+        row("wideshot convert tau -o out.json", 1, "without a time axis");
+        row("wideshot convert stamped -o out.json", 1, "no trace to convert");
+        row("wideshot convert t.json -o t.json", 1, "t.json");
+        row("wideshot convert many.json --lanes 0 --from 9us --to 10us -o out.json", 1, "holds no events");
         row("wideshot profile", 2, "needs the PATH");
         row("wideshot profile none.json --demo", 2, "not both");
         row("wideshot profile none.json --lane 0", 2, "Did you mean --lanes?");
@@ -288,6 +311,79 @@ private Q_SLOTS:
         QCOMPARE(outcome.out, "");
         QCOMPARE(entries(), before);
         QCOMPARE(run("cat t.json ranks/0.json").out, QString(m_smallTrace).repeated(2));
+    }
+
+    void cutsOpenToTheTablesOfTheirRange()
+    {
+        const QTemporaryDir folder;
+        for (unsigned seed = 1; seed <= 12; ++seed) {
+            const auto source = seed % 3 == 0 ? MpiRun({.seed = seed}).trace
+                                              : RandomRun({.seed = seed, .maxStep = seed % 3 == 1 ? 2 : 1000}).trace;
+            std::mt19937_64 random(seed);
+            for (int round = 0; round < 8; ++round) {
+                const Scope scope = round == 0 ? source->wholeScope() : randomScope(*source, random);
+                if (Cut(*source, scope, {}).isEmpty())
+                    continue;
+                const auto cut = convertedRun(*source, scope,
+                                              folder.filePath(round % 2 == 0 ? "a.json" : "a.json.gz").toStdString());
+                QCOMPARE(tablesOf(cut, cut->wholeScope()), tablesOf(source, scope));
+                QCOMPARE(pointsOf(*cut, cut->wholeScope()), pointsOf(*source, scope));
+            }
+        }
+    }
+
+    void aConvertedRunHasAllItsEventsAndWaits()
+    {
+        const QTemporaryDir folder;
+        const QString file = folder.filePath("whole.json");
+        for (const auto &source : {MpiRun({.steps = 40}).trace, MpiRun({.skewedRank = 2, .skew = 5'000'000}).trace,
+                                   openRun(WIDESHOT_TEST_DATA "/wsrec/version-1.wsrec"),
+                                   openRun(m_folder.filePath("hostile.json").toStdString())}) {
+            const auto whole = convertedRun(*source, source->wholeScope(), file.toStdString());
+            QCOMPARE(listContents(*whole), listContents(*source));
+            QCOMPARE(listProblems(*whole), listProblems(*source));
+            QCOMPARE(waitsOfLanes(whole), waitsOfLanes(source));
+            QFile written(file);
+            QVERIFY(written.open(QIODevice::ReadOnly));
+            QVERIFY(!QJsonDocument::fromJson(written.readAll())["traceEvents"].toArray().isEmpty());
+        }
+    }
+
+    void aConvertedRecordingKeepsItsKernelTimeAndCounters()
+    {
+        QCOMPARE(run("wideshot convert --demo -o demo.json").status, 0);
+        for (const QString command : {"kernel", "kernel --by symbol", "counters", "breakdown", "messages"}) {
+            const Outcome original = run("wideshot " + command + " --demo --format csv");
+            QVERIFY(original.out.count('\n') > 1);
+            QCOMPARE(run("wideshot " + command + " demo.json --format csv").out, original.out);
+        }
+    }
+
+    void overlappingStatesDoNotNestOnceClipped()
+    {
+        write("overlaps.json", R"([{"ph":"X","name":"a","ts":0,"dur":60},{"ph":"X","name":"b","ts":40,"dur":60},
+                                   {"ph":"X","name":"c","ts":110,"dur":10}])");
+        for (const auto &[range, lanes, times] : {std::tuple{"--from 45us --to 55us", "2", "a,1e-05 b,1e-05"},
+                                                  {"--from 40us --to 105us", "2", "b,6e-05 a,2e-05"},
+                                                  {"--from 30us --to 105us", "1", "b,6e-05 a,3e-05"}}) {
+            QCOMPARE(run(QString("wideshot convert overlaps.json -o part.json ") + range).status, 0);
+            QCOMPARE(valuesOf(run("wideshot info part.json --format json").json(), "lanes"), lanes);
+            QCOMPARE(valuesOf(run("wideshot profile part.json --format json").json(), "name,exclusive_s"), times);
+        }
+    }
+
+    void aCancelledConversionLeavesNoFile()
+    {
+        const QTemporaryDir folder;
+        const auto trace = RandomRun({}).trace;
+        const std::stop_source stop;
+        stop.request_stop();
+        Progress progress;
+        const Cut cut(*trace, trace->wholeScope(), {});
+        QVERIFY_THROWS_EXCEPTION(Cancelled,
+                                 std::ignore = exportRun(cut, RunFormat::Json, folder.filePath("a.json").toStdString(),
+                                                         stop.get_token(), progress));
+        QVERIFY(QDir(folder.path()).isEmpty());
     }
 
     void problemsAreToldAndAreNoFailure()

@@ -1,7 +1,9 @@
 #include "app/window/exporter.h"
 #include "app/window/start_page.h"
+#include "loaders/open_run.h"
 #include "model/analysis/lazy_table.h"
 #include "tests/app/window_driver.h"
+#include "tests/support/trace_listing.h"
 #include "views/counters/counters_panel.h"
 #include "views/events/events_panel.h"
 #include "views/find/find_box.h"
@@ -426,6 +428,27 @@ private Q_SLOTS:
         m_user->chooseFile(m_folder->filePath(file));
         m_user->notice("Saved");
         QVERIFY(contentsOf(m_folder->filePath(file)).contains(part));
+    }
+
+    void exportsTheSelection()
+    {
+        m_user->open(writeRun());
+        const auto exported = [&](const QString &name) {
+            m_user->press("Alt+F");
+            QTest::keyClick(&m_user->visible<QMenu>(), Qt::Key_X);
+            m_user->chooseFile(m_folder->filePath(name));
+            m_user->notice(name + (name.endsWith(".gz") ? "\nClipped" : ""));
+            WindowDriver::await("the file", [&] { return QFile::exists(m_folder->filePath(name)); });
+            return openRun(pathOf(m_folder->filePath(name)));
+        };
+        QCOMPARE(listContents(*exported("all.json")), listContents(*m_user->state().trace));
+
+        m_user->drag(m_user->pointAt(0, 200 * us), m_user->pointAt(0, 450 * us));
+        const Time length = std::get<Scope>(m_user->state().selection).range.length();
+        const auto part = exported("part.json.gz");
+        QCOMPARE(part->lanes.size(), 1);
+        QCOMPARE(part->stateCount, 3);
+        QCOMPARE(part->duration, length);
     }
 
     void neverOverwritesAnInput()

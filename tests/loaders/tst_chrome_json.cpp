@@ -71,6 +71,7 @@ private Q_SLOTS:
     void tellsKindsOfLanes();
     void matchesKernelsByProcessGroup();
     void operationsSayWhatAKernelDoes();
+    void readsWhatConvertAdds();
 
 private:
     std::shared_ptr<const Trace> open(const std::string &content) const
@@ -375,6 +376,28 @@ void TestChromeJson::operationsSayWhatAKernelDoes()
         QCOMPARE(trace->collectives[0].kind, kind);
         QCOMPARE(trace->problems.size(), kind == AllToAll ? 1 : 0); // a clock violation
     }
+}
+
+void TestChromeJson::readsWhatConvertAdds()
+{
+    const std::string events = R"(,'traceEvents':[
+        {'ph':'M','pid':1,'name':'wideshot_process','args':{'name':'solver','rank':7,'host':'n1'}},
+        {'ph':'M','pid':1,'tid':2,'name':'wideshot_lane','args':{'label':'solver','kind':'thread'}},
+        {'ph':'M','pid':1,'tid':3,'name':'wideshot_lane','args':{'kind':'kernel','thread':99}},
+        {'ph':'M','pid':1,'tid':2,'name':'wideshot_collective','args':{'begin':5,'end':1,'kind':'barrier'}},
+        {'ph':'X','pid':1,'tid':2,'ts':0,'dur':9,'name':'MPI_Send','cat':'kernel*,SYSCALL'},
+        {'ph':'s','pid':1,'tid':2,'ts':1,'cat':'message','id':1,'args':{'to':2,'flight':3000,'bytes':64,'tag':5}},
+        {'ph':'s','pid':1,'tid':2,'ts':2,'cat':'message','id':2,'args':{'to':99,'flight':1}}]})";
+    const auto trace = open("{'wideshotVersion':1" + events);
+    QCOMPARE(text(listLanes(*trace)), "solver on n1");
+    QCOMPARE(trace->rankOf(0), 7);
+    QCOMPARE(nameIn(*trace, "MPI_Send").category, Category::Kernel);
+    QCOMPARE(text(listMessages(*trace, microsecond)), "solver 1 > solver 4, 64 B");
+    QCOMPARE(text(listProblems(*trace)), "malformed_record 3");
+
+    const auto later = open("{'wideshotVersion':2" + events);
+    QCOMPARE(later->stateCount, 1);
+    QCOMPARE(text(listProblems(*later)), "later_version 1");
 }
 
 QTEST_APPLESS_MAIN(TestChromeJson)

@@ -1,0 +1,68 @@
+#include "app/commands/command.h"
+
+#include "app/commands/options.h"
+#include "app/commands/run_input.h"
+#include "app/commands/terminal.h"
+#include "views/output/output_file.h"
+#include "views/output/run_export.h"
+
+#include <fmt/format.h>
+
+namespace wideshot {
+namespace {
+
+RunFormat convertedFormatOf(const Request &request)
+{
+    if (const std::optional<RunFormat> format = runFormatOf(request.output))
+        return *format;
+    throw UsageError(fmt::format("-o '{}': convert writes Chrome JSON, so end the name in .json or .json.gz.",
+                                 request.output.native()));
+}
+
+void addConvertOptions(Options &options, Request &request)
+{
+    options.addOutput(request, "A .json or .json.gz file, which appears whole or not at all");
+    options.addCheck([&options, &request] {
+        if (!options.isGiven("--output"))
+            throw UsageError("convert needs a file to write, such as -o cut.json.gz");
+        if (options.isGiven("--name"))
+            throw UsageError("convert cuts by --from, --to and --lanes, and not by --name.");
+        convertedFormatOf(request);
+    });
+}
+
+int convertRun(const Request &request)
+{
+    const std::shared_ptr<const Trace> trace = loadRun(request);
+    if (!canExportRun(*trace))
+        throw OutputError(lackOf(request, *trace, "trace to convert") + " Its tables can be written with -o.");
+    const Part part(trace, request.part);
+    tellProblems(*trace);
+    std::vector<std::string> losses;
+    {
+        Progress progress;
+        const ProgressLine line(progress, "Writing");
+        losses = exportRun(Cut(*trace, part.scope(), part.counters()), convertedFormatOf(request), request.output, {},
+                           progress);
+    }
+    for (const std::string &loss : losses)
+        tell("note: " + loss);
+    return 0;
+}
+
+} // namespace
+
+Command convertCommand()
+{
+    return {.name = "convert",
+            .summary = "Write the run, or a part of it, as Chrome JSON",
+            .examples = R"(
+  wideshot convert traces.otf2 -o run.json
+  wideshot convert run.wsrec --from 2s --to 4s --lanes 0-3 -o cut.json.gz
+)",
+            .arguments = "PATH... -o FILE",
+            .addOptions = addConvertOptions,
+            .run = convertRun};
+}
+
+} // namespace wideshot
