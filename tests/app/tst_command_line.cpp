@@ -200,7 +200,7 @@ private Q_SLOTS:
         row("wideshot diagnose --demo --name write_file --limit 1", R"(\n {4}.*rank 0.* write_file)");
         row("wideshot breakdown --demo --by process --interval burn", R"(^(.+\n){9}\nNote: )");
         row("wideshot convert t.json --from 200us --to 710us -o part.json 2>&1",
-            R"(note: Clipped at the start.*: \d states.\n.*note: Left out with their waits.*: 1 message.\n$)");
+            R"(note: Clipped at the start.*: \d states.\n.*note: Left out with their waits.*: 1 send.\n.*: 1 receive.\n$)");
         row("wideshot steps --demo --limit 3", "3 of 10 rows");
         row("wideshot info sums", R"(sums only[\s\S]*\nDVM version +5\.0)");
         row("wideshot messages many.json", "^No messages in the run.\n$");
@@ -330,6 +330,34 @@ private Q_SLOTS:
                 QCOMPARE(pointsOf(*cut, cut->wholeScope()), pointsOf(*source, scope));
             }
         }
+    }
+
+    void waitsOfACutAreTheSameOrSaidToBeLower()
+    {
+        const QTemporaryDir folder;
+        const auto totalOf = [](const Cells &waits) {
+            Time total = 0;
+            for (std::size_t row = 0; row < waits.rows.size(); ++row)
+                total += waits.isUnknown(row, "seconds") ? 0 : waits.integer(row, "seconds");
+            return total;
+        };
+        int exact = 0;
+        for (unsigned seed = 1; seed <= 16; ++seed) {
+            const auto source = MpiRun({.seed = seed, .pattern = static_cast<MpiRunShape::Pattern>(seed % 8)}).trace;
+            std::mt19937_64 random(seed);
+            for (int round = 0; round < 20; ++round) {
+                const Scope scope = randomScope(*source, random);
+                if (Cut(*source, scope, {}).isEmpty())
+                    continue;
+                const auto cut = convertedRun(*source, scope, folder.filePath("a.json").toStdString());
+                const auto table = waitsTable(cut, cut->wholeScope(), WaitsBy::Kind);
+                const Time found = totalOf(Cells(table));
+                const Time wanted = totalOf(Cells(waitsTable(source, scope, WaitsBy::Kind)));
+                QVERIFY(found == wanted || (found < wanted && !table->notes().empty()));
+                exact += found > 0 && found == wanted ? 1 : 0;
+            }
+        }
+        QVERIFY(exact > 0);
     }
 
     void aConvertedRunHasAllItsEventsAndWaits()

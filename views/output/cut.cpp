@@ -71,13 +71,33 @@ void Cut::findCollectives()
     }
 }
 
+// A call that crosses an edge may wait in the range for a message that lies wholly outside it.
+TimeRange Cut::rangeWithWholeCalls(LaneId lane) const
+{
+    TimeRange wide = range();
+    for (const StackId id : m_trace.lanes[lane].stacks()) {
+        const Rows rows = edgesOf(m_trace.stacks[id]);
+        for (const std::size_t position : {rows.first, rows.last}) {
+            for (const State &state : openStates(m_trace, id, position)) {
+                if (m_trace.names[state.name].category == Category::Communication)
+                    wide = {std::min(wide.begin, state.begin), std::max(wide.end, state.end + 1)};
+            }
+        }
+    }
+    return wide;
+}
+
 void Cut::countSeveredMessages()
 {
     for (const LaneId lane : lanes()) {
-        const Rows sends = rowsOf(m_trace.lanes[lane].sends.times);
+        const TimeRange wide = rangeWithWholeCalls(lane);
+        const auto rowsIn = [&](const Column &times) {
+            return Rows{times.lowerBound(wide.begin), times.lowerBound(wide.end)};
+        };
+        const Rows sends = rowsIn(m_trace.lanes[lane].sends.times);
         for (std::size_t row = sends.first; row < sends.last; ++row)
             m_severedSends += holds(message(m_trace, lane, row)) ? 0 : 1;
-        const Rows receives = rowsOf(m_trace.lanes[lane].receives.times);
+        const Rows receives = rowsIn(m_trace.lanes[lane].receives.times);
         for (std::size_t row = receives.first; row < receives.last; ++row)
             m_severedReceives += holds(receivedMessage(m_trace, lane, row)) ? 0 : 1;
     }
@@ -206,8 +226,9 @@ std::vector<Problem> Cut::problems() const
         if (count > 0)
             all.push_back({kind, text, count, "the edges of the cut"});
     };
-    add("unmatched_send", "A message was received outside this cut of the run, so it has no arrow.", m_severedSends);
-    add("unmatched_receive", "A message was sent outside this cut of the run, so it has no arrow.", m_severedReceives);
+    add("unmatched_send", "The message of a send reaches outside this cut, so it has no arrow.", m_severedSends);
+    add("unmatched_receive", "The message of a receive reaches outside this cut, so it has no arrow.",
+        m_severedReceives);
     add("missing_events", "This cut leaves out processes of the run.", m_trace.processes.size() - processes().size());
     return all;
 }
@@ -236,7 +257,8 @@ std::vector<std::string> Cut::losses() const
             sentences.push_back(fmt::format(fmt::runtime(text), formatCountOf(count, noun)));
     };
     add(earlyStates, "state", "Clipped at the start, and counted as calls there: {}.");
-    add(m_severedSends + m_severedReceives, "message", "Left out with their waits, as one end lies outside: {}.");
+    add(m_severedSends, "send", "Left out with their waits, as an end of the message lies outside: {}.");
+    add(m_severedReceives, "receive", "Left out with their waits, as an end of the message lies outside: {}.");
     add(m_severedCollectives, "collective", "Left out with their waits, as a rank's part lies outside: {}.");
     add(countEarlyLeaves(*this), "collective",
         "Left by a rank before another entered, which now counts as waiting: {}.");

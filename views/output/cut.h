@@ -53,7 +53,7 @@ public:
     [[nodiscard]] Rows rowsOf(const Column &times) const;
     [[nodiscard]] bool holdsStates(StackId stack) const;
     // In the stack's order, every enter with its leave.
-    void forEachEdge(StackId stack, absl::FunctionRef<void(const Edge &)> visit) const;
+    void forEachEdge(StackId id, absl::FunctionRef<void(const Edge &)> visit) const;
     // Both of its ends lie in the cut.
     [[nodiscard]] bool holds(const Message &message) const;
     // A receive that was posted earlier is posted as the range begins.
@@ -71,6 +71,7 @@ private:
     [[nodiscard]] Rows edgesOf(const Stack &stack) const;
     [[nodiscard]] Time clipped(Time time) const { return std::clamp(time, range().begin, range().end); }
     [[nodiscard]] bool touches(Time begin, Time end) const;
+    [[nodiscard]] TimeRange rangeWithWholeCalls(LaneId lane) const;
     void findCollectives();
     void countSeveredMessages();
 
