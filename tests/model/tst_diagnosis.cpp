@@ -69,6 +69,7 @@ Run inTeams(LaneId ranks, const std::function<Time(LaneId rank, int thread, int 
 {
     LockstepRun run(ranks);
     std::vector<std::array<LaneWriter *, 4>> teams;
+    teams.reserve(ranks);
     for (LaneId rank = 0; rank < ranks; ++rank)
         teams.push_back({&run.lane(rank), &run.addThread(rank), &run.addThread(rank), &run.addThread(rank)});
     Time begin = 0;

@@ -190,6 +190,7 @@ double endOfNote(const ViewState &state, const TimelineFrame &frame, double end,
 {
     constexpr double gap = 6;
     std::vector<QRectF> flags;
+    flags.reserve(state.marks.size());
     for (const Mark &mark : state.marks)
         flags.push_back(flagRect(state.theme, frame, mark));
     std::ranges::sort(flags, std::greater(), &QRectF::right);
