@@ -387,6 +387,33 @@ private Q_SLOTS:
         }
     }
 
+    // Rank 0 needs nothing from rank 1, and leaves before that enters.
+    void aConvertedRecordingHasNoWaitInACollectiveLeftEarly()
+    {
+        TraceBuilder builder;
+        SourceWriter &source = builder.addSource({"run.wsrec", "wsrec"}, {});
+        source.recordsCollectives = true;
+        const NameId call = builder.name("MPI_Alltoallv");
+        const CommunicatorId world = builder.communicator("world", "world", 2);
+        for (const int rank : {0, 1}) {
+            RawProcess &process = source.addProcess();
+            process.rank = rank;
+            process.clock = "host";
+            LaneWriter &lane = source.addLane(process);
+            const Time begin = 5000 * rank;
+            lane.enter(begin, call);
+            lane.collective({begin, begin + 1000, world, CollectiveKind::AllToAll, call});
+            lane.leave(begin + 1000, call);
+        }
+        builder.addWhenArranged(
+            [](Trace &trace, const FinalIds &) { trace.facts.push_back({"Recorded by", "Wideshot 0.1.0"}); });
+        const auto recording = builder.finish();
+        const auto converted =
+            convertedRun(*recording, recording->wholeScope(), m_folder.filePath("early.json").toStdString());
+        QCOMPARE(converted->collectives.size(), 1U);
+        QCOMPARE(waitsOfLanes(converted), waitsOfLanes(recording));
+    }
+
     void overlappingStatesDoNotNestOnceClipped()
     {
         write("overlaps.json", R"([{"ph":"X","name":"a","ts":0,"dur":60},{"ph":"X","name":"b","ts":40,"dur":60},

@@ -6,32 +6,6 @@
 
 namespace wideshot {
 
-namespace {
-
-// Those that a rank left before one that it seems to wait for had entered. Only a recording's clocks are trusted to
-// show that it did not wait.
-std::uint64_t countEarlyLeaves(const Cut &cut)
-{
-    const Trace &trace = cut.trace();
-    if (trace.format() != "wsrec")
-        return 0;
-    std::vector<bool> isLeftEarly(trace.collectives.size());
-    for (const LaneId lane : cut.lanes()) {
-        cut.forEachCollectivePart(lane, [&](const CollectivePart &part) {
-            using enum CollectiveKind;
-            const Collective &whole = trace.collectives[part.collective];
-            const bool isRoot = whole.root == trace.lanes[lane].process;
-            const bool waitsForAll = whole.kind == AllToAll || (whole.kind == AllToOne && isRoot);
-            if (waitsForAll ? part.end < whole.lastBegin
-                            : whole.kind == OneToAll && isRoot && whole.firstEnd < part.begin)
-                isLeftEarly[part.collective] = true;
-        });
-    }
-    return std::ranges::count(isLeftEarly, true);
-}
-
-} // namespace
-
 Cut::Cut(const Trace &trace, Scope scope, std::vector<CounterId> counters)
     : m_trace(trace), m_scope(std::move(scope)), m_counters(std::move(counters)), m_holdsLane(trace.lanes.size())
 {
@@ -260,8 +234,6 @@ std::vector<std::string> Cut::losses() const
     add(m_severedSends, "send", "Left out with their waits, as an end of the message lies outside: {}.");
     add(m_severedReceives, "receive", "Left out with their waits, as an end of the message lies outside: {}.");
     add(m_severedCollectives, "collective", "Left out with their waits, as a rank's part lies outside: {}.");
-    add(countEarlyLeaves(*this), "collective",
-        "Left by a rank before another entered, which now counts as waiting: {}.");
     add(earlyTotals, "counter", "Totals whose growth is known only between their samples in the cut: {}.");
     add(m_unsampledCounters, "counter", "Left out, with no sample in the range: {}.");
     add(repairedStates, "state", "Repaired on loading, and no longer marked as such: {}.");

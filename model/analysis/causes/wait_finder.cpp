@@ -209,7 +209,10 @@ private:
     const Trace &m_trace;
     const Roles &m_roles;
     const std::stop_token &m_stop;
-    const bool m_isRecording = m_trace.format() == "wsrec";
+    // One that was converted keeps its facts.
+    const bool m_isRecording = m_trace.format() == "wsrec" || std::ranges::any_of(m_trace.facts, [](const Fact &fact) {
+                                   return fact.name == "Recorded by" && fact.value.starts_with("Wideshot ");
+                               });
     std::shared_ptr<Storage> m_storage = std::make_shared<Storage>();
     std::vector<std::vector<MessageCalls>> m_messages; // by the lane that sent them
     std::atomic<std::uint64_t> m_messageCount = 0;
