@@ -1,6 +1,7 @@
 #include "model/messages.h"
 
 #include "model/message_scope.h"
+#include "model/overlap_index.h"
 #include "model/progress.h"
 #include "model/stored_profile.h"
 
@@ -116,6 +117,27 @@ void forEachSendTouching(const Trace &trace, LaneId from, TimeRange range, absl:
                 return;
         }
     }
+}
+
+std::optional<State> sendingState(const Trace &trace, const Message &message)
+{
+    return stateAround(trace, message.from, message.sendTime, Boundary::Later);
+}
+
+std::optional<State> receivingState(const Trace &trace, const Message &message)
+{
+    // A receive is recorded as its call returns, but a flow ends as what it caused begins.
+    if (!message.detail.endsAtNextState)
+        return stateAround(trace, message.to, message.receiveTime,
+                           message.detail.name ? Boundary::Later : Boundary::Earlier);
+    std::optional<State> next;
+    const auto choose = [&](const OverlapIndex &index) { return index.next(message.receiveTime); };
+    forEachLikelyStack(trace, message.to, choose, [&](StackId stack) {
+        const std::optional<State> state = firstStateFrom(trace, stack, message.receiveTime);
+        if (state && (!next || state->begin < next->begin))
+            next = state;
+    });
+    return next;
 }
 
 std::vector<Message> messagesSentIn(const Trace &trace, const State &state, std::size_t limit)
