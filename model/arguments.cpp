@@ -140,6 +140,18 @@ std::vector<bool> ArgumentStore::search(absl::FunctionRef<bool(std::string_view)
     return flags;
 }
 
+void ArgumentStore::forEach(absl::FunctionRef<void(ArgumentsId, std::string_view)> visit,
+                            const std::stop_token &stop) const
+{
+    for (const auto &[first, block] : m_entries) {
+        throwIfStopped(stop);
+        const std::string text = unpack(block);
+        std::string_view rest = text;
+        for (std::uint32_t place = 0; place < block.count; ++place)
+            visit(first + place, takeEntry(rest));
+    }
+}
+
 void appendJsonString(std::string &json, std::string_view text)
 {
     const auto isPlain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };

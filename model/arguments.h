@@ -57,6 +57,10 @@ public:
     // One flag per id: whether `matches` accepts the entry's text. Scans everything, on all cores.
     [[nodiscard]] std::vector<bool> search(absl::FunctionRef<bool(std::string_view)> matches,
                                            const std::stop_token &stop) const;
+    // Each entry's text, in the order of the ids.
+    void forEach(absl::FunctionRef<void(ArgumentsId, std::string_view)> visit, const std::stop_token &stop) const;
+    // Every id is less than this.
+    [[nodiscard]] ArgumentsId idLimit() const { return m_next; }
     [[nodiscard]] bool isEmpty() const { return m_entries.empty(); }
 
 private:

@@ -2,7 +2,6 @@
 
 #include "model/progress.h"
 
-#include <oneapi/tbb/task_arena.h>
 #include <simdjson.h>
 #include <zstd.h>
 
@@ -59,24 +58,17 @@ CutArguments::CutArguments(const Cut &cut, const std::stop_token &stop) : m_code
     const ArgumentStore &store = cut.trace().arguments;
     if (store.isEmpty())
         return;
-    const std::vector<bool> exists = store.search([](std::string_view) { return true; }, stop);
-    const std::vector<bool> isUsed = argumentsUsedBy(cut, exists.size(), stop);
+    const std::vector<bool> isUsed = argumentsUsedBy(cut, store.idLimit(), stop);
     simdjson::dom::parser parser;
-    ArgumentsId id = noArguments;
-    const auto take = [&](std::string_view json) {
-        ++id;
-        while (!exists[id])
-            ++id;
+    const auto take = [&](ArgumentsId id, std::string_view json) {
         if (!isUsed[id])
-            return false;
+            return;
         if (parser.parse(json.data(), json.size()).is_object())
             add(id, json);
         else
             add(id, objectOfStrings(store.decode(id)));
-        return true;
     };
-    // On one thread, a search meets the entries in the order of their ids.
-    tbb::task_arena(1).execute([&] { return store.search(take, stop); });
+    store.forEach(take, stop);
     seal();
 }
 
