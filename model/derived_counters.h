@@ -5,13 +5,20 @@
 
 namespace wideshot {
 
+struct RatioOperands
+{
+    CounterId above = 0;
+    CounterId below = 0;
+};
+
 // A run once more, with counters that are worked out from its events after its own. It lies in the run's memo, and
 // shares that and every id with it.
 struct DerivedCounters
 {
     const Trace *own = nullptr;
     Trace trace;
-    std::vector<Column> lanes; // of each derived counter: the thread that brought about each sample
+    std::vector<Column> lanes;           // of each counter of a GPU: the thread that brought about each sample
+    std::vector<RatioOperands> operands; // of each of the user's ratios, which follow those
     std::shared_ptr<const Storage> storage;
 };
 

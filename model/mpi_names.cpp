@@ -102,12 +102,17 @@ std::optional<MpiCall> mpiCallOf(std::string_view name)
 
 std::optional<MpiCall> mpiCallOf(const Name &name)
 {
+    // A user may call waiting synchronization, and it is MPI's all the same.
+    const auto fits = [&](const MpiCall &call) {
+        return call.nameClass.category ==
+               (name.category == Category::Synchronization ? Category::Communication : name.category);
+    };
     if (auto call = mpiCallOf(name.text))
-        return call->nameClass.category == name.category ? call : std::nullopt;
+        return fits(*call) ? call : std::nullopt;
     const auto bare = name.group == "MPI"    ? mpiCallOf("MPI_" + name.text)
                       : name.group == "PICL" ? mpiCallOf("MPI_" + mpiWordOfPicl(name.text))
                                              : std::nullopt;
-    return bare && bare->nameClass.category == name.category ? bare : std::nullopt;
+    return bare && fits(*bare) ? bare : std::nullopt;
 }
 
 } // namespace wideshot

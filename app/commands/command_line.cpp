@@ -4,6 +4,7 @@
 #include "app/commands/help.h"
 #include "app/commands/option_values.h"
 #include "app/commands/options.h"
+#include "app/commands/rule_options.h"
 #include "model/memory/budget.h"
 #include "model/text.h"
 
@@ -148,15 +149,14 @@ private:
         };
     }
 
-    void addShifts()
+    void addValues(const std::string &name, const std::string &placeholder, const std::string &help,
+                   std::function<void(const std::string &)> take) override
     {
-        const auto take =
-            explaining("--shift", [this](const auto &text) { m_request.shifts.push_back(parseShift(text)); });
-        const auto takeAll = [take](const std::vector<std::string> &texts) { std::ranges::for_each(texts, take); };
-        m_app
-            .add_option_function<std::vector<std::string>>("--shift", takeAll,
-                                                           "Move one source of the run, as in perf.csv=+1.5ms")
-            ->type_name("PATH=TIME")
+        const auto takeAll = [takeOne = explaining(name, std::move(take))](const std::vector<std::string> &texts) {
+            std::ranges::for_each(texts, takeOne);
+        };
+        m_app.add_option_function<std::vector<std::string>>(name, takeAll, help)
+            ->type_name(placeholder)
             ->allow_extra_args(false)
             ->take_all();
     }
@@ -183,7 +183,9 @@ private:
         m_app.add_flag("--demo", m_request.isDemo, "Read the built-in run of a small MPI program");
         addChoice("--clocks", {"aligned", "raw"}, "Correct clocks that provably disagree (default), or not",
                   m_request.clocks);
-        addShifts();
+        addValues("--shift", "PATH=TIME", "Move one source of the run, as in perf.csv=+1.5ms",
+                  [this](const auto &text) { m_request.shifts.push_back(parseShift(text)); });
+        addRuleOptions(*this, m_request);
         addValue("--memory", "SIZE", "Use no more than this, such as 1G; by default, what is free",
                  [this](const auto &text) { m_request.memory = parseBytes(text); });
         addValue("--threads", "N", "Use N threads; one per core by default", [this](const auto &text) {

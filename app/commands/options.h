@@ -18,6 +18,9 @@ public:
     // A runtime_error from `take` is reported as wrong usage of the option.
     virtual void addValue(const std::string &name, const std::string &placeholder, const std::string &help,
                           std::function<void(const std::string &)> take) = 0;
+    // The same for an option that may be repeated.
+    virtual void addValues(const std::string &name, const std::string &placeholder, const std::string &help,
+                           std::function<void(const std::string &)> take) = 0;
     virtual void addFlag(const std::string &name, const std::string &help, bool &isGiven) = 0;
     // Called once all options are read, and before any run is. It throws UsageError, or completes the request.
     virtual void addCheck(std::function<void()> check) = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "loaders/alignment.h"
+#include "model/user_rules.h"
 #include "views/output/picture_format.h"
 #include "views/output/table_export.h"
 
@@ -90,6 +91,7 @@ struct Request
     std::optional<int> attachedPid;
     Clocks clocks = Clocks::Aligned;
     std::vector<SourceShift> shifts;
+    UserRules rules;
     std::optional<int> threads;
     std::optional<std::size_t> memory; // in bytes
     std::filesystem::path output = "-";

@@ -1,5 +1,6 @@
 #include "app/commands/run_input.h"
 
+#include "app/commands/rule_options.h"
 #include "app/commands/summary.h"
 #include "app/commands/terminal.h"
 #include "app/commands/user_cache.h"
@@ -122,7 +123,7 @@ std::shared_ptr<const Trace> loadRun(const Request &request)
     refuseToReplace(request.output, *trace);
     if (!trace->problems.empty())
         refuseToReplaceUnusable(request);
-    return trace;
+    return withUserRules(request, trace);
 }
 
 int passingOverDamagedCache(absl::FunctionRef<int()> command)

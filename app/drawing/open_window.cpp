@@ -47,6 +47,7 @@ int openWindow(const Request &request, char *program, std::function<int(const st
                          .isDemo = request.isDemo,
                          .clocks = request.clocks,
                          .shifts = request.shifts,
+                         .rules = request.rules,
                          .namePattern = request.part.pattern,
                          .choosesRecording = request.isAttach() && request.paths.empty()};
     if (request.part.from || request.part.to || request.part.steps || !request.part.ranks.empty())

@@ -3,6 +3,8 @@
 #include "app/window/run_tab.h"
 #include "app/window/run_view.h"
 #include "loaders/run_follower.h"
+#include "model/analysis/applied_rules.h"
+#include "model/analysis/gpu/device_counters.h"
 #include "views/common/kept_place.h"
 #include "views/common/succession.h"
 #include "views/common/viewport.h"
@@ -150,6 +152,8 @@ void LiveFeed::read()
             } else if (!trace) {
                 trace = freedOnWorker(openRequested(request, {}, EntryUse::Map, progress, stop).trace);
             }
+            if (trace && trace != unshown && !request.rules.isEmpty())
+                trace = freedOnWorker(withDeviceCounters(withRules(trace, request.rules, stop), stop));
             if (trace) {
                 prepared.later = preparedState(trace, earlier, find, stop);
                 prepared.keepsNumbers = Succession(*earlier.trace, *trace).keepsNumbers();

@@ -7,6 +7,7 @@
 #include "app/window/rewrite_watch.h"
 #include "app/window/settings.h"
 #include "app/window/window_cache.h"
+#include "model/analysis/applied_rules.h"
 #include "views/common/qt_text.h"
 #include "views/compare/compare_view.h"
 #include "views/compare/linked_timelines.h"
@@ -77,6 +78,10 @@ struct CompareTab::Compared
             progress.ofRun.start(Progress::Phase::Reading, 0);
             ++progress.run;
         }
+        // Runs are only comparable by the same categories.
+        const auto ruled = std::ranges::find_if(runs, [](const auto &run) { return !run.request.rules.isEmpty(); });
+        for (RunToCompare &run : ruled == runs.end() ? std::span<RunToCompare>() : runs)
+            run.opened.trace = withRules(run.opened.trace, ruled->request.rules, stop);
     }
 
     // Takes the states that it has, or else shows each run as it opens.

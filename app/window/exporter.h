@@ -33,7 +33,6 @@ public:
     void copyPicture(const PictureMaker &picture, QSize size);
     void copyTable(TableMaker table);
 
-private:
     // Gives a sentence for each thing that the file lacks.
     using Writer =
         std::function<std::vector<std::string>(const std::filesystem::path &, const std::stop_token &, Progress &)>;
@@ -44,6 +43,8 @@ private:
     };
 
     void askForFile(const QString &title, const QString &name, const std::vector<FileKind> &kinds, Writer write);
+
+private:
     void writeFile(const QString &file, Writer write);
     // `finish` takes the result of `work`, and says what was done.
     template <typename Work, typename Finish>

@@ -15,6 +15,7 @@
 #include "app/window/window_cache.h"
 #include "loaders/open_run.h"
 #include "loaders/run_follower.h"
+#include "model/analysis/applied_rules.h"
 #include "model/analysis/gpu/device_counters.h"
 #include "model/holding_file.h"
 #include "model/text.h"
@@ -72,7 +73,9 @@ std::shared_ptr<const Trace> firstShown(const std::shared_ptr<const Trace> &trac
                                         const std::stop_token &stop)
 {
     constexpr std::uint64_t mostStatesToWaitFor = 100'000;
-    return isAgain || trace->stateCount <= mostStatesToWaitFor ? withDeviceCounters(trace, stop) : trace;
+    return isAgain || !rulesOf(*trace).ratios.empty() || trace->stateCount <= mostStatesToWaitFor
+               ? withDeviceCounters(trace, stop)
+               : trace;
 }
 
 } // namespace
@@ -81,7 +84,8 @@ struct RunTab::Loaded
 {
     Loaded(OpenedRun opened, const WindowRequest &request, const Theme &theme, bool isAgain = false,
            const std::stop_token &stop = {})
-        : run(std::move(opened)), state(firstShown(run.trace, isAgain, stop), theme), alignment(request.alignment())
+        : run(std::move(opened)), state(firstShown(withRules(run.trace, request.rules, stop), isAgain, stop), theme),
+          alignment(request.alignment())
     {
         try {
             if (request.scope)
@@ -246,6 +250,27 @@ void RunTab::reload(const Alignment &alignment)
         connect(m_notice, &Notice::dismissed, &m_loading, &LatestJob::cancel);
     }
     load(alignment);
+}
+
+void RunTab::setRules(UserRules rules)
+{
+    if (rules == m_request.rules)
+        return;
+    m_request.rules = std::move(rules);
+    if (!m_view || m_viewport->trace().isGrowing) {
+        reload(m_request.alignment());
+        return;
+    }
+    delete m_notice;
+    m_notice = m_services.notices.add();
+    m_notice->showProgress([] { return Notice::Status{tr("Applying your categories and ratios")}; });
+    connect(m_notice, &Notice::dismissed, &m_loading, &LatestJob::cancel);
+    m_loading.start([opened = run(), request = m_request, theme = m_services.appearance.theme()](
+                        const std::stop_token &stop) { return Loaded(opened, request, theme, true, stop); },
+                    [this](Loaded loaded) {
+                        present(std::move(loaded));
+                        delete m_notice;
+                    });
 }
 
 void RunTab::load(const Alignment &alignment, EntryUse use)

@@ -56,6 +56,8 @@ public:
 
     // The view stays in use meanwhile, and the new one keeps its place.
     void reload(const Alignment &alignment);
+    // The same, but only a growing run is read again.
+    void setRules(UserRules rules);
     // Reads on, if it was detached from a recording.
     void attach();
     // For the Record menu, in groups.

@@ -3,6 +3,7 @@
 #include "loaders/cache/run_cache.h"
 #include "model/build/trace_builder.h"
 #include "model/trace.h"
+#include "model/user_rules.h"
 
 #include <filesystem>
 #include <functional>
@@ -20,6 +21,7 @@ struct WindowRequest
     bool isDemo = false;
     Clocks clocks = Clocks::Aligned;
     std::vector<SourceShift> shifts;
+    UserRules rules;
     // The range and lanes to show; all if there is no function. Called on a worker once the run is loaded. If it
     // throws, the window shows the whole run and the exception's message.
     std::function<Scope(const Trace &)> scope;

@@ -2,6 +2,7 @@
 
 #include "model/analysis/gpu/device_counters.h"
 #include "model/analysis/lazy_table.h"
+#include "model/analysis/ratio_counters.h"
 #include "model/derived_counters.h"
 #include "model/pattern.h"
 #include "model/state_event.h"
@@ -40,14 +41,15 @@ std::vector<TableColumn> seriesColumns(const Trace &trace, std::initializer_list
 
 std::vector<TableColumn> statisticsColumns(const Trace &trace, const char *helpOnSum)
 {
-    return seriesColumns(trace,
-                         {{"kind", "Kind", "A level, a total that only grows, or the change since the last sample.",
-                           CellType::Name, trace.storedProfile != nullptr},
-                          {"samples", "Samples", "The samples in the range.", CellType::Count},
-                          {"min", "Min", "The lowest sample.", CellType::Number},
-                          {"mean", "Mean", "The mean of the samples.", CellType::Number},
-                          {"max", "Max", "The highest sample.", CellType::Number},
-                          {"sum", "Sum", helpOnSum, CellType::Number}});
+    return seriesColumns(
+        trace, {{"kind", "Kind", "A level, a total that only grows, or the change since the last sample.",
+                 CellType::Name, trace.storedProfile != nullptr},
+                {"samples", "Samples", "The samples in the range.", CellType::Count},
+                {"min", "Min", "The lowest sample.", CellType::Number},
+                {"mean", "Mean", "The mean of the samples; of a ratio of two totals, the ratio of their growth.",
+                 CellType::Number},
+                {"max", "Max", "The highest sample.", CellType::Number},
+                {"sum", "Sum", helpOnSum, CellType::Number}});
 }
 
 void writeStoredCounter(const Trace &trace, LaneId lane, const StoredCounter &counter, RowWriter &writer)
@@ -78,7 +80,7 @@ void writeStatistics(const Trace &trace, CounterId id, TimeRange range, bool lis
     writer.text(kindName(counter.kind));
     writer.count(statistics.samples);
     writer.number(statistics.min);
-    writer.number(statistics.mean);
+    writer.number(weightedMean(trace, id, range, statistics.mean));
     writer.number(statistics.max);
     writer.number(statistics.sum);
     RowSubject subject{.lane = counter.lane, .counter = id};
@@ -111,7 +113,8 @@ std::shared_ptr<const Table> counterTable(std::shared_ptr<const Trace> trace, st
 {
     std::vector<TableColumn> columns =
         statisticsColumns(*trace, "A total's growth, or the sum of changes. A level has none.");
-    const bool listsPeaks = &ownTraceOf(*trace) != trace.get();
+    const bool listsPeaks =
+        &ownTraceOf(*trace) != trace.get() && isDeviceCounter(*trace, ownTraceOf(*trace).counters.size());
     if (listsPeaks) {
         std::ranges::find(columns, "kind", &TableColumn::key)->isDetail = ownTraceOf(*trace).counters.empty();
         columns.insert(columns.end(),

@@ -247,7 +247,7 @@ private Q_SLOTS:
         const LaneCanvas &canvas = m_user->visible<LaneCanvas>();
         QTRY_VERIFY(canvas.exactLayer() != nullptr);
         ViewState fresh = m_user->state();
-        auto palette = std::make_shared<Palette>(fresh.trace, false, fresh.palette->styles());
+        auto palette = std::make_shared<Palette>(fresh.trace, Theme::light(), fresh.palette->styles());
         for (NameId name = 0; name < trace().names.size(); ++name)
             palette->setShade(name, fresh.palette->colour(name));
         fresh.palette = palette;

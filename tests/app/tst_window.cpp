@@ -176,7 +176,7 @@ private Q_SLOTS:
         const QColor shown(m_user->state().palette->colour(nameOf("work")));
         QCOMPARE(shown.hsvHue(), 240);
         QVERIFY(shown.hsvSaturation() > 150 && shown.hsvSaturation() < 220);
-        const Palette chosen(m_user->state().trace, false, {{nameOf("work"), {.colour = 0x0000ff}}});
+        const Palette chosen(m_user->state().trace, Theme::light(), {{nameOf("work"), {.colour = 0x0000ff}}});
         QCOMPARE(chosen.colour(nameOf("work")), 0xff0000ff);
     }
 

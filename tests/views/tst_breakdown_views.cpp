@@ -134,7 +134,7 @@ double shareOfColour(const QImage &image, const QRect &area, QRgb colour)
     return 1.0 * count / (area.width() * area.height());
 }
 
-const QRgb amber = timePartColour(TimePart::Waiting, false);
+const QRgb amber = timePartColour(TimePart::Waiting, Theme::light());
 
 } // namespace
 
@@ -220,7 +220,7 @@ private Q_SLOTS:
         state.lanes.fitsAll = true;
         const LaneLayer layer = causesLayer(state, 1000, 2); // ranks 1 and 2 share a row; at 70 ms one of them waits
         QCOMPARE(stripOf(layer, 2).laneCount, 2U);
-        const QRgb half = mix(Palette::categoryColour(Category::Computation, false), amber, 128);
+        const QRgb half = mix(Palette::categoryColour(Category::Computation, Theme::light()), amber, 128);
         QVERIFY(isAlike(layer.image.pixel(layer.frame.axis.columnOf(70 * ms), 1), half, 2));
     }
 
@@ -356,7 +356,7 @@ private Q_SLOTS:
         const QRect cell = tree.grid().visualRect(tree.grid().model()->index(0, 1));
         const QImage image = tree.grid().viewport()->grab().toImage();
         const QRect line(cell.left(), cell.center().y(), cell.width() - 50, 1);
-        const double productive = shareOfColour(image, line, timePartColour(TimePart::Productive, false));
+        const double productive = shareOfColour(image, line, timePartColour(TimePart::Productive, Theme::light()));
         QVERIFY(std::abs((shareOfColour(image, line, amber) / productive) - (70.0 / 185)) < 0.03);
         QVERIFY(toolTipAt(*tree.grid().viewport(), cell.center()).contains("70.0 ms (23.3%)"));
 

@@ -159,7 +159,7 @@ private Q_SLOTS:
             const QImage image = bench.settled(bench.overview);
             int count = 0;
             for (int y = 0; y < image.height(); ++y)
-                count += image.pixel(600, y) == Palette::categoryColour(category, false) ? 1 : 0;
+                count += image.pixel(600, y) == Palette::categoryColour(category, Theme::light()) ? 1 : 0;
             return count;
         };
         QVERIFY(pixelsOf(Category::Communication) > 5);

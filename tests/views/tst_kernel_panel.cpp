@@ -41,7 +41,7 @@ int pixelsOf(const QImage &image, QRgb colour)
 
 QRgb colourOf(KernelGroup group)
 {
-    return kernelPartColour(static_cast<std::size_t>(group), false);
+    return kernelPartColour(static_cast<std::size_t>(group), Theme::light());
 }
 
 // Lanes 0 to 2 are of rank 0, 3 to 5 of rank 1, which was only sampled, and 6 and 7 of rank 2.
@@ -130,7 +130,7 @@ private Q_SLOTS:
         QCOMPARE(shown.rows(), "rank 0; sampled; kernel; rank 1 (sampled); kernel; rank 2; kernel");
         QVERIFY(canvas.frame().layout->rowOf(2)->height < canvas.frame().layout->rowOf(0)->height);
         QCOMPARE(colourAt(canvas, shown.at(2, 2800)).rgb(), colourOf(KernelGroup::Syscall));
-        QCOMPARE(colourAt(canvas, shown.at(2, 8800)).rgb(), kernelPartColour(preemptedPart, false));
+        QCOMPARE(colourAt(canvas, shown.at(2, 8800)).rgb(), kernelPartColour(preemptedPart, Theme::light()));
 
         shown.drag(canvas, shown.at(2, 200), shown.at(2, 5500));
         QCOMPARE(std::get<Scope>(shown.state.selection).lanes, (std::vector<LaneId>{0, 1, 2}));

@@ -75,7 +75,7 @@ QRgb groupColourOf(const ViewState &state, std::string_view name)
 void hide(ViewState &state, std::string_view name)
 {
     const std::map<NameId, NameStyle> styles{{nameId(state, name), {.isHidden = true}}};
-    state.palette = std::make_shared<Palette>(state.trace, false, styles);
+    state.palette = std::make_shared<Palette>(state.trace, Theme::light(), styles);
 }
 
 // Each of two lanes sends the other `count` messages in 1000 µs, which take `latency`.

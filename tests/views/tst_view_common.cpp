@@ -313,16 +313,16 @@ private Q_SLOTS:
                 run.state(lane, name, index, index + 1);
             }
             const auto trace = run.finish().trace;
-            for (const bool isDark : {false, true}) {
-                const Palette palette(trace, isDark);
+            for (const Theme &theme : {Theme::light(), Theme::dark()}) {
+                const Palette palette(trace, theme);
                 std::set<QRgb> colours;
                 for (NameId name = 0; name < trace->names.size(); ++name) {
                     QCOMPARE(isRed(palette.colour(name)), trace->names[name].category == Category::Communication);
                     colours.insert(palette.colour(name));
                 }
                 QVERIFY(colours.size() > 20);
-                QVERIFY(qGray(Palette::categoryColour(Category::Computation, isDark)) >
-                        qGray(Palette::categoryColour(Category::Communication, isDark)) + 20);
+                QVERIFY(qGray(Palette::categoryColour(Category::Computation, theme)) >
+                        qGray(Palette::categoryColour(Category::Communication, theme)) + 20);
             }
         }
     }
@@ -333,7 +333,7 @@ private Q_SLOTS:
         const NameId compute = nameId(state, "compute");
         const NameId main = nameId(state, "main");
         state.palette = std::make_shared<Palette>(
-            state.trace, false,
+            state.trace, Theme::light(),
             std::map<NameId, NameStyle>{{compute, {.isHidden = true}}, {main, {.colour = 0x123456, .label = "a\nb"}}});
         QCOMPARE(state.palette->colour(main), 0xff123456);
         QCOMPARE(state.palette->label(main), "a\\nb");

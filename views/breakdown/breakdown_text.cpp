@@ -59,7 +59,7 @@ QString explanationOfTerm(std::string_view text)
     return found == terms.end() ? QString() : explanation(*found);
 }
 
-QString partRows(const Figures &figures, bool isDark)
+QString partRows(const Figures &figures, const Theme &theme)
 {
     const PartTimes times = partTimesOf(figures);
     const double whole = std::accumulate(times.begin(), times.end(), 0.0);
@@ -71,7 +71,7 @@ QString partRows(const Figures &figures, bool isDark)
         if (time > 0)
             figure += QStringLiteral(" (%1)").arg(shareText(static_cast<double>(time) / whole));
         const QString name = plainText(Division{.knowsWaiting = isWaitingApart}.titleOf(part));
-        rows += swatchRow(timePartColour(part, isDark), name, figure);
+        rows += swatchRow(timePartColour(part, theme), name, figure);
     }
     return rows;
 }

@@ -7,6 +7,8 @@
 // What the parts of the Breakdown view say alike.
 namespace wideshot {
 
+struct Theme;
+
 // Tooltips.
 [[nodiscard]] QString explanation(const Term &term);
 [[nodiscard]] QString explanation(TimePart part);
@@ -14,7 +16,7 @@ namespace wideshot {
 [[nodiscard]] QString explanationOfTerm(std::string_view text);
 
 // The rows of a tooltip's table: each part of a stacked bar with its time and share.
-[[nodiscard]] QString partRows(const Figures &figures, bool isDark);
+[[nodiscard]] QString partRows(const Figures &figures, const Theme &theme);
 
 // "solve: parallel loop 2, jacobi.c:18–40, 100 entries, 4 processors".
 [[nodiscard]] QString intervalText(const Interval &interval);

@@ -121,7 +121,7 @@ void paintEfficiency(QPainter &painter, const QRect &area, const Interval &inter
 {
     const int numberWidth = painter.fontMetrics().horizontalAdvance(QStringLiteral("100.0%")) + 6;
     const std::optional<double> efficiency = efficienciesOf(interval).parallel;
-    paintStackedBar(painter, area.adjusted(0, 0, -numberWidth, 0), partTimesOf(interval.figures), theme.isDark,
+    paintStackedBar(painter, area.adjusted(0, 0, -numberWidth, 0), partTimesOf(interval.figures), theme,
                     static_cast<double>(totalOf(interval).value_or(0)));
     painter.setPen(efficiency ? theme.text : theme.mutedText);
     painter.drawText(area, Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip,

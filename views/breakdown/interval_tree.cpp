@@ -44,7 +44,7 @@ void IntervalTree::addBars()
         if (interval == nullptr)
             return QString();
         return QStringLiteral("<b>%1</b><table>%2</table>")
-            .arg(htmlText(interval->name), partRows(interval->figures, viewport().state().theme.isDark));
+            .arg(htmlText(interval->name), partRows(interval->figures, viewport().state().theme));
     };
     const auto describe = [this](const std::vector<TableColumn> &, const TableRow &row) {
         const Interval *interval = intervalOf(row);

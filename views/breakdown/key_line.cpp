@@ -87,7 +87,7 @@ void paintKeyLine(QPainter &painter, const QRect &area, const ChosenInterval &ch
     for (const KeyItem &item : placedKeyItems(area, chosen, painter.font())) {
         TextLine line(painter, item.rect.adjusted(0, 1, keyLineMargin, 0));
         if (item.part)
-            line.addEntry(timePartColour(*item.part, theme.isDark), item.text, theme.text);
+            line.addEntry(timePartColour(*item.part, theme), item.text, theme.text);
         else
             line.add(item.text, theme.text);
     }

@@ -10,19 +10,19 @@
 
 namespace wideshot {
 
-QRgb timePartColour(TimePart part, bool isDark)
+QRgb timePartColour(TimePart part, const Theme &theme)
 {
     switch (part) {
     case TimePart::Productive:
-        return Palette::categoryColour(Category::Computation, isDark);
+        return Palette::categoryColour(Category::Computation, theme);
     case TimePart::Communication:
-        return Palette::categoryColour(Category::Communication, isDark);
+        return Palette::categoryColour(Category::Communication, theme);
     case TimePart::Waiting:
-        return Palette::categoryColour(Category::Synchronization, isDark);
+        return Palette::categoryColour(Category::Synchronization, theme);
     case TimePart::Insufficient:
-        return isDark ? 0xffc9c2f0 : 0xff433a78;
+        return theme.isDark ? 0xffc9c2f0 : 0xff433a78;
     case TimePart::Idle: // further from the background than on the timeline, or a bar would seem to end early
-        return isDark ? 0xff4d545f : 0xffc9ced6;
+        return theme.isDark ? 0xff4d545f : 0xffc9ced6;
     }
     return 0;
 }
@@ -50,11 +50,11 @@ void paintStackedBar(QPainter &painter, const QRectF &area, std::span<const BarS
     }
 }
 
-void paintStackedBar(QPainter &painter, const QRectF &area, const PartTimes &times, bool isDark, double whole)
+void paintStackedBar(QPainter &painter, const QRectF &area, const PartTimes &times, const Theme &theme, double whole)
 {
     std::array<BarSegment, timePartCount> segments;
     for (std::size_t part = 0; part < timePartCount; ++part)
-        segments.at(part) = {static_cast<double>(times.at(part)), timePartColour(timeParts.at(part), isDark)};
+        segments.at(part) = {static_cast<double>(times.at(part)), timePartColour(timeParts.at(part), theme)};
     paintStackedBar(painter, area, segments, whole);
 }
 

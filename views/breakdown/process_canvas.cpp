@@ -88,12 +88,11 @@ QString ProcessCanvas::toolTipAt(QPoint point) const
     if (binAt(point) == nullptr)
         return {};
     const ProcessBin &bin = *binAt(point);
-    const bool isDark = theme().isDark;
     const ProcessBar &bar = m_bars->bars()[bin.outlier];
     const std::optional<Characteristic> which = m_bars->choice().characteristic;
     const QString rows =
-        which ? swatchRow(characteristicColour(*which, isDark), m_bars->keyName(), durationText(bar.figures[*which]))
-              : partRows(bar.figures, isDark);
+        which ? swatchRow(characteristicColour(*which, theme()), m_bars->keyName(), durationText(bar.figures[*which]))
+              : partRows(bar.figures, theme());
     QString html = QStringLiteral("<b>%1</b><table>%2</table>").arg(htmlText(bar.processor.label), rows);
     if (bin.span.count > 1 && bin.lowest && bin.highest) {
         const QString others =

@@ -273,9 +273,9 @@ void ProcessPlot::paint(QPaintDevice &device, const ProcessBars &bars, const Pro
     setProcessAxes(*m_plot, bars, layout, theme);
     std::vector<QRgb> colours;
     if (const std::optional<Characteristic> which = bars.choice().characteristic)
-        colours.push_back(characteristicColour(*which, theme.isDark));
+        colours.push_back(characteristicColour(*which, theme));
     for (const TimePart part : std::span(timeParts).first(colours.empty() ? timePartCount : 0))
-        colours.push_back(timePartColour(part, theme.isDark));
+        colours.push_back(timePartColour(part, theme));
     for (auto first = layout.bins.begin(); first != layout.bins.end();) {
         const auto last = std::find_if(first, layout.bins.end(),
                                        [&](const ProcessBin &bin) { return bin.span.count != first->span.count; });
@@ -294,7 +294,7 @@ void ProcessPlot::paint(QPaintDevice &device, const ProcessBars &bars, const Pro
     m_plot->clearPlottables();
 }
 
-QRgb characteristicColour(Characteristic which, bool isDark)
+QRgb characteristicColour(Characteristic which, const Theme &theme)
 {
     using enum Characteristic;
     switch (which) {
@@ -302,27 +302,27 @@ QRgb characteristicColour(Characteristic which, bool isDark)
     case UserCpu:
     case ThreadsUser:
     case Overlap:
-        return timePartColour(TimePart::Productive, isDark);
+        return timePartColour(TimePart::Productive, theme);
     case SystemCpu:
-        return Palette::categoryColour(Category::Runtime, isDark);
+        return Palette::categoryColour(Category::Runtime, theme);
     case Io:
-        return Palette::categoryColour(Category::Io, isDark);
+        return Palette::categoryColour(Category::Io, theme);
     case GpuProductive:
-        return Palette::categoryColour(Category::Gpu, isDark);
+        return Palette::categoryColour(Category::Gpu, theme);
     case Communication:
     case Starts:
-        return timePartColour(TimePart::Communication, isDark);
+        return timePartColour(TimePart::Communication, theme);
     case RealSynchronization:
     case Synchronization:
     case ThreadsSystem:
-        return timePartColour(TimePart::Waiting, isDark);
+        return timePartColour(TimePart::Waiting, theme);
     case InsufficientUser:
     case InsufficientSystem:
-        return timePartColour(TimePart::Insufficient, isDark);
+        return timePartColour(TimePart::Insufficient, theme);
     case Idle:
-        return timePartColour(TimePart::Idle, isDark);
+        return timePartColour(TimePart::Idle, theme);
     default: // sums of several parts, and what is no part
-        return isDark ? 0xff76828f : 0xff8593a5;
+        return theme.isDark ? 0xff76828f : 0xff8593a5;
     }
 }
 

@@ -49,6 +49,6 @@ private:
     std::unique_ptr<QCustomPlot> m_plot;
 };
 
-[[nodiscard]] QRgb characteristicColour(Characteristic which, bool isDark);
+[[nodiscard]] QRgb characteristicColour(Characteristic which, const Theme &theme);
 
 } // namespace wideshot

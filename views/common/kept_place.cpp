@@ -97,6 +97,7 @@ void keepPlace(ViewState &state, const ViewState &earlier, const Succession &suc
     if (earlier.trace->isGrowing || earlier.visible != earlier.trace->range())
         state.visible = succession.range(earlier.visible);
     state.title = earlier.title;
+    state.notes = earlier.notes;
     state.selection = succession.selection(earlier.selection);
     state.marks = keptMarks(std::move(state.marks), earlier, succession);
     state.lanes = keptLanes(state.lanes, earlier.lanes, succession);
@@ -118,8 +119,8 @@ void keepLegend(ViewState &state, const ViewState &earlier, const Succession &su
             styles.emplace(*found, style);
     }
     auto palette = styles.empty() ? std::make_shared<Palette>(*state.palette)
-                                  : std::make_shared<Palette>(state.trace, state.theme.isDark, std::move(styles));
-    if (earlier.trace->isGrowing && earlier.theme.isDark == state.theme.isDark)
+                                  : std::make_shared<Palette>(state.trace, state.theme, std::move(styles));
+    if (earlier.trace->isGrowing && earlier.theme == state.theme)
         keepShades(*palette, *earlier.palette, succession);
     for (StackId stack = 0; earlier.trace->isGrowing && state.trace->isGrowing && stack < earlier.trace->stacks.size();
          ++stack) {

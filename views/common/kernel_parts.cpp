@@ -5,17 +5,17 @@
 
 namespace wideshot {
 
-QRgb kernelPartColour(std::size_t part, bool isDark)
+QRgb kernelPartColour(std::size_t part, const Theme &theme)
 {
     // Sleep is long and mostly harmless, so it is pale, and preemption is the strong shade of the same hue.
     if (part == static_cast<std::size_t>(KernelGroup::Scheduler))
-        return isDark ? qRgb(0x6a, 0x5d, 0x8a) : qRgb(0xcf, 0xbf, 0xe8);
+        return theme.isDark ? qRgb(0x6a, 0x5d, 0x8a) : qRgb(0xcf, 0xbf, 0xe8);
     if (part == preemptedPart)
-        return isDark ? qRgb(0xd2, 0x8c, 0xff) : qRgb(0x74, 0x26, 0xb0);
+        return theme.isDark ? qRgb(0xd2, 0x8c, 0xff) : qRgb(0x74, 0x26, 0xb0);
     // The seven hues of a graph's lines would come round again for TCP, which often stands beside SYSCALL.
     if (part == static_cast<std::size_t>(KernelGroup::Tcp))
-        return isDark ? qRgb(0xe8, 0x62, 0x55) : qRgb(0xb8, 0x2e, 0x26);
-    return Palette::seriesColour(part, isDark);
+        return theme.isDark ? qRgb(0xe8, 0x62, 0x55) : qRgb(0xb8, 0x2e, 0x26);
+    return Palette::seriesColour(part, theme);
 }
 
 std::string kernelPartName(std::size_t part)

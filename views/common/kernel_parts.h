@@ -8,7 +8,9 @@
 // How the parts of the kernel's time, as kernelPartOf() numbers them, look in every view.
 namespace wideshot {
 
-[[nodiscard]] QRgb kernelPartColour(std::size_t part, bool isDark);
+struct Theme;
+
+[[nodiscard]] QRgb kernelPartColour(std::size_t part, const Theme &theme);
 // "SYSCALL", "SCHED, preempted".
 [[nodiscard]] std::string kernelPartName(std::size_t part);
 // "SYSCALL: system calls".

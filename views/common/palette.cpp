@@ -1,5 +1,6 @@
 #include "views/common/palette.h"
 
+#include "model/analysis/applied_rules.h"
 #include "model/short_name.h"
 #include "model/states.h"
 #include "views/common/kernel_parts.h"
@@ -68,10 +69,10 @@ QRgb toRgb(Tone tone)
                 encodeSrgb((-0.0041960863 * l) - (0.7034186147 * m) + (1.7076147010 * s)));
 }
 
-Tone toneOf(const Group &group, bool isDark)
+Tone toneOf(const Group &group, const Theme &theme)
 {
     Tone tone = group.hue ? hueTones.at(*group.hue) : categoryTones.at(static_cast<std::size_t>(group.category));
-    if (isDark) // large light areas would glare, and idle time should stay near the background
+    if (theme.isDark) // large light areas would glare, and idle time should stay near the background
         tone.lightness = group.category == Category::Idle ? 0.38 : 0.10 + (0.76 * tone.lightness);
     return tone;
 }
@@ -82,9 +83,9 @@ using Shades = std::array<QRgb, shadeCount>;
 
 // Five steps of lightness at three nearly equal hues, so that neighbouring names seldom look the same. Computation has
 // most of the names, and so the widest steps.
-Shades shadesOf(const Group &group, bool isDark)
+Shades shadesOf(const Group &group, const Theme &theme)
 {
-    const Tone tone = toneOf(group, isDark);
+    const Tone tone = toneOf(group, theme);
     const bool isWide = !group.hue && group.category == Category::Computation;
     Shades shades{};
     std::size_t next = 0;
@@ -214,7 +215,7 @@ public:
     std::vector<Entry> entries;
 };
 
-Palette::Palette(std::shared_ptr<const Trace> trace, bool isDark, std::map<NameId, NameStyle> styles)
+Palette::Palette(std::shared_ptr<const Trace> trace, const Theme &theme, std::map<NameId, NameStyle> styles)
     : m_trace(std::move(trace)), m_styles(std::move(styles)), m_isHidden(m_trace->names.size())
 {
     const auto chosenColour = [this](NameId name) {
@@ -230,6 +231,10 @@ Palette::Palette(std::shared_ptr<const Trace> trace, bool isDark, std::map<NameI
         m_isHidden[name] = style.isHidden;
     }
     const bool recolours = !usersColours.empty();
+    for (const CategoryRule &rule : rulesOf(*m_trace).categories) {
+        if (rule.colour)
+            usersColours.insert(*rule.colour);
+    }
     m_grouping = recolours ? groupNames(*m_trace, chosenColour) : m_trace->grouping;
     if (hides)
         m_visiblePaths = nearestVisiblePaths(*m_trace, m_isHidden);
@@ -240,14 +245,14 @@ Palette::Palette(std::shared_ptr<const Trace> trace, bool isDark, std::map<NameI
     std::vector<Shades> shades;
     for (const Group &group : m_grouping.groups) {
         if (group.category == Category::Kernel && group.hue) {
-            m_groupColours.push_back(kernelPartColour(*group.hue, isDark));
+            m_groupColours.push_back(kernelPartColour(*group.hue, theme));
             shades.emplace_back().fill(m_groupColours.back());
             continue;
         }
-        m_groupColours.push_back(group.colour ? shown(*group.colour) : toRgb(toneOf(group, isDark)));
-        shades.push_back(shadesOf(group, isDark));
+        m_groupColours.push_back(group.colour ? shown(*group.colour) : toRgb(toneOf(group, theme)));
+        shades.push_back(shadesOf(group, theme));
     }
-    m_groupColours.at(noGroup) = (isDark ? Theme::dark() : Theme::light()).background.rgb();
+    m_groupColours.at(noGroup) = (theme.isDark ? Theme::dark() : Theme::light()).background.rgb();
 
     const std::vector<std::size_t> shadeOfName = shadesOfNames(*m_trace);
     m_colours.reserve(m_trace->names.size());
@@ -288,18 +293,18 @@ bool Palette::hasShares(StackId stack) const
     return !m_shares || m_shares->entries[stack].isBuilt;
 }
 
-QRgb Palette::categoryColour(Category category, bool isDark)
+QRgb Palette::categoryColour(Category category, const Theme &theme)
 {
-    return toRgb(toneOf({.category = category}, isDark));
+    return toRgb(toneOf({.category = category}, theme));
 }
 
-QRgb Palette::seriesColour(std::size_t series, bool isDark)
+QRgb Palette::seriesColour(std::size_t series, const Theme &theme)
 {
     // Thin lines need more contrast than bars do. Each further round of the hues has another lightness.
     constexpr std::array<double, 3> onLight{0.58, 0.72, 0.45};
     constexpr std::array<double, 3> onDark{0.74, 0.60, 0.86};
     constexpr std::array<double, 7> hues{250, 62, 155, 305, 205, 105, 340};
-    const double lightness = (isDark ? onDark : onLight).at(series / hues.size() % onLight.size());
+    const double lightness = (theme.isDark ? onDark : onLight).at(series / hues.size() % onLight.size());
     return toRgb({lightness + (series % 2 == 1 ? 0.06 : 0), 0.135, hues.at(series % hues.size())});
 }
 

@@ -26,7 +26,7 @@ struct NameStyle
 class Palette
 {
 public:
-    Palette(std::shared_ptr<const Trace> trace, bool isDark, std::map<NameId, NameStyle> styles = {});
+    Palette(std::shared_ptr<const Trace> trace, const Theme &theme, std::map<NameId, NameStyle> styles = {});
 
     [[nodiscard]] const Trace &trace() const { return *m_trace; }
     [[nodiscard]] QRgb colour(NameId name) const { return m_colours[name]; }
@@ -52,9 +52,9 @@ public:
     // Whether shares() answers without building anything.
     [[nodiscard]] bool hasShares(StackId stack) const;
 
-    [[nodiscard]] static QRgb categoryColour(Category category, bool isDark);
+    [[nodiscard]] static QRgb categoryColour(Category category, const Theme &theme);
     // For the n-th line of a graph; neighbours differ most.
-    [[nodiscard]] static QRgb seriesColour(std::size_t series, bool isDark);
+    [[nodiscard]] static QRgb seriesColour(std::size_t series, const Theme &theme);
 
 private:
     class LazyShares;

@@ -9,9 +9,10 @@ namespace wideshot {
 struct Theme
 {
     bool isDark = false;
-    QColor background;    // also "nothing recorded"
-    QColor altBackground; // every other lane, group headers
-    QColor gutter;        // behind lane names and the ruler
+    bool isPrintSafe = false; // data has colours that grey print and colour-blind readers can tell apart
+    QColor background;        // also "nothing recorded"
+    QColor altBackground;     // every other lane, group headers
+    QColor gutter;            // behind lane names and the ruler
     QColor grid;
     QColor border;
     QColor text;

@@ -1,5 +1,6 @@
 #include "views/common/view_state.h"
 
+#include "model/analysis/applied_rules.h"
 #include "model/analysis/recorded_kernel.h"
 #include "model/thread_lanes.h"
 #include "views/common/qt_text.h"
@@ -121,7 +122,7 @@ std::vector<CounterGraph> graphsOfRecording(const Trace &trace)
 }
 
 // A flat line is not worth the room.
-std::vector<CounterGraph> openingGraphs(const Trace &trace)
+std::vector<CounterGraph> graphsOfRun(const Trace &trace)
 {
     std::vector<CounterGraph> graphs = graphsOfRecording(trace);
     if (!graphs.empty())
@@ -137,6 +138,20 @@ std::vector<CounterGraph> openingGraphs(const Trace &trace)
     }
     if (graphs.empty() && !trace.counters.empty())
         graphs.push_back(graphOf(trace.counters.front()));
+    return graphs;
+}
+
+// The user's ratios come first.
+std::vector<CounterGraph> openingGraphs(const Trace &trace)
+{
+    std::vector<CounterGraph> graphs = graphsOfRun(trace);
+    for (const RatioRule &ratio : rulesOf(trace).ratios | std::views::reverse) {
+        if (const auto counter = std::ranges::find(trace.counters, ratio.name, &Counter::name);
+            counter != trace.counters.end()) {
+            std::erase(graphs, graphOf(*counter));
+            graphs.insert(graphs.begin(), graphOf(*counter));
+        }
+    }
     return graphs;
 }
 
@@ -195,7 +210,7 @@ std::vector<Mark> recordedMarks(const Trace &trace)
 }
 
 ViewState::ViewState(std::shared_ptr<const Trace> run, Theme look)
-    : trace(std::move(run)), theme(std::move(look)), palette(std::make_shared<Palette>(trace, theme.isDark)),
+    : trace(std::move(run)), theme(std::move(look)), palette(std::make_shared<Palette>(trace, theme)),
       visible(trace->range()), marks(recordedMarks(*trace)), graphs(openingGraphs(*trace))
 {
     lanes.order = lanesByHost(*trace);

@@ -89,17 +89,20 @@ struct ViewState
     ViewState(std::shared_ptr<const Trace> run, Theme look);
 
     std::shared_ptr<const Trace> trace;
-    QString title; // of the run
+    QString title;                  // of the run
+    std::optional<QString> heading; // in place of an exported picture's title line; an empty one leaves that out
     Theme theme;
     std::shared_ptr<const Palette> palette;
     TimeRange visible;
     Selection selection;
     std::vector<Mark> marks;
+    QString notes; // the user's own text
     LaneArrangement lanes;
     std::vector<CounterGraph> graphs;       // those shown, from the top
     std::shared_ptr<const EventIndex> hits; // of find; null while there is none
     bool showsMessages = true;
     bool showsInstants = true;
+    bool showsLegend = true; // of an exported picture
     bool showsWaits = false;
     bool showsCriticalPath = false;
     MetricId metric = 0; // of the profile and the flame graph

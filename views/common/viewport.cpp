@@ -366,6 +366,12 @@ void Viewport::setMarks(std::vector<Mark> marks)
         Q_EMIT marksChanged();
 }
 
+void Viewport::setNotes(QString notes)
+{
+    if (assign(m_state.notes, std::move(notes)))
+        Q_EMIT notesChanged();
+}
+
 void Viewport::setLanes(LaneArrangement lanes)
 {
     const bool changesScope = lanes.hidden != m_state.lanes.hidden || lanes.filter != m_state.lanes.filter;
@@ -420,11 +426,11 @@ void Viewport::setMetric(MetricId metric)
 
 void Viewport::setTheme(Theme theme)
 {
-    const bool wasDark = m_state.theme.isDark;
+    const bool recolours = theme.isDark != m_state.theme.isDark || theme.isPrintSafe != m_state.theme.isPrintSafe;
     if (!assign(m_state.theme, std::move(theme)))
         return;
-    if (m_state.theme.isDark != wasDark)
-        m_state.palette = std::make_shared<Palette>(m_state.trace, m_state.theme.isDark, m_state.palette->styles());
+    if (recolours)
+        m_state.palette = std::make_shared<Palette>(m_state.trace, m_state.theme, m_state.palette->styles());
     Q_EMIT looksChanged();
 }
 
@@ -433,7 +439,7 @@ void Viewport::setNameStyles(std::map<NameId, NameStyle> styles)
     std::erase_if(styles, [](const auto &entry) { return entry.second == NameStyle{}; });
     if (styles == m_state.palette->styles())
         return;
-    m_state.palette = std::make_shared<Palette>(m_state.trace, m_state.theme.isDark, std::move(styles));
+    m_state.palette = std::make_shared<Palette>(m_state.trace, m_state.theme, std::move(styles));
     Q_EMIT looksChanged();
 }
 

@@ -78,6 +78,7 @@ public:
     void scrollToLane(LaneId lane);
 
     void setMarks(std::vector<Mark> marks);
+    void setNotes(QString notes);
     void setLanes(LaneArrangement lanes);
     void setGraphs(std::vector<CounterGraph> graphs);
     // At the top, unless it is shown already.
@@ -118,6 +119,7 @@ Q_SIGNALS:
     // What ViewState::scope() gives may have changed.
     void scopeChanged();
     void marksChanged();
+    void notesChanged();
     void lanesChanged();
     void graphsChanged();
     void hitsChanged();

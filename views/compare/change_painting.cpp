@@ -140,7 +140,7 @@ QString frameToolTip(const FlameFrame &frame, const std::optional<Metric> &metri
 
 std::vector<SplitPart> partsOf(const TimeSplit &split, const Theme &theme)
 {
-    const auto colour = [&](TimePart part) { return timePartColour(part, theme.isDark); };
+    const auto colour = [&](TimePart part) { return timePartColour(part, theme); };
     if (!split.computation)
         return {{changeWords("Time"), split.time, theme.mutedText.rgb()}};
     const SplitPart computation{changeWords("Computation"), *split.computation, colour(TimePart::Productive)};

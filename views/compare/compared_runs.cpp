@@ -88,7 +88,7 @@ void shareColours(OfBothRuns<ViewState> &states, const std::stop_token &stop)
         styles[taker][names[taker]].colour = states[giver].palette->colour(names[giver]) & RGB_MASK;
     }
     const auto paletteOf = [&](std::size_t run) {
-        return std::make_shared<Palette>(states[run].trace, states[run].theme.isDark, std::move(styles[run]));
+        return std::make_shared<Palette>(states[run].trace, states[run].theme, std::move(styles[run]));
     };
     const std::shared_ptr<Palette> ofA = paletteOf(runA);
     const std::shared_ptr<Palette> ofB = paletteOf(runB);

@@ -113,7 +113,7 @@ private:
         for (std::size_t place = 0; place < m_curves.intervals.size(); ++place) {
             const IntervalId interval = m_curves.intervals[place];
             const bool isFaint = m_curves.chosen && m_curves.chosen != interval;
-            const QColor own = place == 0 ? m_theme.text : QColor(Palette::seriesColour(place - 1, m_theme.isDark));
+            const QColor own = place == 0 ? m_theme.text : QColor(Palette::seriesColour(place - 1, m_theme));
             const QColor colour = withAlpha(own, isFaint ? 0.35F : 1);
             QCPGraph *graph =
                 addGraph(curveName(m_curves, interval), QPen(colour, m_curves.chosen == interval ? 3 : 2));

@@ -1,7 +1,6 @@
 #include "views/counters/graph_painting.h"
 
 #include "model/analysis/gpu/device_counters.h"
-#include "model/derived_counters.h"
 #include "model/text.h"
 #include "views/common/qt_text.h"
 #include "views/common/text_line.h"
@@ -21,7 +20,7 @@ constexpr int mostLevels = 2048; // bounds the memory for a crowd in a huge pict
 QString peakCaption(const ViewState &state, std::span<const CounterId> series)
 {
     const Trace &trace = *state.trace;
-    if (series.front() < ownTraceOf(trace).counters.size())
+    if (!isDeviceCounter(trace, series.front()))
         return {};
     const CounterId highest = std::ranges::max(
         series, {}, [&](CounterId id) { return counterStatistics(trace.counters[id], state.visible).max; });
@@ -59,8 +58,8 @@ void addLegend(TextLine &line, const QFontMetrics &metrics, const ViewState &sta
     for (std::size_t index = 0; index < series.size(); ++index) {
         const QString rest = QStringLiteral("+%1").arg(series.size() - index);
         const int reserve = index + 1 < series.size() ? TextLine::widthOf(metrics, rest, false) : 0;
-        if (!line.addEntry(Palette::seriesColour(index, state.theme.isDark),
-                           seriesLabel(state.trace->counters[series[index]]), state.theme.mutedText, reserve)) {
+        if (!line.addEntry(Palette::seriesColour(index, state.theme), seriesLabel(state.trace->counters[series[index]]),
+                           state.theme.mutedText, reserve)) {
             line.add(rest, state.theme.mutedText);
             return;
         }

@@ -44,7 +44,7 @@ const Counter &PlotCursor::counterOf(const Reading &reading) const
 QRgb PlotCursor::colourOf(const Reading &reading) const
 {
     const std::size_t inCrowd = m_picked && m_picked->series == reading.series ? 1 : 0;
-    return Palette::seriesColour(m_plot.request.isCrowd() ? inCrowd : reading.series, m_state.theme.isDark);
+    return Palette::seriesColour(m_plot.request.isCrowd() ? inCrowd : reading.series, m_state.theme);
 }
 
 QString PlotCursor::textOf(ValueBand band, std::span<const CounterId> series) const

@@ -64,7 +64,7 @@ private:
     // Opaque: Qt hands each tall translucent rectangle to its threads, which makes a noisy curve 100 times slower.
     [[nodiscard]] QColor tint(std::size_t series, float strength) const
     {
-        const QColor full = Palette::seriesColour(series, m_theme->isDark);
+        const QColor full = Palette::seriesColour(series, *m_theme);
         const QColor &ground = m_theme->background;
         return QColor::fromRgbF(std::lerp(ground.redF(), full.redF(), strength),
                                 std::lerp(ground.greenF(), full.greenF(), strength),

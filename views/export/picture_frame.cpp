@@ -34,7 +34,7 @@ bool addCategories(TextLine &line, const ViewState &state, std::span<const NameT
     for (std::size_t index = 0; index < categoryCount; ++index) {
         const auto category = static_cast<Category>(index);
         if (times.at(index) > 0 &&
-            !line.addEntry(Palette::categoryColour(category, state.theme.isDark),
+            !line.addEntry(Palette::categoryColour(category, state.theme),
                            plainText(categoryName(category)) + u' ' + plainText(formatShare(times.at(index) / total)),
                            state.theme.text)) {
             line.add(QStringLiteral("…"), state.theme.mutedText);
@@ -68,7 +68,7 @@ void addKernelParts(TextLine &line, const ViewState &state)
     line.add(QStringLiteral("In the kernel:"), state.theme.mutedText);
     for (std::size_t part = 0; part < times.size(); ++part) {
         if (times[part] > 0) {
-            line.addEntry(kernelPartColour(part, state.theme.isDark),
+            line.addEntry(kernelPartColour(part, state.theme),
                           plainText(kernelPartName(part) + ' ' + formatDuration(times[part])), state.theme.text);
         }
     }

@@ -73,10 +73,9 @@ void KernelBars::addParts(const KernelProfile &profile)
     const QString rest = isWhole ? "User mode" : "All else";
     m_parts.push_back({rest, rest, userModeColour(theme())});
     for (std::size_t part = 0; part < (profile.hasGroups ? kernelPartCount : profile.symbols.size()); ++part) {
-        m_parts.push_back(
-            {plainText(profile.hasGroups ? kernelPartName(part) : profile.symbols[part]),
-             plainText(profile.hasGroups ? kernelPartText(part) : profile.symbols[part]),
-             profile.hasGroups ? kernelPartColour(part, theme().isDark) : Palette::seriesColour(part, theme().isDark)});
+        m_parts.push_back({plainText(profile.hasGroups ? kernelPartName(part) : profile.symbols[part]),
+                           plainText(profile.hasGroups ? kernelPartText(part) : profile.symbols[part]),
+                           profile.hasGroups ? kernelPartColour(part, theme()) : Palette::seriesColour(part, theme())});
     }
 }
 
@@ -100,7 +99,7 @@ void KernelBars::addFunction(const KernelProfile &profile, std::optional<NameId>
 void KernelBars::addRoutines(const Scope &scope)
 {
     m_headings = {"Routine", "Exclusive"};
-    m_parts.push_back({"Kernel", "Kernel", Palette::categoryColour(Category::Kernel, theme().isDark)});
+    m_parts.push_back({"Kernel", "Kernel", Palette::categoryColour(Category::Kernel, theme())});
     for (const AsideSum &sum : sumAsides(*m_state.trace, scope.lanes, AsideKind::KernelRoutine))
         m_rows.push_back({sum.name, sum.exclusive, sum.exclusive, {sum.exclusive}});
 }

@@ -119,13 +119,12 @@ void LegendPanel::applyEdits()
 {
     const ViewState &state = viewport().state();
     m_restyling.start(
-        [trace = state.trace, before = state.palette, isDark = state.theme.isDark,
-         edits = m_edits](const std::stop_token &) {
+        [trace = state.trace, before = state.palette, theme = state.theme, edits = m_edits](const std::stop_token &) {
             Styles styles = before->styles();
             for (const auto &[edited, edit] : edits)
                 edit(styles, Succession(*edited, *trace));
             std::erase_if(styles, [](const auto &entry) { return entry.second == NameStyle{}; });
-            return std::make_shared<const Palette>(trace, isDark, std::move(styles));
+            return std::make_shared<const Palette>(trace, theme, std::move(styles));
         },
         [this, before = state.palette](std::shared_ptr<const Palette> palette) {
             if (viewport().state().palette != before) {

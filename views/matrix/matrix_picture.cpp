@@ -57,7 +57,7 @@ BinChart sizeChart(const MessageMatrix &matrix, const Theme &theme)
 {
     BinChart chart{.bins = withNeighbours(matrix.sizes),
                    .unit = ChartUnit::Bytes,
-                   .colour = Palette::categoryColour(Category::Communication, theme.isDark),
+                   .colour = Palette::categoryColour(Category::Communication, theme),
                    .countName = QObject::tr("Count"),
                    .sumName = QObject::tr("Size"),
                    .total = {.count = matrix.count}};

@@ -159,7 +159,7 @@ QColor bandColour(const ViewState &state, const MountainBand &band)
 {
     if (band.name)
         return {state.palette->colour(*band.name)};
-    return blend(Palette::categoryColour(band.category, state.theme.isDark), state.theme.border, 0.65F);
+    return blend(Palette::categoryColour(band.category, state.theme), state.theme.border, 0.65F);
 }
 
 QRectF mountainPlot(const Theme &theme, const TimeAxis &axis, const QRect &area)

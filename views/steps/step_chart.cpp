@@ -118,7 +118,7 @@ QString StepChart::toolTipOf(const Bar &bar, const Trace &trace) const
     QString rows;
     for (const TimePart part : timeParts) {
         if (step.division[part] > 0)
-            rows += swatchRow(timePartColour(part, m_theme.isDark), plainText(step.division.titleOf(part)),
+            rows += swatchRow(timePartColour(part, m_theme), plainText(step.division.titleOf(part)),
                               plainText(formatShare(step.division.share(step.division[part]))));
     }
     return stepText("%1<table>%2</table>Busiest: %3").arg(text, rows, htmlText(trace.lanes[step.busiestLane].label));
@@ -144,7 +144,7 @@ void StepChart::paintKey(QPainter &painter) const
     std::vector<std::pair<QRgb, QString>> entries;
     for (const TimePart part : timeParts) {
         if (std::ranges::any_of(m_bars, [&](const Bar &bar) { return bar.division.share(bar.division[part]) > 0.001; }))
-            entries.emplace_back(timePartColour(part, m_theme.isDark), timePartName(part));
+            entries.emplace_back(timePartColour(part, m_theme), timePartName(part));
     }
     if (m_bars.back().span.size() > 1)
         entries.emplace_back(m_theme.border.rgb(), stepText("Longest in a bar"));
@@ -209,7 +209,7 @@ void StepChart::paintBars(QPainter &painter) const
     }
     fillRects(painter, longest, m_theme.border);
     for (const TimePart part : timeParts)
-        fillRects(painter, ofParts.at(static_cast<std::size_t>(part)), timePartColour(part, m_theme.isDark));
+        fillRects(painter, ofParts.at(static_cast<std::size_t>(part)), timePartColour(part, m_theme));
 }
 
 void StepChart::paintSlowMarks(QPainter &painter) const

@@ -174,13 +174,13 @@ void SummarySheet::paintEfficiency(QPainter &painter, const QRect &area, const D
 
 void SummarySheet::paintBar(QPainter &painter, const Division &division) const
 {
-    paintStackedBar(painter, m_bar, division.times, m_theme.isDark);
+    paintStackedBar(painter, m_bar, division.times, m_theme);
     painter.setFont(m_theme.smallFont());
     double left = m_bar.left();
     for (const TimePart part : timeParts) {
         const QRectF segment(left, m_bar.top(), m_bar.width() * division.share(division[part]), m_bar.height());
         const QString label = plainText(formatShare(division.share(division[part])));
-        painter.setPen(textColourOn(timePartColour(part, m_theme.isDark)));
+        painter.setPen(textColourOn(timePartColour(part, m_theme)));
         if (m_bar.height() > m_line && painter.fontMetrics().horizontalAdvance(label) + 8 < segment.width())
             painter.drawText(segment, Qt::AlignCenter, label);
         left = segment.right();
@@ -201,7 +201,7 @@ void SummarySheet::paintKey(QPainter &painter, const Division &division, std::si
     line.addLast(key.time ? plainText(formatDuration(*key.time)) : summaryText("unknown"), m_theme.mutedText);
     if (key.time)
         TextLine(painter, area).addLast(plainText(formatShare(division.share(*key.time))), colour);
-    const QRgb swatch = timePartColour(key.part, m_theme.isDark);
+    const QRgb swatch = timePartColour(key.part, m_theme);
     if (!hasSwatch)
         line.add(plainText(key.title), colour);
     else if (!line.addEntry(swatch, plainText(key.title), colour))

@@ -16,7 +16,7 @@ bool isCopiedRegion(const Trace &trace, StackId stack, PathId path)
 
 Shading::Shading(const ViewState &state, Shading *earlier)
     : m_trace(state.trace), m_palette(state.palette), m_hits(state.hits), m_background(state.theme.background.rgb()),
-      m_waitColour(timePartColour(TimePart::Waiting, state.theme.isDark))
+      m_waitColour(timePartColour(TimePart::Waiting, state.theme))
 {
     if (earlier != nullptr && earlier->m_trace->isGrowing && m_trace->isGrowing) {
         const Succession succession(*earlier->m_trace, *m_trace);

@@ -1,6 +1,8 @@
 #include "model/analysis/gpu/device_counters.h"
 
+#include "model/analysis/applied_rules.h"
 #include "model/analysis/gpu/callers.h"
+#include "model/analysis/ratio_counters.h"
 #include "model/build/sorting.h"
 #include "model/derived_counters.h"
 #include "model/progress.h"
@@ -184,23 +186,27 @@ std::optional<NameId> memoryEventOf(const Trace &trace)
     return found == trace.names.end() ? std::nullopt : std::optional<NameId>(found - trace.names.begin());
 }
 
-DerivedCounters deriveDeviceCounters(const Trace &trace, const GpuWork &gpus, const std::stop_token &stop)
+bool mayHaveDeviceCounters(const Trace &trace)
 {
-    const auto storage = std::make_shared<Storage>();
+    return !trace.isGrowing &&
+           (hasLaneOfKind(trace, LaneKind::Stream) || (trace.instantCount > 0 && memoryEventOf(trace)));
+}
+
+void addDeviceCounters(DerivedCounters &derived, Storage &storage, const std::stop_token &stop)
+{
+    const Trace &trace = *derived.own;
+    const GpuWork &gpus = gpuWorkOf(trace, stop);
     const std::optional<NameId> memoryEvent = memoryEventOf(trace);
     std::vector<std::vector<DeviceSeries>> ofProcesses(trace.processes.size());
     tbb::parallel_for(ProcessId{0}, static_cast<ProcessId>(ofProcesses.size()), [&](ProcessId process) {
         throwIfStopped(stop);
-        DeviceSeriesFinder finder(trace, process, *storage);
+        DeviceSeriesFinder finder(trace, process, storage);
         for (const Device &device : std::ranges::equal_range(gpus.devices, process, {}, &Device::process))
             finder.addQueueDepth(gpus, device);
         if (memoryEvent)
             finder.addMemory(*memoryEvent);
         ofProcesses[process] = finder.take();
     });
-    DerivedCounters derived{.own = &trace, .trace = trace, .storage = storage};
-    // The memo owns the copy, which so must not own the memo.
-    derived.trace.memo = {std::shared_ptr<Memo>(), trace.memo.get()};
     for (const DeviceQuantity *quantity : deviceQuantities) {
         if (std::ranges::count(trace.counters, quantity->name, &Counter::name) > 0)
             continue;
@@ -211,32 +217,45 @@ DerivedCounters deriveDeviceCounters(const Trace &trace, const GpuWork &gpus, co
             }
         }
     }
-    return derived;
 }
 
 } // namespace
 
 bool lacksDeviceCounters(const Trace &trace)
 {
-    return !trace.isGrowing && &ownTraceOf(trace) == &trace &&
-           (hasLaneOfKind(trace, LaneKind::Stream) || (trace.instantCount > 0 && memoryEventOf(trace)));
+    return &ownTraceOf(trace) == &trace && (mayHaveDeviceCounters(trace) || !rulesOf(trace).ratios.empty());
 }
 
 std::shared_ptr<const Trace> withDeviceCounters(const std::shared_ptr<const Trace> &trace, const std::stop_token &stop)
 {
     if (!lacksDeviceCounters(*trace))
         return trace;
-    const GpuWork &gpus = gpuWorkOf(*trace, stop);
-    const auto &derived =
-        trace->memo->get<DerivedCounters>(stop, [&] { return deriveDeviceCounters(*trace, gpus, stop); });
-    return derived.lanes.empty() ? trace : std::shared_ptr<const Trace>(trace, &derived.trace);
+    const auto &kept = trace->memo->get<DerivedCounters>(stop, [&] {
+        const auto storage = std::make_shared<Storage>();
+        DerivedCounters derived{.own = trace.get(), .trace = *trace, .storage = storage};
+        // The memo owns the copy, which so must not own the memo.
+        derived.trace.memo = {std::shared_ptr<Memo>(), trace->memo.get()};
+        if (mayHaveDeviceCounters(*trace))
+            addDeviceCounters(derived, *storage, stop);
+        addRatios(derived, rulesOf(*trace).ratios, *storage, stop);
+        return derived;
+    });
+    return kept.trace.counters.size() == trace->counters.size() ? trace
+                                                                : std::shared_ptr<const Trace>(trace, &kept.trace);
+}
+
+bool isDeviceCounter(const Trace &trace, CounterId id)
+{
+    const std::size_t ownCount = ownTraceOf(trace).counters.size();
+    return id >= ownCount && id - ownCount < trace.memo->find<DerivedCounters>()->lanes.size();
 }
 
 std::optional<CounterPeak> peakOf(const Trace &trace, CounterId id, TimeRange range)
 {
     const std::size_t ownCount = ownTraceOf(trace).counters.size();
     const Counter &counter = trace.counters[id];
-    const std::optional<double> highest = id < ownCount ? std::nullopt : counterStatistics(counter, range).max;
+    const std::optional<double> highest =
+        isDeviceCounter(trace, id) ? counterStatistics(counter, range).max : std::nullopt;
     if (!highest)
         return std::nullopt;
     const auto samples = std::views::iota(counter.times.lowerBound(range.begin), counter.times.lowerBound(range.end));

@@ -14,6 +14,8 @@ namespace wideshot {
 [[nodiscard]] std::shared_ptr<const Trace> withDeviceCounters(const std::shared_ptr<const Trace> &trace,
                                                               const std::stop_token &stop = {});
 
+[[nodiscard]] bool isDeviceCounter(const Trace &trace, CounterId id);
+
 struct CounterPeak
 {
     Time time = 0;
