@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Wideshot VERSION 0.1.0 DESCRIPTION "Shows where a parallel program's time went" LANGUAGES C CXX)
+project(Wideshot VERSION 1.0.0 DESCRIPTION "Shows where a parallel program's time went" LANGUAGES C CXX)
 
 option(WIDESHOT_WINDOW "Build the program and its views; without it, only the model and the loaders" ON)
 option(WIDESHOT_TESTS "Build the tests and benchmarks" ON)
@@ -11,6 +11,7 @@ option(WIDESHOT_WERROR "Treat the compiler's warnings as errors" OFF)
 
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Install.cmake)
 
 add_subdirectory(collectors)
 add_subdirectory(model)
@@ -19,6 +20,7 @@ if(WIDESHOT_WINDOW)
     add_subdirectory(resources)
     add_subdirectory(views)
     add_subdirectory(app)
+    include(cmake/debian/Packages.cmake)
 endif()
 if(WIDESHOT_TESTS)
     enable_testing()

@@ -11,3 +11,5 @@ configure_file(demo_files.cpp.in demo_files.cpp @ONLY)
 
 add_library(wideshot_resources STATIC ${CMAKE_CURRENT_BINARY_DIR}/demo_files.cpp)
 wideshot_sources(wideshot_resources)
+
+add_subdirectory(desktop)

@@ -12,3 +12,13 @@ add_executable(wideshot-index mpi/main.cpp)
 wideshot_warnings(wideshot-index)
 target_compile_definitions(wideshot-index PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_link_libraries(wideshot-index PRIVATE wideshot_index MPI::MPI_C)
+
+add_executable(index_help EXCLUDE_FROM_ALL help_main.cpp)
+wideshot_warnings(index_help)
+target_link_libraries(index_help PRIVATE wideshot_index)
+set_target_properties(index_help PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_dependencies(installable wideshot-index)
+install(TARGETS wideshot-index DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT wideshot-index OPTIONAL)
+wideshot_install_manual(wideshot-index index_help)
+wideshot_install_copyright(wideshot-index)

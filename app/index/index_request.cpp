@@ -78,6 +78,11 @@ void checkRequest(const IndexRequest &request)
 
 } // namespace
 
+std::string_view indexHelpText()
+{
+    return indexHelp;
+}
+
 std::variant<IndexRequest, std::string> parseIndexCommandLine(int argc, char **argv)
 {
     IndexRequest request;

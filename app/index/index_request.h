@@ -20,6 +20,8 @@ struct IndexRequest
     bool printsStatistics = false;
 };
 
+[[nodiscard]] std::string_view indexHelpText();
+
 // The request, or else the help or the version. Throws UsageError.
 [[nodiscard]] std::variant<IndexRequest, std::string> parseIndexCommandLine(int argc, char **argv);
 

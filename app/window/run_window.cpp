@@ -12,6 +12,7 @@ int runWindow(int &argc, char **argv, WindowRequest request, const RunCache &cac
     const Application application(argc, argv);
     QApplication::setApplicationName(QStringLiteral("Wideshot"));
     QApplication::setApplicationVersion(QStringLiteral(WIDESHOT_VERSION));
+    QApplication::setDesktopFileName(QStringLiteral("wideshot")); // by which Wayland finds the icon
     QApplication::setStyle(QStringLiteral("Fusion"));
     MainWindow window(cache);
     const bool choosesRecording = request.choosesRecording;

@@ -216,7 +216,7 @@ std::string helpText()
 
 Usage:
   wideshot record [OPTIONS] (-- COMMAND... | -p PID | -a)
-  wideshot-collect takes the same, and needs no Qt.
+  wideshot-collect [OPTIONS] (-- COMMAND... | -p PID | -a)   needs no Qt
 
 With no options: CPU time, context switches, page faults, memory, I/O, the
 network, IPC where there is a PMU, and MPI and OpenMP if the command uses them.

@@ -20,3 +20,4 @@ add_subdirectory(symbols_module)
 add_dependencies(wideshot_probe wideshot_probe_symbols)
 
 configure_file(wideshot.h ${PROJECT_BINARY_DIR}/include/wideshot.h COPYONLY)
+include(Header.cmake)

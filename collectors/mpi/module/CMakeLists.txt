@@ -11,6 +11,6 @@ foreach(mpi IN ITEMS openmpi mpich)
     target_include_directories(wideshot_${mpi} SYSTEM PRIVATE ${${package}_INCLUDE_DIRS})
     target_compile_definitions(wideshot_${mpi} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
     target_link_libraries(wideshot_${mpi} PRIVATE wideshot_probe)
-    set_target_properties(wideshot_${mpi} PROPERTIES OUTPUT_NAME wideshot-${mpi})
-    add_dependencies(wideshot-collect wideshot_${mpi})
+    set_target_properties(wideshot_${mpi} PROPERTIES OUTPUT_NAME wideshot-${mpi}
+        INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
 endforeach()
