@@ -47,6 +47,7 @@ QPushButton { background: @background; border: 1px solid @border; border-radius:
               outline: none; }
 QPushButton:hover { background: @grid; }
 QPushButton:focus { border-color: @accent; }
+QPushButton::menu-indicator { image: url(:/icons/choose.svg); width: 16px; subcontrol-position: right center; right: 5px; }
 QPushButton[role="tile"] { padding: 11px 20px; }
 QPushButton[role="primary"] { padding: 11px 20px; background: @accent; border-color: @accent; color: @background; }
 QPushButton[role="primary"]:hover, QPushButton[role="primary"]:focus { border-color: @text; }

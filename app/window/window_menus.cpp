@@ -9,6 +9,7 @@
 #include "app/window/panel_dock.h"
 #include "app/window/panel_layout.h"
 #include "app/window/panel_list.h"
+#include "app/window/rule_menu.h"
 #include "app/window/run_tab.h"
 #include "app/window/run_view.h"
 #include "app/window/shift_dialog.h"
@@ -71,6 +72,8 @@ void WindowMenus::fill(RunTab *tab)
     }
     if (const auto *comparison = qobject_cast<CompareTab *>(m_window.currentPage()))
         addComparisonCommands(*m_edit, *m_view, *m_lanes, *comparison);
+    if (view)
+        addRuleEntries(*m_view, *tab);
     fillThemes();
     fillRecord(tab);
     fillWindow(view);
@@ -196,6 +199,7 @@ void WindowMenus::fillView(RunTab &tab, RunView &view)
     shifting->setEnabled(tab.canReload() && trace.sources.size() > 1 && trace.wshotPath.empty());
     m_view->addSeparator();
     m_view->addActions(commands.actions(TimelineActions::Group::Preferences));
+    m_view->addSeparator();
 }
 
 void WindowMenus::fillThemes()

@@ -5,6 +5,7 @@
 #include "model/progress.h"
 
 #include <oneapi/tbb/parallel_for.h>
+#include <re2/re2.h>
 
 namespace wideshot {
 namespace {
@@ -83,6 +84,17 @@ const UserRules &rulesOf(const Trace &trace)
     static const UserRules none;
     const AppliedRules *applied = appliedRulesOf(trace);
     return applied ? applied->rules : none;
+}
+
+const Trace &withoutRules(const Trace &trace)
+{
+    const AppliedRules *applied = appliedRulesOf(trace);
+    return *(applied ? applied->source.get() : &trace);
+}
+
+std::string exactPattern(const std::string &name)
+{
+    return '^' + RE2::QuoteMeta(name) + '$';
 }
 
 std::vector<std::size_t> namesPerRule(const Trace &trace, std::span<const CategoryRule> rules,

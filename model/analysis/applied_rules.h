@@ -16,6 +16,12 @@ namespace wideshot {
 // Those that withRules() gave it.
 [[nodiscard]] const UserRules &rulesOf(const Trace &trace);
 
+// The run that it was made from, or itself.
+[[nodiscard]] const Trace &withoutRules(const Trace &trace);
+
+// A pattern that matches this name alone.
+[[nodiscard]] std::string exactPattern(const std::string &name);
+
 // For each rule, how many of the run's names it decides. Throws PatternError and Cancelled.
 [[nodiscard]] std::vector<std::size_t> namesPerRule(const Trace &trace, std::span<const CategoryRule> rules,
                                                     const std::stop_token &stop = {});

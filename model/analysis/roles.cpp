@@ -1,5 +1,6 @@
 #include "model/analysis/roles.h"
 
+#include "model/analysis/applied_rules.h"
 #include "model/collective_names.h"
 #include "model/memo.h"
 #include "model/second_account.h"
@@ -61,10 +62,13 @@ std::vector<PathRole> rolesOfPaths(const Trace &trace)
         if (holdsOperation[id] || (role.isMpi && role.kind))
             holdsOperation[trace.paths[id].parent] = true;
     }
+    // What a call of I/O does inside is I/O too, but a user's category is that of the name's own time alone.
+    const Trace &asRead = withoutRules(trace);
     for (PathId id = rootPath + 1; id < trace.paths.size(); ++id) {
         if (const PathRole &outer = roles[trace.paths[id].parent]; outer.call != rootPath)
             roles[id] = outer;
-        else if (roles[id].isMpi || roles[id].timeClass == TimeClass::Io)
+        else if (roles[id].isMpi ||
+                 (roles[id].timeClass == TimeClass::Io && asRead.nameOfPath(id).category == Category::Io))
             roles[id].call = id;
     }
     return roles;

@@ -146,6 +146,12 @@ private Q_SLOTS:
         row("info t.json perf.csv", "duration_s", "0.002");
         row("info --shift perf.csv=+1.5ms t.json --shift t.json=-1ms perf.csv", "duration_s", "0.0045");
         row("info --demo", "format", "wsrec");
+        row("profile t.json --category 'sol|Send=IO,#102030' --category ^main=idle", "name,category",
+            "main,idle MPI_Recv,communication solve,I/O MPI_Send,I/O");
+        row("breakdown t.json --category solve=I/O --limit 1 2>/dev/null", "io_s", "0.0004");
+        row("waits t.json --category MPI_=synchronization --limit 1", "kind,seconds", "late_sender,0.0005");
+        row("counters t.json --ratio 'a/b=memory value / memory value' --name a/b", "name,samples,min,max",
+            "a/b,2,1,1");
         row("profile t.json --metric time", "name,calls,exclusive_s",
             "main,2,0.00107 MPI_Recv,1,0.00052 solve,2,0.0004 MPI_Send,1,1e-05");
         row("profile t.json --name '^mpi_'", "name,category", "MPI_Recv,communication MPI_Send,communication");

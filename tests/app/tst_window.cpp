@@ -1,4 +1,6 @@
+#include "app/window/category_dialog.h"
 #include "app/window/exporter.h"
+#include "app/window/ratio_dialog.h"
 #include "app/window/run_chooser.h"
 #include "app/window/shift_dialog.h"
 #include "app/window/start_page.h"
@@ -113,6 +115,52 @@ private Q_SLOTS:
         m_user->clickButton("a&b.json");
         QCOMPARE(m_user->state().trace->stateCount, 8U);
         QCOMPARE(m_user->menuEntry({"File", "Open Recent"}).menu()->actions().front()->text(), "a&&b.json");
+    }
+
+    void appliesTheUsersCategories()
+    {
+        m_user->open(writeRun());
+        m_user->clickAt(0, 200 * us);
+        m_user->press("Ctrl+G");
+        auto &dialog = m_user->visible<CategoryDialog>();
+        auto *pattern = dialog.findChild<QLineEdit *>();
+        QCOMPARE(pattern->text(), "^solve$");
+        m_user->visible<QLabel>([](const QLabel &label) { return label.text() == "1 name"; });
+        QTest::keyClick(pattern, Qt::Key_End);
+        QTest::keyClicks(pattern, "(");
+        QTest::keyClick(pattern, Qt::Key_Return);
+        QVERIFY(dialog.isVisible());
+        QTest::keyClick(pattern, Qt::Key_Backspace);
+        QTest::keyClicks(dialog.findChild<QComboBox *>(), "idle");
+        QTest::keyClick(pattern, Qt::Key_Return);
+        m_user->activate();
+        QTRY_COMPARE(m_user->state().trace->names[nameOf("solve")].category, Category::Idle);
+        QCOMPARE(selected(), "solve 100");
+        QVERIFY(m_user->details().toPlainText().contains("Category\nidle"));
+
+        m_user->press("Ctrl+R");
+        m_user->notice("Read again");
+        QCOMPARE(m_user->state().trace->names[nameOf("solve")].category, Category::Idle);
+        m_user->press("Ctrl+G");
+        m_user->clickButton("Remove");
+        m_user->clickButton("&Apply");
+        QTRY_COMPARE(m_user->state().trace->names[nameOf("solve")].category, Category::Computation);
+    }
+
+    void addsARatioOfCounters()
+    {
+        m_user->open(writeRun("run.json", R"({"ph":"C","pid":1,"name":"limit","ts":0,"args":{"value":10}},
+            {"ph":"C","pid":1,"name":"limit","ts":990,"args":{"value":10}},)"));
+        m_user->press("Ctrl+Shift+G");
+        const QList<QComboBox *> boxes = m_user->visible<RatioDialog>().findChildren<QComboBox *>();
+        QTest::keyClicks(boxes[0], "memory");
+        QTest::keyClicks(boxes[1], "limit");
+        m_user->clickButton("&Apply");
+        m_user->activate();
+        QTRY_COMPARE(m_user->state().graphs.front().name, "memory value per limit value");
+        m_user->press("Ctrl+4");
+        QVERIFY(m_user->cells(m_user->visible<CountersPanel>(), {"name", "min", "max"})
+                    .contains("memory value per limit value 0.3 0.5"));
     }
 
     void asksWhichOfSeveralRuns()

@@ -1,6 +1,9 @@
+#include "model/analysis/applied_rules.h"
+#include "model/analysis/breakdown/breakdown.h"
 #include "model/analysis/counter_table.h"
 #include "model/analysis/derived_table.h"
 #include "model/analysis/event_table.h"
+#include "model/analysis/gpu/device_counters.h"
 #include "model/analysis/message_table.h"
 #include "model/analysis/problem_table.h"
 #include "model/analysis/profile_table.h"
@@ -12,6 +15,7 @@
 #include <QTest>
 
 #include <map>
+#include <random>
 #include <set>
 
 using namespace wideshot;
@@ -81,6 +85,32 @@ std::shared_ptr<const Trace> nestedCalls(const std::vector<std::string> &names)
         lane.enter(time++, builder.name(name));
     for (std::size_t open = names.size(); open > 0; --open)
         lane.leave(time++, std::nullopt);
+    return builder.finish();
+}
+
+// Two counters of one lane, sampled at random times, with zeros, standstills and interruptions.
+std::shared_ptr<const Trace> twoCounters(std::mt19937 &random)
+{
+    TraceBuilder builder;
+    SourceWriter &source = builder.addSource({"counters", "test"}, {});
+    LaneWriter &lane = source.addLane(source.addProcess());
+    lane.instant(0, builder.name("start"));
+    for (const char *name : {"above", "below"}) {
+        CounterWriter &counter = source.addCounter();
+        counter.name = name;
+        counter.lane = &lane;
+        counter.kind = static_cast<CounterKind>(random() % 4);
+        double value = 0;
+        for (Time time = 0; time < 400;) {
+            time += 2 * static_cast<Time>(random() % 6);
+            value = (counter.kind == CounterKind::Total ? value : 0) + static_cast<double>(random() % 4);
+            counter.sample(time, value);
+            if (random() % 15 == 0) {
+                counter.interrupt();
+                time += 2;
+            }
+        }
+    }
     return builder.finish();
 }
 
@@ -332,6 +362,60 @@ private Q_SLOTS:
         watched->table = tableOf("a=8 " + QString("b=1 ").repeated(20'000) + "c=9");
         QCOMPARE(namesOf(largestRows(watched, 1, 2)), "a c");
         QVERIFY(watched->mostAtOnce < 10'000);
+    }
+
+    void usersCategoriesAgreeWithPlainLoop()
+    {
+        for (const unsigned seed : {1U, 2U, 3U}) {
+            const RandomRun run({.seed = seed});
+            const std::string first = run.states.front().path.back(); // it calls others, MPI's too
+            const UserRules rules{{{exactPattern(first), Category::Io}, {"", Category::Computation}}};
+            const auto seen = withRules(withRules(run.trace, {{{".", Category::Idle, 0x102030}}}), rules);
+            Time expected = 0;
+            for (const RandomRun::PlainState &state : run.states)
+                expected += state.path.back() == first ? state.end - state.begin - state.childTime : 0;
+
+            const Cells profile(profileTable(seen, seen->wholeScope(), ProfileBy::Name));
+            for (std::size_t row = 0; row < profile.rows.size(); ++row)
+                QCOMPARE(profile.text(row, "category"), profile.text(row, "name") == first ? "I/O" : "computation");
+            QCOMPARE(breakdownOf(seen, seen->wholeScope())->intervals()[0].figures[Characteristic::Io], expected);
+            Time drawn = 0;
+            for (const ShareIndex &index : seen->shares) {
+                ColumnShares shares;
+                index.measure(*seen, std::array{Time{0}, seen->range().end}, shares);
+                for (std::size_t slot = 1; slot < shares.groups.size(); ++slot) {
+                    const Group &group = seen->grouping.groups[shares.groups[slot]];
+                    QVERIFY(!group.colour);
+                    drawn += group.category == Category::Io ? shares.timesOf(shares.stretches[0])[slot] : 0;
+                }
+            }
+            QCOMPARE(drawn, expected);
+            QCOMPARE(withRules(seen, {}).get(), run.trace.get());
+        }
+    }
+
+    void ratiosAgreeWithPlainLoop()
+    {
+        std::mt19937 random(8);
+        for (int round = 0; round < 100; ++round) {
+            const auto trace =
+                withDeviceCounters(withRules(twoCounters(random), {.ratios = {{"r", "ABOVE", "below"}}}));
+            QCOMPARE(trace->counters.size(), 3U);
+            const auto curve = [&](CounterId id, Time time) {
+                const Counter &counter = trace->counters[id];
+                return counterAt(counter, counter.kind == CounterKind::Level ? Quantity::Value : Quantity::Rate, time);
+            };
+            std::array<double, 2> sums{};
+            for (Time time = 1; time < 420; time += 2) { // between the samples
+                const std::optional<double> above = curve(0, time);
+                const std::optional<double> below = curve(1, time);
+                QCOMPARE(curve(2, time), above && below && *below != 0 ? std::optional(*above / *below) : std::nullopt);
+                if (above && below)
+                    sums = {sums[0] + *above, sums[1] + *below};
+            }
+            if (trace->counters[0].kind != CounterKind::Level && trace->counters[1].kind != CounterKind::Level)
+                QCOMPARE(Cells(counterTable(trace, {2}, trace->range())).number(0, "mean"), sums[0] / sums[1]);
+        }
     }
 
     void slicesStayWithinTheTable()

@@ -1,5 +1,6 @@
 #include "views/common/kept_place.h"
 
+#include "model/analysis/applied_rules.h"
 #include "model/metric.h"
 #include "views/common/succession.h"
 
@@ -69,12 +70,22 @@ std::vector<Mark> keptMarks(std::vector<Mark> recorded, const ViewState &earlier
     return marks;
 }
 
-std::vector<CounterGraph> keptGraphs(const Trace &trace, std::vector<CounterGraph> graphs)
+// A ratio that the user has just added comes on top.
+std::vector<CounterGraph> keptGraphs(const ViewState &state, const ViewState &earlier)
 {
     std::set<std::string_view> counters;
-    for (const Counter &counter : trace.counters)
+    for (const Counter &counter : state.trace->counters)
         counters.insert(counter.name);
-    std::erase_if(graphs, [&](const CounterGraph &graph) { return !counters.contains(graph.name); });
+    const auto isRatioOf = [](const ViewState &each, const CounterGraph &graph) {
+        return std::ranges::count(rulesOf(*each.trace).ratios, graph.name, &RatioRule::name) > 0;
+    };
+    std::vector<CounterGraph> graphs = state.graphs;
+    std::erase_if(graphs, [&](const CounterGraph &graph) {
+        return !isRatioOf(state, graph) || isRatioOf(earlier, graph) ||
+               std::ranges::count(earlier.graphs, graph.name, &CounterGraph::name) > 0;
+    });
+    std::ranges::copy_if(earlier.graphs, std::back_inserter(graphs),
+                         [&](const CounterGraph &graph) { return counters.contains(graph.name); });
     return graphs;
 }
 
@@ -108,7 +119,7 @@ void keepPlace(ViewState &state, const ViewState &earlier, const Succession &suc
     if (earlier.metric != 0)
         state.metric = findMetric(*state.trace, metricsOf(*earlier.trace)[earlier.metric].name).value_or(0);
     if (!earlier.trace->counters.empty())
-        state.graphs = keptGraphs(*state.trace, earlier.graphs);
+        state.graphs = keptGraphs(state, earlier);
 }
 
 void keepLegend(ViewState &state, const ViewState &earlier, const Succession &succession)
