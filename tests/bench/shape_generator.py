@@ -90,7 +90,40 @@ def overlapping_states(count: int) -> Iterator[str]:
             yield message(count + number, 1, 0, number * 10 + 6, number * 10 + 2)
 
 
+def one_lane(count: int) -> Iterator[str]:
+    """Steps of ten phases, each of which calls nine functions."""
+    for number in range(count * 9 // 10):
+        begin = number * 100
+        if number % 90 == 0:
+            yield state(0, "step", begin, 9000)
+        if number % 9 == 0:
+            yield state(0, f"phase_{number // 9 % 10}", begin, 900)
+        yield state(0, f"function_{number * 7 % 90}", begin + 1, 30 + number % 61)
+
+
+def bare_messages(count: int) -> Iterator[str]:
+    """64 ranks send to all the others, a hundred messages within each state."""
+    for number in range(count):
+        rank, turn = number % 64, number // 64
+        if turn % 100 == 0:
+            yield state(rank, "exchange", turn * 10, 1000)
+        yield message(number, rank, (rank + 1 + turn % 63) % 64, turn * 10 + 1, turn * 10 + 2 + number % 7)
+
+
+def many_samples(count: int) -> Iterator[str]:
+    """Four ranks sample four counters, a thousand times within each state."""
+    for number in range(count):
+        rank, counter, turn = number % 4, number // 4 % 4, number // 16
+        if counter == 0 and turn % 1000 == 0:
+            yield state(rank, "compute", turn * 10, 9000)
+        value = f'"args":{{"value":{number * 7919 % 1009 / 8}}}'
+        yield f'{{"ph":"C","pid":{rank},"name":"counter_{counter}","ts":{turn * 10},{value}}}\n'
+
+
 SHAPES = {
+    "lane": Shape(10_000_000, ".json", one_lane),
+    "flows": Shape(5_000_000, ".json", bare_messages),
+    "samples": Shape(10_000_000, ".json", many_samples),
     "lanes": Shape(100_000, ".alog", lambda count: ring(count, 5, 1)),
     "names": Shape(1_000_000, ".json", distinct_names),
     "depth": Shape(10_000, ".json", deep_calls),
