@@ -19,8 +19,13 @@ foreach(package IN LISTS CPACK_COMPONENTS_ALL)
         file(RENAME "${usr}/share/zsh/site-functions" "${usr}/share/zsh/vendor-completions")
     endif()
 
-    # These are compiled in, and their licences ask that their notices come along.
-    if(NOT package STREQUAL wideshot-collect)
+    if(package STREQUAL wideshot-collect)
+        # A package does not move, and pkg-config leaves out a system folder only under its plain name.
+        file(READ "${usr}/share/pkgconfig/wideshot.pc" text)
+        string(REGEX REPLACE "includedir=[^\n]*" "includedir=/usr/include" text "${text}")
+        file(WRITE "${usr}/share/pkgconfig/wideshot.pc" "${text}")
+    else()
+        # These are compiled in, and their licences ask that their notices come along.
         foreach(library IN ITEMS libcli11 libopen-trace-format2 libprotozero libxxhash)
             if(EXISTS /usr/share/doc/${library}-dev/copyright)
                 file(COPY_FILE /usr/share/doc/${library}-dev/copyright "${doc}/notice.${library}")

@@ -54,7 +54,7 @@ def zsh(name: str, page: HelpPage) -> Iterator[str]:
         described = " ".join(quote(f"{command}:{its_page.summary}") for command, its_page in page.commands.items())
         yield f"local -a subcommands=({described})"
         yield "if ((CURRENT == 2)) && [[ $PREFIX != -* ]]; then"
-        yield "    _alternative 'commands:command:_describe command subcommands' 'files:path:_files'"
+        yield "    _alternative 'commands:command:{_describe command subcommands}' 'files:path:_files'"
         yield from ["    return", "fi"]
     yield "case $words[2] in"
     for command, its_page in page.commands.items():
