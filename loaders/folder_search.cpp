@@ -158,8 +158,7 @@ std::vector<RunChoice> runsByName(const RunChoice &parts)
     absl::flat_hash_map<std::string, std::size_t> places;
     std::vector<RunChoice> runs;
     for (const fs::path &path : parts.paths) {
-        std::string shape = parts.format == foldedFormat.id ? path.filename().native() : std::string();
-        std::erase_if(shape, [](unsigned char c) { return absl::ascii_isdigit(c); });
+        const std::string shape = parts.format == foldedFormat.id ? nameWithoutNumbers(path) : std::string();
         const auto [place, isNew] = places.try_emplace((path.parent_path() / shape).native(), runs.size());
         if (isNew)
             runs.push_back({.format = parts.format});

@@ -1,5 +1,6 @@
 #include "loaders/several_runs.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -56,6 +57,13 @@ std::string labelOf(const RunChoice &run, const fs::path &folder)
 {
     const std::string first = run.paths.front().lexically_proximate(folder);
     return run.paths.size() == 1 ? first : first + " and " + formatCountOf(run.paths.size() - 1, "other");
+}
+
+std::string nameWithoutNumbers(const fs::path &file)
+{
+    std::string name = file.filename();
+    std::erase_if(name, absl::ascii_isdigit);
+    return name;
 }
 
 std::vector<RunChoice> splitByFolder(const RunChoice &files, const fs::path &one, const fs::path &other)

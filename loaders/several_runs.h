@@ -33,6 +33,9 @@ private:
 // "a/rank0.json and 3 others".
 [[nodiscard]] std::string labelOf(const RunChoice &run, const std::filesystem::path &folder);
 
+// What the files of one run's ranks have in common.
+[[nodiscard]] std::string nameWithoutNumbers(const std::filesystem::path &file);
+
 // The runs that files make, of which two in different folders were found to be of different runs.
 [[nodiscard]] std::vector<RunChoice> splitByFolder(const RunChoice &files, const std::filesystem::path &one,
                                                    const std::filesystem::path &other);

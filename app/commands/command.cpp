@@ -21,6 +21,7 @@ std::span<const Command> commands()
         countersCommand(),
         messagesCommand(),
         compareCommand(),
+        reportCommand(),
         renderCommand(),
         convertCommand(),
         recordCommand(),

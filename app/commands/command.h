@@ -59,6 +59,7 @@ struct Command
 [[nodiscard]] Command countersCommand();
 [[nodiscard]] Command messagesCommand();
 [[nodiscard]] Command compareCommand();
+[[nodiscard]] Command reportCommand();
 [[nodiscard]] Command renderCommand();
 [[nodiscard]] Command convertCommand();
 [[nodiscard]] Command recordCommand();

@@ -2,6 +2,7 @@
 
 #include "app/commands/options.h"
 #include "app/commands/print_table.h"
+#include "app/commands/report_command.h"
 #include "app/commands/run_input.h"
 #include "app/commands/terminal.h"
 #include "model/analysis/compare/comparison_tables.h"
@@ -20,18 +21,12 @@ constexpr int exceededStatus = 3;
 
 void checkComparedRuns(const Options &options, Request &request)
 {
-    for (const SourceShift &shift : request.shifts) {
-        if (std::ranges::none_of(request.paths, [&](const auto &path) { return isWithin(shift.path, path); }))
-            throw UsageError(
-                fmt::format("--shift: {} is in none of the runs. Give its whole path.", shift.path.native()));
-    }
+    checkComparedPaths(request);
     CompareRequest &compare = request.compare;
     if (request.paths.size() < 2) {
         throw UsageError("compare needs two runs: first A, which B is measured against. Each is one file or folder. "
                          "See 'wideshot compare --help'.");
     }
-    if (std::ranges::count(request.paths, "-") > 1)
-        throw UsageError("only one of the runs can come from standard input.");
     compare.isScaling = compare.isScaling || request.paths.size() > 2;
     for (const char *option : {"--fail-above", "--by", "--view", "--metric"}) {
         if (compare.isScaling && options.isGiven(option)) {
@@ -46,6 +41,8 @@ void checkComparedOutput(const Options &options, Request &request)
 {
     const std::optional<PictureFormat> format = pictureFormatOf(request.output);
     request.compare.isPicture = format && !options.isGiven("--format");
+    request.report.isWanted = isNameOfReport(request.output) && !options.isGiven("--format");
+    request.report.isComparison = true;
     request.picture.format = format.value_or(PictureFormat::Png);
     for (const char *option : {"--view", "--size", "--scale", "--theme"}) {
         if (!request.compare.isPicture && options.isGiven(option))
@@ -189,10 +186,23 @@ int statusOfLimit(const Request &request, const Comparison &comparison, TimeLimi
 
 } // namespace
 
+void checkComparedPaths(const Request &request)
+{
+    for (const SourceShift &shift : request.shifts) {
+        if (std::ranges::none_of(request.paths, [&](const auto &path) { return isWithin(shift.path, path); }))
+            throw UsageError(
+                fmt::format("--shift: {} is in none of the runs. Give its whole path.", shift.path.native()));
+    }
+    if (std::ranges::count(request.paths, "-") > 1)
+        throw UsageError("only one of the runs can come from standard input.");
+}
+
 int runCompare(const Request &request, void (*draw)(const Request &, const CompareResult &))
 {
     const CompareResult result = compareInputs(request);
-    if (request.compare.isPicture) {
+    if (request.report.isWanted) {
+        draw(request, result);
+    } else if (request.compare.isPicture) {
         draw(request, result);
         for (const std::string &note : result.scaling ? result.scaling->notes : result.comparison->notes())
             tell("note: " + note);
@@ -220,6 +230,7 @@ Command compareCommand()
   wideshot compare before/ after/ --name '^solve$' --fail-above 200ms
   wideshot compare before.wsrec after.wsrec --metric page-faults
   wideshot compare before/ after/ -o flame.png
+  wideshot compare before/ after/ -o report.html
   wideshot compare p1/ p2/ p4/ p8/ -o scaling.svg
 )",
             .arguments = "A B [MORE...]",

@@ -21,7 +21,10 @@ struct CompareResult
     std::shared_ptr<const Scaling> scaling;
 };
 
-// Does all of `compare`, and gives the exit status. `draw` is needed only if the request is for a picture.
+// Throws UsageError unless each path can be read as a run of its own.
+void checkComparedPaths(const Request &request);
+
+// Does all of `compare`, and gives the exit status. `draw` is needed only if the request is for a picture or a report.
 [[nodiscard]] int runCompare(const Request &request, void (*draw)(const Request &, const CompareResult &));
 
 } // namespace wideshot

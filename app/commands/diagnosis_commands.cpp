@@ -15,11 +15,8 @@ Rows diagnosisRows(const Request &request, const Part &part)
 {
     refuseRangeOfStoredBreakdown(request, *part.trace());
     Diagnosis diagnosis = diagnose(part.trace(), part.scope());
-    if (!request.part.pattern.empty()) {
-        const Pattern names(request.part.pattern);
-        if (std::erase_if(diagnosis.findings, [&](const Finding &each) { return !names.matches(each.name); }) > 0)
-            diagnosis.notes.emplace_back("The findings that --name does not match are left out.");
-    }
+    if (!request.part.pattern.empty())
+        keepFindingsAbout(Pattern(request.part.pattern), diagnosis);
     return {.table = findingsTable(*part.trace(), diagnosis), .noun = "findings", .text = diagnosisText(diagnosis)};
 }
 

@@ -60,7 +60,7 @@ void Options::addTableFormat(Request &request)
     addChoice("--format", {"text", "csv", "json", "tsv"}, "By default as the suffix of -o says, or else text",
               request.table.format);
     addCheck([this, &request] {
-        if (!isGiven("--format") && !request.compare.isPicture)
+        if (!isGiven("--format") && !request.compare.isPicture && !request.report.isWanted)
             request.table.format = tableFormatOfOutput(request);
     });
 }

@@ -81,6 +81,13 @@ struct CompareRequest
     View view = View::Flame;
 };
 
+struct ReportRequest
+{
+    bool isWanted = false; // by `report`, or by the suffix that `compare` is given
+    bool isOfOneRun = false;
+    bool isComparison = false; // without either, the paths tell
+};
+
 // A command line that is right as far as can be told without the run.
 struct Request
 {
@@ -101,11 +108,15 @@ struct Request
     TableRequest table;
     PictureRequest picture;
     CompareRequest compare;
+    ReportRequest report;
 
     [[nodiscard]] bool isWindow() const;
     [[nodiscard]] bool isAttach() const;
     [[nodiscard]] bool isRender() const;
-    [[nodiscard]] bool needsQt() const { return isWindow() || isAttach() || isRender() || compare.isPicture; }
+    [[nodiscard]] bool needsQt() const
+    {
+        return isWindow() || isAttach() || isRender() || compare.isPicture || report.isWanted;
+    }
     // What to call the run: its first path.
     [[nodiscard]] std::string title() const;
 };

@@ -5,6 +5,7 @@
 #include "app/commands/command_line.h"
 #include "app/commands/compare_command.h"
 #include "app/commands/print_table.h"
+#include "app/commands/report_command.h"
 #include "app/commands/run_input.h"
 #include "app/commands/terminal.h"
 #include "loaders/several_runs.h"
@@ -65,14 +66,19 @@ void checkApplies(const Request &request, const Trace &trace)
 {
     if (request.compare.isPicture)
         std::_Exit(runCompare(request, drawing->renderComparison));
+    if (request.report.isWanted && reportsComparison(request))
+        std::_Exit(runCompare(request, drawing->reportComparison));
     if (request.command->run)
         std::_Exit(request.command->run(request));
     const bool showsCounters =
-        request.isRender() ? request.picture.view == PictureView::Counters : request.command->name == "counters";
+        request.report.isWanted ||
+        (request.isRender() ? request.picture.view == PictureView::Counters : request.command->name == "counters");
     const Part part(showsCounters ? withDeviceCounters(loadRun(request)) : loadRun(request), request.part);
     checkApplies(request, *part.trace());
     if (request.isRender())
         drawing->render(request, part);
+    else if (request.report.isWanted)
+        drawing->report(request, part);
     else
         printRows(request, request.command->rows(request, part));
     tellProblems(*part.trace());

@@ -17,6 +17,8 @@ struct Drawing
     int (*openWindow)(const Request &, char *program, std::function<int(const std::string &)> instead);
     void (*render)(const Request &, const Part &);
     void (*renderComparison)(const Request &, const CompareResult &);
+    void (*report)(const Request &, const Part &);
+    void (*reportComparison)(const Request &, const CompareResult &);
 };
 
 // Does what the command line says, and gives the exit status. A command that succeeds ends the process itself, since

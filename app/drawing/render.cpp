@@ -138,14 +138,19 @@ ViewState viewStateFor(const Request &request, const Part &part)
     return state;
 }
 
-void renderOffscreen(const Request &request, const std::function<Picture()> &makePicture)
+void runOffscreen(const std::function<void()> &work)
 {
     ignoreDesktop();
     std::string name = "wideshot";
     std::array<char *, 2> arguments{name.data(), nullptr};
     int count = 1;
     const QApplication application(count, arguments.data());
-    writePicture(makePicture(), request.output, request.picture.format, request.picture.scale);
+    work();
+}
+
+void renderOffscreen(const Request &request, const std::function<Picture()> &makePicture)
+{
+    runOffscreen([&] { writePicture(makePicture(), request.output, request.picture.format, request.picture.scale); });
 }
 
 void render(const Request &request, const Part &part)

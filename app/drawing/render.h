@@ -11,6 +11,8 @@ struct ViewState;
 
 // What the request chooses of a run. Needs a QApplication.
 [[nodiscard]] ViewState viewStateFor(const Request &request, const Part &part);
+// Calls `work` while there is a QApplication that needs no display.
+void runOffscreen(const std::function<void()> &work);
 // Writes a picture to the request's output, which is made while there is a QApplication. Throws OutputError.
 void renderOffscreen(const Request &request, const std::function<Picture()> &makePicture);
 

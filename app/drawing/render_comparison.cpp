@@ -46,8 +46,7 @@ Picture pictureOfResult(const Request &request, const CompareResult &result)
     if (result.scaling)
         return pictureOfScaling(result, theme, size, pattern);
 
-    const QStringList titles = comparedTitles({{{{request.paths[runA]}}}, {{{request.paths[runB]}}}});
-    const ComparedRuns runs{{titles[runA], titles[runB]}, result.comparison, differentialTree(*result.comparison)};
+    const ComparedRuns runs = comparedRunsOf(result);
     if (request.compare.view == CompareRequest::View::Flame)
         return differentialPicture(runs, theme, size, {.pattern = pattern});
     if (request.compare.view == CompareRequest::View::Timeline)
@@ -59,6 +58,21 @@ Picture pictureOfResult(const Request &request, const CompareResult &result)
 }
 
 } // namespace
+
+QStringList titlesOfInputs(const CompareResult &result)
+{
+    std::vector<RunToCompare> runs;
+    runs.reserve(result.inputs.size());
+    for (const ComparedInput &input : result.inputs)
+        runs.push_back({{.paths = input.request.paths}});
+    return comparedTitles(runs);
+}
+
+ComparedRuns comparedRunsOf(const CompareResult &result)
+{
+    const QStringList titles = titlesOfInputs(result);
+    return {{titles[runA], titles[runB]}, result.comparison, differentialTree(*result.comparison)};
+}
 
 void renderComparison(const Request &request, const CompareResult &result)
 {

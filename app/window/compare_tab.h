@@ -41,8 +41,9 @@ public:
     // Reads all runs again. The view stays in use meanwhile.
     void reload();
 
-    // Null until the runs are compared, and in the other mode.
+    // Each is null until the runs are compared, and in the other mode.
     [[nodiscard]] CompareView *changeView() const { return m_change; }
+    [[nodiscard]] ScalingView *scalingView() const { return m_scaling; }
 
 Q_SIGNALS:
     // The title, or what belongs in the menus.

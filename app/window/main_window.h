@@ -33,6 +33,7 @@ public:
     ~MainWindow() override;
 
     [[nodiscard]] Appearance &appearance() { return m_appearance; }
+    [[nodiscard]] Exporter &exporter() const { return *m_exporter; }
     [[nodiscard]] WindowCache &cache() const { return *m_cache; }
     // What the tab in front shows; and that, if it is a run.
     [[nodiscard]] QWidget *currentPage() const;

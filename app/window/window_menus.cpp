@@ -9,6 +9,7 @@
 #include "app/window/panel_dock.h"
 #include "app/window/panel_layout.h"
 #include "app/window/panel_list.h"
+#include "app/window/report_export.h"
 #include "app/window/rule_menu.h"
 #include "app/window/run_tab.h"
 #include "app/window/run_view.h"
@@ -100,6 +101,7 @@ void WindowMenus::fillFile(RunTab *tab, RunView *view)
     m_file->addSeparator();
     addCompareEntries(*m_file, m_window);
     m_file->addSeparator();
+    addReportExport(*m_file, m_window);
     if (view)
         fillExports(*view);
     if (comparison)

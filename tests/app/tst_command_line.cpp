@@ -1,5 +1,6 @@
 #include "app/commands/run_export.h"
 #include "model/build/trace_builder.h"
+#include "tests/app/report_text.h"
 #include "tests/app/traced_program.h"
 #include "tests/app/training_json.h"
 
@@ -16,6 +17,7 @@
 
 #include <cmath>
 #include <csignal>
+#include <random>
 
 using namespace wideshot;
 
@@ -113,6 +115,7 @@ private Q_SLOTS:
         QVERIFY(QDir(m_folder.path()).mkdir("training"));
         write("training/0.json", trainingJson(0, 2, 5));
         write("training/1.json", trainingJson(1, 3, 5));
+        write("copy", m_smallTrace);
         write("hostile.json", sample("hostile.json"));
         write("perf.csv", "0.002000000,5,,faults,9,100.00,,\n");
         write("cut.json", m_smallTrace.chopped(30));
@@ -251,6 +254,97 @@ private Q_SLOTS:
         QVERIFY2(outcome.out.contains(QRegularExpression(wanted)), qPrintable(outcome.out.left(2000)));
     }
 
+    void reports_data()
+    {
+        QTest::addColumn<QString>("sections");
+        QTest::addColumn<QString>("wanted");
+        const auto row = [](const char *arguments, const char *sections, const char *wanted) {
+            QTest::newRow(arguments) << sections << wanted;
+        };
+        const char *ofTrace = "Findings,Timeline,Breakdown,Profile,Counters";
+        const char *ofChange = "Change,By name,By interval,Findings,Timelines";
+        row("$PWD/t.json", ofTrace, R"(^t.json 0 to 1.00 ms, the whole run 2 lanes .* solve computation 2 400 µs)");
+        row("t.json --from 200us --to 0.4ms --lanes 0 --threads 1", "Findings,Timeline,Breakdown,Profile,Counters",
+            "200 µs to 400 µs of a run of 1.00 ms 1 of 2 lanes .* solve computation 0 200 µs 200 µs");
+        row("t.json --name ^MPI_R", "Findings,Timeline,Breakdown,Profile",
+            "Max MPI_Recv communication 1 [^a-z]*(µs [^a-z]*)+Made");
+        row("training --steps 3-4", "Findings,Timeline,Breakdown,Profile,Counters,Steps", "2 steps of ProfilerStep");
+        row("many.json", "Findings,Timeline,Breakdown,Profile", "The first 20 of 50 rows");
+        row("--demo", "Findings,Timeline,Breakdown,Profile,Counters,Steps,Kernel time", "The straggler is rank 5");
+        row("tau", "Findings,Breakdown,Profile,Counters", "^tau 3 lanes");
+        row("sums", "Findings,Breakdown", "efficiency of 2 processors");
+        row("perf.csv", "Counters", "faults");
+        row("$PWD/damaged", "Findings,Timeline,Breakdown,Profile,Counters,Problems of the input", "Once: 1.json: ");
+        row("t.json perf.csv", ofTrace, "^t.json and 1 other");
+        row("training/0.json training/1.json", "Findings,Timeline,Breakdown,Profile,Counters,Steps",
+            "^0.json and 1 other");
+        row("t.json copy --one-run", ofTrace, "^t.json and 1 other .* 4 lanes");
+        row("t.json copy", ofChange, "^t.json → copy .* B takes as long as A");
+        row("$PWD/ranks $PWD/training", "Change,By name,By interval,Findings,Timelines", "^ranks → training ");
+        row("ranks/0.json damaged/0.json", ofChange, "^ranks/0.json → damaged/0.json");
+        row("training/0.json training/1.json --compare", ofChange, "^0.json → 1.json");
+        row("tau t.json", ofChange, "^tau → t.json");
+    }
+
+    void reports()
+    {
+        QFETCH(QString, wanted);
+        const Outcome outcome = run(QStringLiteral("wideshot report %1 -o -").arg(QTest::currentDataTag()));
+        QVERIFY2(outcome.status == 0, qPrintable(outcome.errors));
+        const QString text = reportText(outcome.out);
+        QVERIFY2(text.contains(QRegularExpression(wanted)), qPrintable(text));
+        QTEST(capturesIn(outcome.out, "<h2>(.*)</h2>").join(','), "sections");
+        QVERIFY(!outcome.out.contains(m_folder.path()));
+        for (const QString &address : capturesIn(outcome.out, "(?:src|srcset|href)=\"([^\"]*)\"")) {
+            const QByteArray png = QByteArray::fromBase64(address.section("data:image/png;base64,", 1).toLatin1());
+            QVERIFY(address.startsWith('#') ? outcome.out.contains("id=\"" + address.mid(1) + '"')
+                                            : !QImage::fromData(png).isNull());
+        }
+    }
+
+    void compareWritesTheSameReport()
+    {
+        QCOMPARE(run("wideshot report ranks training -o one.html && wideshot compare ranks training -o two.html && "
+                     "cmp one.html two.html")
+                     .status,
+                 0);
+        const Outcome scaling = run("wideshot compare $PWD/t.json $PWD/many.json --scaling -o s.html && cat s.html");
+        QVERIFY(reportText(scaling.out).contains("From 2 processors to 7 processors"));
+        QVERIFY(!scaling.out.contains(m_folder.path()));
+    }
+
+    // Whatever a run's names are, its report has the same tags and attributes as with a plain one.
+    void aReportKeepsNamesAsText()
+    {
+        const auto reportWith = [this](const QString &name) {
+            QJsonArray events{
+                QJsonObject{{"ph", "M"}, {"pid", 1}, {"name", "process_name"}, {"args", QJsonObject{{"name", name}}}},
+                QJsonObject{{"ph", "X"}, {"pid", 1}, {"tid", 1}, {"ts", 0}, {"dur", 9}, {"name", name}},
+                QJsonObject{{"ph", "E"}, {"pid", 1}, {"tid", 1}, {"ts", 10}, {"name", name}},
+                QJsonObject{{"ph", "C"}, {"pid", 1}, {"ts", 1}, {"name", name}, {"args", QJsonObject{{"value", 1}}}}};
+            const QString file = QString(name).remove('/') + ".named";
+            write(file, QJsonDocument(events).toJson());
+            const QString html = run("wideshot report ./*.named -o -").out;
+            QFile::remove(m_folder.filePath(file));
+            return html;
+        };
+        const auto tagsOf = [](QString html) {
+            return capturesIn(html.remove(QRegularExpression("=\"[^\"<]*\"")), "<([^>]*)>");
+        };
+        const QString plain = reportWith("plain");
+        QVERIFY(plain.contains("<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none';"));
+        QVERIFY(!plain.contains("<script"));
+        QStringList pieces{"<img src=x>", "</style>", "</title>", "\" id=\"", "&lt;", "{}", "<!--", "\x1b[2J"};
+        std::mt19937 random(8);
+        for (int trial = 0; trial < 3; ++trial) {
+            std::ranges::shuffle(pieces, random);
+            const QString html = reportWith(pieces.join('x'));
+            QCOMPARE(tagsOf(html), tagsOf(plain));
+            QVERIFY(reportText(html).contains(pieces.join('x').replace("\x1b", "\\x1b")));
+            QVERIFY(!html.contains('\x1b'));
+        }
+    }
+
     void failures_data()
     {
         QTest::addColumn<int>("status");
@@ -271,6 +365,12 @@ private Q_SLOTS:
         row("wideshot convert stamped --lanes 0 -o out.wshot", 1, "only whole, as .wshot");
         row("wideshot convert t.json -o t.json", 1, "t.json");
         row("wideshot convert many.json --lanes 0 --from 9us --to 10us -o out.json", 1, "holds no events");
+        row("wideshot report none.json", 2, "-o report.html");
+        row("wideshot report none.json -o r.pdf", 2, "ends in .html");
+        row("wideshot report none.json --compare -o r.html", 2, "needs two runs");
+        row("wideshot report t.json ranks --compare --one-run -o r.html", 2, "not both");
+        row("wideshot report copy -o copy", 1, "read from this file");
+        row("ulimit -f 16; wideshot report t.json -o r.html", 1, "r.html: cannot be written");
         row("wideshot profile", 2, "needs the PATH");
         row("wideshot profile none.json --demo", 2, "not both");
         row("wideshot profile none.json --lane 0", 2, "Did you mean --lanes?");

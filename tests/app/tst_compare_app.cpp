@@ -1,5 +1,6 @@
 #include "app/window/compare_dialog.h"
 #include "model/analysis/charts/flame_tree.h"
+#include "tests/app/report_text.h"
 #include "tests/app/training_json.h"
 #include "tests/app/window_driver.h"
 #include "views/compare/change_panels.h"
@@ -7,6 +8,7 @@
 #include "views/compare/scaling_plot.h"
 #include "views/compare/scaling_view.h"
 #include "views/flame/flame_view.h"
+#include "views/report/run_report.h"
 #include "views/timeline/timeline_view.h"
 
 #include <QClipboard>
@@ -14,6 +16,8 @@
 #include <QSettings>
 #include <QTemporaryDir>
 #include <sys/stat.h>
+
+#include <future>
 
 using namespace wideshot;
 
@@ -233,6 +237,57 @@ private Q_SLOTS:
             QCOMPARE(compare(arguments + QStringLiteral(" -o picture.svg")).status, 0);
             QVERIFY2(read("picture.svg").contains(text), arguments);
         }
+    }
+
+    void reportsTheSelectionWithNotesAndMarks()
+    {
+        m_user->window.appearance().setMode(Appearance::Mode::Dark);
+        m_user->open(path("b.json"));
+        Viewport &viewport = m_user->view().viewport();
+        viewport.setNotes("Mail <b>this</b>\n</style>\x1b[2J");
+        viewport.setMarks({{{300 * us, 400 * us}, "<img src=x>", true},
+                           {{350 * us, 400 * us}, "passing", false},
+                           {{10 * us, 20 * us}, "elsewhere", true}});
+        viewport.setSelection(Scope{{250 * us, 500 * us}, {0, 1}});
+        m_user->press("Ctrl+Shift+R");
+        m_user->chooseFile(path("r.html"));
+        m_user->notice("Saved");
+        const QString html = read("r.html");
+        const QString text = reportText(html);
+        QVERIFY2(text.startsWith("b.json 250 µs to 500 µs of a run of 950 µs 2 lanes"), qPrintable(text));
+        QVERIFY2(text.contains("Notes Mail <b>this</b> </style>\\x1b[2J Mark Time Length <img src=x> 300 µs to 400 µs "
+                               "100 µs Timeline"),
+                 qPrintable(text));
+        QVERIFY2(text.contains("solve computation 2 400 µs 400 µs 80.0%"), qPrintable(text));
+        QCOMPARE(html.count("</style>"), 1);
+        const QStringList pictures = capturesIn(html, "<img .*base64,(.*)\"");
+        QCOMPARE(pictures.size(), 2);
+        QCOMPARE(QImage::fromData(QByteArray::fromBase64(pictures.front().toLatin1())).pixelColor(1, 1), Qt::white);
+    }
+
+    void reportsAComparison()
+    {
+        openComparison("a.json", "b.json");
+        m_user->press("Ctrl+Shift+R");
+        m_user->chooseFile(path("r.html"));
+        m_user->notice("Saved");
+        const QString text = reportText(read("r.html"));
+        QVERIFY2(text.contains("B is 400 µs slower than A (+72.7%)"), qPrintable(text));
+        QVERIFY2(text.contains("solve 400 µs 600 µs +200 µs"), qPrintable(text));
+    }
+
+    // Its charts need the GUI thread, which here runs no events until the worker has given up.
+    void aCancelledReportLeavesNoFile()
+    {
+        m_user->open(path("a.json"));
+        std::stop_source stop;
+        auto worker = std::async(std::launch::async, [&, state = m_user->state()] {
+            runReport({state, state.scope()}, stop.get_token()).write(pathOf(path("r.html")), stop.get_token());
+        });
+        QCOMPARE(worker.wait_for(std::chrono::milliseconds(100)), std::future_status::timeout);
+        stop.request_stop();
+        QVERIFY_THROWS_EXCEPTION(Cancelled, worker.get());
+        QVERIFY(!QFile::exists(path("r.html")));
     }
 
     void comparesWithAnOpenRunAndSwaps()

@@ -78,9 +78,6 @@ void paintRunLines(QPainter &painter, const QRect &area, const ComparedRuns &run
     const int titleLeft = area.left() + metrics.height() + 2;
     const int timeLeft = titleLeft + widest(runs.titles) + 16;
     const int barLeft = timeLeft + widest(times) + 16;
-    const Time longest = std::max(comparison.runs[runA]->whole.value_or(TimeSplit()).time,
-                                  comparison.runs[runB]->whole.value_or(TimeSplit()).time);
-    const TimeSplit change = comparison.whole().value_or(TimesOfBoth()).change();
     for (const std::size_t run : bothRuns) {
         const int height = runLineHeight(theme);
         const QRect line(area.left(), area.top() + (static_cast<int>(run) * height), area.width(), height);
@@ -88,14 +85,9 @@ void paintRunLines(QPainter &painter, const QRect &area, const ComparedRuns &run
         TextLine(painter, QRect(titleLeft, line.top(), widest(runs.titles), height))
             .add(metrics.elidedText(runs.titles[run], Qt::ElideMiddle, widest(runs.titles)), theme.text);
         TextLine(painter, QRect(timeLeft, line.top(), widest(times), height)).add(times[run], theme.mutedText);
-        const std::optional<TimeSplit> &whole = comparison.runs[run]->whole;
-        if (!whole || longest == 0)
-            continue;
-        std::vector<BarSegment> segments;
-        for (const SplitPart &part : partsOf(asCoarseAs(*whole, change), theme))
-            segments.push_back({static_cast<double>(part.time), part.colour});
-        paintStackedBar(painter, QRect(barLeft, line.top() + 3, line.right() + 1 - barLeft, height - 6), segments,
-                        static_cast<double>(longest));
+        if (const RunBar bar = barOfRun(comparison, run, theme); !bar.segments.empty())
+            paintStackedBar(painter, QRect(barLeft, line.top() + 3, line.right() + 1 - barLeft, height - 6),
+                            bar.segments, bar.whole);
     }
 }
 
@@ -150,6 +142,20 @@ std::vector<SplitPart> partsOf(const TimeSplit &split, const Theme &theme)
     return {computation,
             {changeWords("Waiting"), *split.waiting, colour(TimePart::Waiting)},
             {changeWords("Transfer"), rest - *split.waiting, colour(TimePart::Communication)}};
+}
+
+RunBar barOfRun(const Comparison &comparison, std::size_t run, const Theme &theme)
+{
+    const Time longest = std::max(comparison.runs[runA]->whole.value_or(TimeSplit()).time,
+                                  comparison.runs[runB]->whole.value_or(TimeSplit()).time);
+    const std::optional<TimeSplit> &whole = comparison.runs[run]->whole;
+    if (!whole || longest == 0)
+        return {};
+    RunBar bar{.whole = static_cast<double>(longest)};
+    const TimeSplit change = comparison.whole().value_or(TimesOfBoth()).change();
+    for (const SplitPart &part : partsOf(asCoarseAs(*whole, change), theme))
+        bar.segments.push_back({static_cast<double>(part.time), part.colour});
+    return bar;
 }
 
 Time reachOf(const TimeSplit &change)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/analysis/compare/run_times.h"
+#include "views/breakdown/loss_colours.h"
 
 #include <QColor>
 #include <QRect>
@@ -14,6 +15,7 @@ class QPainter;
 namespace wideshot {
 
 struct ComparedRuns;
+struct Comparison;
 struct FlameLook;
 struct Theme;
 
@@ -26,6 +28,14 @@ struct SplitPart
 
 // They add up to the time. Those that cannot be told apart are one.
 [[nodiscard]] std::vector<SplitPart> partsOf(const TimeSplit &split, const Theme &theme);
+
+struct RunBar
+{
+    std::vector<BarSegment> segments; // none if the run's time is unknown
+    double whole = 0;                 // the time of the longer run
+};
+
+[[nodiscard]] RunBar barOfRun(const Comparison &comparison, std::size_t run, const Theme &theme);
 // The greater of what its parts add and what they save.
 [[nodiscard]] Time reachOf(const TimeSplit &change);
 

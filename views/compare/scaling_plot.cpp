@@ -54,7 +54,8 @@ public:
         m_isLogarithmic = m_sizes.size() > 2 && m_sizes.back() >= 16 * m_sizes.front();
     }
 
-    void plot()
+    // Side by side, or one above the other.
+    void plot(Qt::Orientation orientation = Qt::Horizontal)
     {
         m_plot.clearPlottables();
         m_plot.plotLayout()->clear();
@@ -63,28 +64,35 @@ public:
         m_plot.setPlottingHint(QCP::phCacheLabels, false);
         if (m_sizes.empty())
             return;
-        QCPLegend &legend = addLegend();
+        const auto add = [&](int place, QCPLayoutElement *element) {
+            const bool isUpright = orientation == Qt::Vertical;
+            m_plot.plotLayout()->addElement(isUpright ? place : 0, isUpright ? 0 : place, element);
+        };
+        auto *beside = new QCPLayoutGrid;
+        add(2, beside);
+        QCPLegend &legend = addLegend(*beside);
         for (const ScalingMeasure measure : scalingMeasures) {
             auto *rect = new QCPAxisRect(&m_plot);
             rect->setMinimumMargins({12, 14, 16, 8});
-            m_plot.plotLayout()->addElement(0, static_cast<int>(measure), rect);
+            add(static_cast<int>(measure), rect);
             addCurves(*rect, measure, measure == ScalingMeasure::SpeedUp ? &legend : nullptr);
             setSizeAxis(*rect->axis(QCPAxis::atBottom));
             setMeasureAxis(*rect->axis(QCPAxis::atLeft), measure);
         }
-        m_plot.plotLayout()->setColumnStretchFactor(2, 0.001);
+        if (orientation == Qt::Vertical)
+            m_plot.plotLayout()->setRowStretchFactor(2, 0.001);
+        else
+            m_plot.plotLayout()->setColumnStretchFactor(2, 0.001);
     }
 
 private:
-    QCPLegend &addLegend()
+    QCPLegend &addLegend(QCPLayoutGrid &column)
     {
-        auto *column = new QCPLayoutGrid;
-        m_plot.plotLayout()->addElement(0, 2, column);
-        column->setMargins({0, 8, 8, 0});
+        column.setMargins({0, 8, 8, 0});
         auto *legend = new QCPLegend;
-        column->addElement(0, 0, legend);
-        column->addElement(1, 0, new QCPLayoutElement(&m_plot));
-        column->setRowStretchFactor(0, 0.001);
+        column.addElement(0, 0, legend);
+        column.addElement(1, 0, new QCPLayoutElement(&m_plot));
+        column.setRowStretchFactor(0, 0.001);
         legend->setLayer(QStringLiteral("legend"));
         legend->setFont(m_theme.font);
         legend->setTextColor(m_theme.text);
@@ -274,13 +282,18 @@ bool ScalingPlot::eventFilter(QObject * /*watched*/, QEvent *event)
     return false;
 }
 
+int scalingHeadlineHeight(const Theme &theme)
+{
+    return QFontMetrics(theme.font).height() + 14;
+}
+
 Picture scalingPicture(const ScalingCurves &curves, const Theme &theme, QSize size)
 {
-    const int top = QFontMetrics(theme.font).height() + 14;
+    const int top = scalingHeadlineHeight(theme);
     QPicture recording;
     {
         QCustomPlot plot;
-        ScalingPlotter(plot, curves, theme).plot();
+        ScalingPlotter(plot, curves, theme).plot(size.height() > size.width() ? Qt::Vertical : Qt::Horizontal);
         QCPPainter painter(&recording);
         plot.toPainter(&painter, size.width(), size.height() - top);
     }

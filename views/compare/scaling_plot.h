@@ -47,7 +47,8 @@ private:
     ScalingCurves m_curves;
 };
 
-// Call it on the GUI thread.
+// Call it on the GUI thread. An upright picture has one plot above the other.
 [[nodiscard]] Picture scalingPicture(const ScalingCurves &curves, const Theme &theme, QSize size);
+[[nodiscard]] int scalingHeadlineHeight(const Theme &theme);
 
 } // namespace wideshot

@@ -35,11 +35,13 @@ Time roundPiece(Time whole, double length, double spacing)
 } // namespace
 
 StepChart::StepChart(std::shared_ptr<const Steps> steps, StepSpan shown, const QRect &area, Theme theme,
-                     qreal pixelRatio)
-    : m_steps(std::move(steps)), m_theme(std::move(theme)), m_area(area), m_line(QFontMetrics(m_theme.font).height())
+                     qreal pixelRatio, Heading heading)
+    : m_steps(std::move(steps)), m_theme(std::move(theme)), m_heading(heading), m_area(area),
+      m_line(QFontMetrics(m_theme.font).height())
 {
     const int labels = QFontMetrics(m_theme.smallFont()).horizontalAdvance(QStringLiteral("00.00 ms")) + 6;
-    m_plot = area.adjusted(stepChartMargin + labels, m_line + 20, -stepChartMargin, -m_line - 8);
+    m_plot = area.adjusted(stepChartMargin + labels, (heading == Heading::None ? 0 : m_line) + 20, -stepChartMargin,
+                           -m_line - 8);
     m_plot.setSize(m_plot.size().expandedTo({1, 1}));
     const std::span part = std::span(m_steps->steps).subspan(shown.first, shown.size());
     m_top = std::max<Time>(1, std::ranges::max_element(part, {}, &StepTimes::duration)->duration);
@@ -126,7 +128,8 @@ QString StepChart::toolTipOf(const Bar &bar, const Trace &trace) const
 
 void StepChart::paint(QPainter &painter, const Emphasis &emphasis) const
 {
-    paintKey(painter);
+    if (m_heading != Heading::None)
+        paintKey(painter);
     paintEmphasis(painter, emphasis);
     paintAxes(painter);
     paintBars(painter);
@@ -138,9 +141,8 @@ void StepChart::paint(QPainter &painter, const Emphasis &emphasis) const
     }
 }
 
-void StepChart::paintKey(QPainter &painter) const
+std::vector<std::pair<QRgb, QString>> StepChart::keyEntries() const
 {
-    painter.setFont(m_theme.font);
     std::vector<std::pair<QRgb, QString>> entries;
     for (const TimePart part : timeParts) {
         if (std::ranges::any_of(m_bars, [&](const Bar &bar) { return bar.division.share(bar.division[part]) > 0.001; }))
@@ -148,6 +150,13 @@ void StepChart::paintKey(QPainter &painter) const
     }
     if (m_bars.back().span.size() > 1)
         entries.emplace_back(m_theme.border.rgb(), stepText("Longest in a bar"));
+    return entries;
+}
+
+void StepChart::paintKey(QPainter &painter) const
+{
+    painter.setFont(m_theme.font);
+    const std::vector<std::pair<QRgb, QString>> entries = keyEntries();
     int width = 0;
     for (const auto &[colour, name] : entries)
         width += TextLine::widthOf(painter.fontMetrics(), name, true);

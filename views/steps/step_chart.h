@@ -40,14 +40,18 @@ public:
         std::optional<std::size_t> hovered, current; // steps
         std::optional<TimeRange> visible;            // on the timeline
     };
+    enum class Heading : std::uint8_t { OverviewAndKey, None };
 
     // `shown` is not empty. Linear in it.
-    StepChart(std::shared_ptr<const Steps> steps, StepSpan shown, const QRect &area, Theme theme, qreal pixelRatio);
+    StepChart(std::shared_ptr<const Steps> steps, StepSpan shown, const QRect &area, Theme theme, qreal pixelRatio,
+              Heading heading = Heading::OverviewAndKey);
 
     [[nodiscard]] const std::vector<Bar> &bars() const { return m_bars; }
     // The nearest, unless the point is well away from the bars. Narrow bars give way to a slow one close by.
     [[nodiscard]] const Bar *barAt(QPointF point) const;
     [[nodiscard]] const Bar *barOf(std::size_t step) const;
+    // What its colours mean.
+    [[nodiscard]] std::vector<std::pair<QRgb, QString>> keyEntries() const;
     // Rich text.
     [[nodiscard]] QString toolTipOf(const Bar &bar, const Trace &trace) const;
     void paint(QPainter &painter, const Emphasis &emphasis = {}) const;
@@ -63,6 +67,7 @@ private:
 
     std::shared_ptr<const Steps> m_steps;
     Theme m_theme;
+    Heading m_heading;
     QRect m_area;
     QRect m_plot;
     int m_line; // the height of a line of text

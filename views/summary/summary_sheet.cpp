@@ -34,15 +34,14 @@ QString explained(std::string_view title, std::string_view help)
     return explanation(plainText(title), plainText(help));
 }
 
-// A unit stays on the line of its number, and a rank on that of its word.
+} // namespace
+
 QString withFirmSpaces(QString text)
 {
     static const QRegularExpression loose(
         QStringLiteral(R"((?<=\d) (?=(?:[nµm]?s|(?:[KMG]i)?B)\b)|(?<=\brank) (?=\d))"));
     return text.replace(loose, QString(QChar::Nbsp));
 }
-
-} // namespace
 
 SummarySheet::SummarySheet(std::shared_ptr<const Diagnosis> diagnosis, Theme theme, Options options)
     : m_diagnosis(std::move(diagnosis)), m_theme(std::move(theme)), m_largeFont(m_theme.font), m_options(options),

@@ -10,6 +10,9 @@ class QTextLayout;
 
 namespace wideshot {
 
+// A unit stays on the line of its number, and a rank on that of its word.
+[[nodiscard]] QString withFirmSpaces(QString text);
+
 // A diagnosis laid out for a width, with its top left corner at the origin: for the panel and its picture alike.
 class SummarySheet
 {

@@ -3,6 +3,7 @@
 #include "model/analysis/diagnosis/delays.h"
 #include "model/analysis/diagnosis/rules.h"
 #include "model/analysis/steps/step_pattern.h"
+#include "model/pattern.h"
 #include "model/progress.h"
 #include "model/text.h"
 
@@ -97,7 +98,13 @@ std::string_view findingKindHelp(FindingKind kind)
 
 Diagnosis diagnose(const std::shared_ptr<const Trace> &trace, const Scope &scope, const std::stop_token &stop)
 {
-    Investigation run(trace, scope, stop);
+    return diagnoseWith(breakdownOf(trace, scope, stop), trace, scope, stop);
+}
+
+Diagnosis diagnoseWith(std::shared_ptr<const Breakdown> breakdown, const std::shared_ptr<const Trace> &trace,
+                       const Scope &scope, const std::stop_token &stop)
+{
+    Investigation run(trace, scope, std::move(breakdown), stop);
     Diagnosis diagnosis;
     if (const std::optional<IntervalId> id = run.devices ? run.devices : run.program) {
         const Interval &root = run.breakdown->intervals()[*id];
@@ -129,6 +136,12 @@ Diagnosis diagnose(const std::shared_ptr<const Trace> &trace, const Scope &scope
     diagnosis.findings = std::move(run.findings);
     std::ranges::stable_sort(diagnosis.findings, std::greater(), &Finding::cost);
     return diagnosis;
+}
+
+void keepFindingsAbout(const Pattern &names, Diagnosis &diagnosis)
+{
+    if (std::erase_if(diagnosis.findings, [&](const Finding &each) { return !names.matches(each.name); }) > 0)
+        diagnosis.notes.emplace_back("The findings that --name does not match are left out.");
 }
 
 } // namespace wideshot

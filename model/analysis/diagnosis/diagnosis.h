@@ -13,6 +13,9 @@
 // Why a run was slow, in sentences.
 namespace wideshot {
 
+class Breakdown;
+class Pattern;
+
 enum class FindingKind : std::uint8_t {
     LateStart,
     Straggler,
@@ -68,6 +71,13 @@ struct DivisionLine
 // On all cores; throws Cancelled.
 [[nodiscard]] Diagnosis diagnose(const std::shared_ptr<const Trace> &trace, const Scope &scope,
                                  const std::stop_token &stop = {});
+// For a caller that has the scope's breakdown already.
+[[nodiscard]] Diagnosis diagnoseWith(std::shared_ptr<const Breakdown> breakdown,
+                                     const std::shared_ptr<const Trace> &trace, const Scope &scope,
+                                     const std::stop_token &stop);
+
+// Drops those whose name does not match, and adds a note if there are any.
+void keepFindingsAbout(const Pattern &names, Diagnosis &diagnosis);
 
 [[nodiscard]] std::vector<DivisionLine> divisionLines(const Diagnosis &diagnosis);
 // A row per finding. Keys: kind, lane, rank, name, cost_s, share, time_s, text. Its notes begin with the verdict.

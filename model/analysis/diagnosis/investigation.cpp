@@ -160,9 +160,10 @@ std::string phraseOfName(const Name &name)
 
 } // namespace
 
-Investigation::Investigation(const std::shared_ptr<const Trace> &run, const Scope &part, std::stop_token stopToken)
+Investigation::Investigation(const std::shared_ptr<const Trace> &run, const Scope &part,
+                             std::shared_ptr<const Breakdown> ofPart, std::stop_token stopToken)
     : trace(*run), scope(part), stop(std::move(stopToken)), roles(rolesOf(trace)), waits(waitsOf(trace, stop)),
-      breakdown(breakdownOf(run, scope, stop)), isTraced(trace.stateCount > 0 && !trace.storedBreakdown)
+      breakdown(std::move(ofPart)), isTraced(trace.stateCount > 0 && !trace.storedBreakdown)
 {
     findRoots(*this);
     if (devices)

@@ -24,7 +24,8 @@ using Delay = DelayCost;
 
 struct Investigation
 {
-    Investigation(const std::shared_ptr<const Trace> &run, const Scope &part, std::stop_token stopToken);
+    Investigation(const std::shared_ptr<const Trace> &run, const Scope &part, std::shared_ptr<const Breakdown> ofPart,
+                  std::stop_token stopToken);
 
     const Trace &trace;
     const Scope &scope;
