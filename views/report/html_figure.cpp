@@ -7,22 +7,28 @@
 namespace wideshot {
 namespace {
 
-// A picture as restless as noise gets fewer pixels, so that the report can still be mailed.
-constexpr qsizetype mostBytesOfSharpPng = 400'000;
+constexpr qsizetype mostBytesOfPng = 400'000;
 constexpr int pngQuality = 60; // the compression of exported pictures
 
-QByteArray pngOf(const Picture &picture, qreal pixelRatio)
+QByteArray pngOf(const QImage &image)
 {
     QBuffer buffer;
-    if (!renderPicture(picture, pixelRatio).save(&buffer, "png", pngQuality))
+    if (!image.save(&buffer, "png", pngQuality))
         throw std::bad_alloc();
     return buffer.data();
 }
 
+// A picture as restless as noise gets fewer pixels, and then fewer colours, so that the report can still be mailed.
 Html addressOf(const Picture &picture)
 {
-    const QByteArray sharp = pngOf(picture, figurePixelRatio);
-    return Html::addressOfPng(sharp.size() <= mostBytesOfSharpPng ? sharp : pngOf(picture, 1));
+    QByteArray png = pngOf(renderPicture(picture, figurePixelRatio));
+    if (png.size() > mostBytesOfPng) {
+        const QImage smaller = renderPicture(picture);
+        png = pngOf(smaller);
+        if (png.size() > mostBytesOfPng)
+            png = pngOf(smaller.convertToFormat(QImage::Format_Indexed8, Qt::ThresholdDither));
+    }
+    return Html::addressOfPng(png);
 }
 
 Html sizeOf(const Picture &picture)

@@ -30,11 +30,8 @@ int framedHeight(const ViewState &state, int height, PictureFrame::Legend legend
 }
 
 // Those that are shown, then others in which something happens.
-std::vector<CounterGraph> reportedGraphs(const ReportedRun &run)
+std::vector<CounterGraph> reportedGraphs(const ReportedRun &run, const std::set<std::string_view> &chosen)
 {
-    std::set<std::string_view> chosen;
-    for (const CounterId id : run.counters)
-        chosen.insert(run.trace().counters[id].name);
     std::vector<CounterGraph> graphs = run.state.graphs;
     std::erase_if(graphs, [&](const CounterGraph &graph) { return !chosen.contains(graph.name); });
     for (const CounterId id : run.counters) {
@@ -49,9 +46,12 @@ std::vector<CounterGraph> reportedGraphs(const ReportedRun &run)
 
 Html graphsHtml(const ReportedRun &run, const std::stop_token &stop)
 {
+    std::set<std::string_view> names;
+    for (const CounterId id : run.counters)
+        names.insert(run.trace().counters[id].name);
     const auto state = std::make_shared<ViewState>(run.state);
     state->title.clear();
-    state->graphs = reportedGraphs(run);
+    state->graphs = reportedGraphs(run, names);
     if (state->graphs.empty())
         return {};
     const int wanted = TimelineFrame::rulerHeight + (GraphLayout(*state).naturalHeight() * 5 / 4);
@@ -63,7 +63,8 @@ Html graphsHtml(const ReportedRun &run, const std::stop_token &stop)
             },
             stop);
     };
-    return htmlFigure(pictureOfWidth, "Graphs of the counters over time");
+    return htmlFigure(pictureOfWidth, "Graphs of the counters over time") +
+           htmlNote(shownNote(state->graphs.size(), names.size(), "counter"));
 }
 
 // For each name, the row that reaches highest, unless it is 0 throughout.
