@@ -9,6 +9,7 @@ pkg_check_modules(expat REQUIRED IMPORTED_TARGET expat)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(otf2 REQUIRED IMPORTED_TARGET otf2)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(xlsxwriter REQUIRED xlsxwriter) # loaded only when it is needed
 pkg_check_modules(xxhash REQUIRED libxxhash) # used from its header alone
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 

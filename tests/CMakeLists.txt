@@ -37,6 +37,7 @@ wideshot_tests(loaders wideshot_loaders PkgConfig::isal PkgConfig::otf2 PkgConfi
 target_link_libraries(tst_input PRIVATE PkgConfig::archive)
 if(WIDESHOT_WINDOW)
     wideshot_tests(views wideshot_views wideshot_loaders)
+    target_link_libraries(tst_table_export PRIVATE PkgConfig::archive)
     wideshot_tests(app wideshot_app)
     target_link_libraries(tst_live PRIVATE wideshot_recording)
     target_link_libraries(tst_cache PRIVATE PkgConfig::otf2 wideshot_recording)

@@ -44,7 +44,8 @@ void checkComparedOutput(const Options &options, Request &request)
     request.report.isWanted = isNameOfReport(request.output) && !options.isGiven("--format");
     request.report.isComparison = true;
     request.picture.format = format.value_or(PictureFormat::Png);
-    for (const char *option : {"--view", "--size", "--scale", "--theme"}) {
+    for (const char *option :
+         {"--view", "--size", "--scale", "--dpi", "--text-size", "--title", "--no-legend", "--theme", "--palette"}) {
         if (!request.compare.isPicture && options.isGiven(option))
             throw UsageError(fmt::format("{} is for a picture, such as -o change.png", option));
     }

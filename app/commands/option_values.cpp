@@ -6,14 +6,15 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
+
+#include <cmath>
 
 namespace wideshot {
 namespace {
 
-constexpr double minScale = 0.25;
-constexpr double maxScale = 8;
 constexpr double maxBytes = 0x1p60;
 
 std::vector<std::string> split(std::string_view text, char separator)
@@ -92,21 +93,30 @@ std::size_t parseBytes(std::string_view text)
     throw UsageError("expected a size with K, M, G or T, such as 500M or 2G");
 }
 
-PictureSize parseSize(std::string_view text)
+void parseSize(std::string_view text, PicturePage &page)
 {
-    const std::vector<std::string> sides = split(absl::AsciiStrToLower(std::string(text)), 'x');
-    PictureSize size;
-    if (sides.size() != 2 || !absl::SimpleAtoi(sides[0], &size.width) || !absl::SimpleAtoi(sides[1], &size.height))
-        throw UsageError("expected a width and a height in pixels, such as 1920x1080");
-    return size;
+    constexpr double longestSide = 1e9;
+    const std::string size = absl::AsciiStrToLower(std::string(text));
+    page.unit = size.ends_with("mm")   ? LengthUnit::Millimetres
+                : size.ends_with("in") ? LengthUnit::Inches
+                                       : LengthUnit::Pixels;
+    const bool isPixels = page.unit == LengthUnit::Pixels;
+    const std::string unit = isPixels ? "px" : size.substr(size.size() - 2);
+    const std::vector<std::string> sides = split(absl::StrReplaceAll(size, {{unit, ""}}), 'x');
+    const auto take = [&](const std::string &side, double &length) {
+        return absl::SimpleAtod(side, &length) && std::abs(length) < longestSide &&
+               (!isPixels || length == std::floor(length));
+    };
+    if (sides.size() != 2 || !take(sides[0], page.width) || !take(sides[1], page.height))
+        throw UsageError("expected a width and a height, such as 1920x1080 (pixels), 85x60mm or 3.5x2.5in");
 }
 
-double parseScale(std::string_view text)
+double parseDecimal(std::string_view text, double min, double max)
 {
-    double scale = 0;
-    if (absl::SimpleAtod(std::string(text), &scale) && minScale <= scale && scale <= maxScale)
-        return scale;
-    throw UsageError(fmt::format("expected a number from {} to {}", minScale, maxScale));
+    double number = 0;
+    if (absl::SimpleAtod(std::string(text), &number) && min <= number && number <= max)
+        return number;
+    throw UsageError(fmt::format("expected a number from {} to {}", min, max));
 }
 
 std::size_t parseChoice(std::string_view text, std::span<const std::string_view> words)

@@ -18,9 +18,9 @@ namespace wideshot {
 [[nodiscard]] std::int64_t parseWholeNumber(std::string_view text, std::int64_t min, std::int64_t max);
 // "500M", "1.5G", "2GiB".
 [[nodiscard]] std::size_t parseBytes(std::string_view text);
-// "1920x1080".
-[[nodiscard]] PictureSize parseSize(std::string_view text);
-[[nodiscard]] double parseScale(std::string_view text);
+// "1920x1080", "85x60mm", "3.5x2.5in": the sides and the unit of the page.
+void parseSize(std::string_view text, PicturePage &page);
+[[nodiscard]] double parseDecimal(std::string_view text, double min, double max);
 // The position of `text` among the words, in any case.
 [[nodiscard]] std::size_t parseChoice(std::string_view text, std::span<const std::string_view> words);
 

@@ -10,6 +10,8 @@
 namespace wideshot {
 namespace {
 
+constexpr double minScale = 0.25;
+constexpr double maxScale = 8;
 constexpr std::int64_t anyRowCount = std::numeric_limits<std::int64_t>::max();
 
 // Text under the name of a binary format would only fail later, in another program.
@@ -17,23 +19,33 @@ TableFormat tableFormatOfOutput(const Request &request)
 {
     const std::filesystem::path &output = request.output;
     const std::string suffix = absl::AsciiStrToLower(output.extension().native());
-    if (pictureFormatOf(output) || suffix == ".xlsx" || suffix == ".gz" || suffix == ".zst") {
-        throw UsageError(fmt::format("-o '{}': {} writes .csv, .json, .tsv or text.{}", output.native(),
+    if (pictureFormatOf(output) || suffix == ".gz" || suffix == ".zst") {
+        throw UsageError(fmt::format("-o '{}': {} writes .csv, .json, .tsv, .xlsx or text.{}", output.native(),
                                      request.command->name,
                                      pictureFormatOf(output) ? " For a picture, use 'wideshot render'." : ""));
     }
     return tableFormatOf(output).value_or(TableFormat::Text);
 }
 
-void checkPictureSize(const PictureRequest &picture)
+// A size in pixels alone is that of a screen. Anything that speaks of paper makes it a figure.
+void completePage(const Options &options, PictureRequest &picture)
 {
-    for (const int side : {picture.size.width, picture.size.height}) {
-        const double scaled = side * picture.scale;
-        if (std::min<double>(side, scaled) < minPictureSide || std::max<double>(side, scaled) > maxPictureSide) {
-            throw UsageError(fmt::format("each side of --size must be from {} to {} pixels, also with --scale.",
-                                         minPictureSide, maxPictureSide));
-        }
+    PicturePage &page = picture.page;
+    const auto check = [&page] {
+        if (const std::string fault = page.fault(); !fault.empty())
+            throw UsageError("--size: " + fault);
+    };
+    if (page.unit == LengthUnit::Pixels && !options.isGiven("--dpi") && !page.textPoints) {
+        check();
+        page = PicturePage::ofScreen(page.width, page.height, picture.scale);
+    } else if (options.isGiven("--scale")) {
+        throw UsageError("--scale goes with a --size in pixels alone. Here, --dpi and --text-size do its work.");
+    } else {
+        page.textPoints = page.textPoints.value_or(PicturePage::printPoints);
+        if (page.unit != LengthUnit::Pixels && !options.isGiven("--dpi"))
+            page.dpi = PicturePage::printDpi;
     }
+    check();
 }
 
 } // namespace
@@ -57,7 +69,7 @@ void Options::addOutput(Request &request, const std::string &help)
 void Options::addTableFormat(Request &request)
 {
     addOutput(request, "Write to a file, which appears whole or not at all");
-    addChoice("--format", {"text", "csv", "json", "tsv"}, "By default as the suffix of -o says, or else text",
+    addChoice("--format", {"text", "csv", "json", "tsv", "xlsx"}, "By default as the suffix of -o says, or else text",
               request.table.format);
     addCheck([this, &request] {
         if (!isGiven("--format") && !request.compare.isPicture && !request.report.isWanted)
@@ -80,12 +92,23 @@ void Options::addTableOutput(Request &request)
 void Options::addPictureLook(Request &request)
 {
     PictureRequest &picture = request.picture;
-    addValue("--size", "WxH", "In pixels; 1920x1080 by default",
-             [&picture](const std::string &text) { picture.size = parseSize(text); });
+    addValue("--size", "WxH", "1920x1080 pixels by default; for paper, as 85x60mm or 7x4in",
+             [&picture](const std::string &text) { parseSize(text, picture.page); });
     addValue("--scale", "FACTOR", "Multiply the pixels: 2 is sharp on a high-DPI screen",
-             [&picture](const std::string &text) { picture.scale = parseScale(text); });
+             [&picture](const std::string &text) { picture.scale = parseDecimal(text, minScale, maxScale); });
+    addValue("--dpi", "N", "Pixels to the inch; 300 for a size on paper", [&picture](const std::string &text) {
+        picture.page.dpi = parseDecimal(text, PicturePage::minDpi, PicturePage::maxDpi);
+    });
+    addValue("--text-size", "POINTS", "Of the text on paper; 7 by default", [&picture](const std::string &text) {
+        picture.page.textPoints = parseDecimal(text, PicturePage::minPoints, PicturePage::maxPoints);
+    });
+    addValue("--title", "TEXT", "In place of the run and the view; '' for no title",
+             [&picture](const std::string &text) { picture.title = text; });
+    addFlag("--no-legend", "Leave out the legend", picture.hidesLegend);
     addChoice("--theme", {"light", "dark"}, "Light by default", picture.isDark);
-    addCheck([&picture] { checkPictureSize(picture); });
+    addChoice("--palette", {"standard", "print"}, "print: for colour-blind readers and grey print",
+              picture.isPrintSafe);
+    addCheck([this, &picture] { completePage(*this, picture); });
 }
 
 void Options::addNamePattern(Request &request)

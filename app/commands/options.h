@@ -41,7 +41,7 @@ public:
     void addTableFormat(Request &request);
     // Those, --skip and --limit.
     void addTableOutput(Request &request);
-    // --size, --scale and --theme.
+    // --size, --theme, --title and their like.
     void addPictureLook(Request &request);
     void addNamePattern(Request &request);
     void addMetric(Request &request);

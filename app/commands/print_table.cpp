@@ -5,7 +5,9 @@
 #include "model/progress.h"
 #include "model/text.h"
 #include "views/output/output_file.h"
+#include "views/output/workbook.h"
 
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 namespace wideshot {
@@ -62,6 +64,13 @@ std::string harmless(std::string_view text)
     return shown;
 }
 
+// The heading says what the rows are of, so it goes with the notes.
+Workbook workbookOf(const Request &request, const Rows &rows, const Table &shown)
+{
+    return {.sheets = {{std::string(request.command->name), &shown}},
+            .notes = absl::StrSplit(rows.heading, '\n', absl::SkipEmpty())};
+}
+
 void writeRows(const Request &request, const Rows &rows, OutputFile &output)
 {
     const std::shared_ptr<const Table> shown = shownRows(request.table, rows);
@@ -76,7 +85,10 @@ void writeRows(const Request &request, const Rows &rows, OutputFile &output)
             line.emplace(progress, "Writing");
         const bool isTerminal = output.isTerminal();
         const auto write = [&](std::string_view text) { isTerminal ? print(harmless(text)) : print(text); };
-        writeTable(*shown, request.table.format, write, {}, &progress);
+        if (request.table.format == TableFormat::Xlsx)
+            workbookOf(request, rows, *shown).writeTo(write, {}, &progress);
+        else
+            writeTable(*shown, request.table.format, write, {}, &progress);
     }
     if (isText)
         print(closingLine(request, rows, shown->rowCount()));
@@ -84,10 +96,17 @@ void writeRows(const Request &request, const Rows &rows, OutputFile &output)
 
 } // namespace
 
+void refuseBinaryOnTerminal(const Request &request, const OutputFile &output)
+{
+    if (request.table.format == TableFormat::Xlsx && output.isTerminal())
+        throw UsageError("XLSX is not text, so a terminal cannot show it. Write a file, as with -o table.xlsx");
+}
+
 void printRows(const Request &request, const Rows &rows)
 {
     const TableRequest &table = request.table;
     OutputFile output(request.output);
+    refuseBinaryOnTerminal(request, output);
     if (table.format == TableFormat::Text && !rows.text.empty() && !table.limit && table.skip == 0)
         output.write(rows.text);
     else

@@ -92,6 +92,7 @@ Command renderCommand()
   wideshot render traces.otf2 --view histogram --name MPI_Wait -o waits.png
   wideshot render ranks/ --view step-map --name nccl --steps 3-20 -o map.png
   wideshot render traces.otf2 --view flame --theme dark --scale 2 -o flame.png
+  wideshot render ranks/ --size 85x60mm --palette print --title '' -o figure.pdf
 )",
             .arguments = "PATH... -o FILE",
             .addOptions = addRenderOptions};

@@ -3,6 +3,7 @@
 #include "loaders/alignment.h"
 #include "model/user_rules.h"
 #include "views/output/picture_format.h"
+#include "views/output/picture_page.h"
 #include "views/output/table_export.h"
 
 #include <filesystem>
@@ -51,19 +52,16 @@ struct TableRequest
     std::optional<std::uint64_t> limit;
 };
 
-struct PictureSize
-{
-    int width = 0;
-    int height = 0;
-};
-
 struct PictureRequest
 {
     PictureFormat format = PictureFormat::Png;
     PictureView view = PictureView::Timeline;
-    PictureSize size{1920, 1080};
+    PicturePage page;
     double scale = 1;
     bool isDark = false;
+    bool isPrintSafe = false;
+    bool hidesLegend = false;
+    std::optional<std::string> title; // empty for none
     bool expandsLanes = false;
     bool showsWaits = false;
     bool showsCriticalPath = false;

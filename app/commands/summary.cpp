@@ -15,6 +15,7 @@
 #include "views/output/cut.h"
 #include "views/output/run_contents.h"
 #include "views/output/table_layout.h"
+#include "views/output/workbook.h"
 
 #include <absl/container/flat_hash_set.h>
 #include <fmt/format.h>
@@ -123,23 +124,23 @@ StoredTable figures(const Trace &trace, const Counts &counts)
 {
     std::vector<TableColumn> columns;
     TableRow row;
-    const auto add = [&](const char *key, CellType type, Cell cell) {
-        columns.push_back({.key = key, .type = type});
+    const auto add = [&](const char *key, const char *title, CellType type, Cell cell) {
+        columns.push_back({.key = key, .title = title, .type = type});
         row.cells.push_back(std::move(cell));
     };
-    const auto addCount = [&](const char *key, std::uint64_t count, bool isKnown = true) {
-        add(key, CellType::Count, isKnown ? Cell(static_cast<std::int64_t>(count)) : Cell());
+    const auto addCount = [&](const char *key, const char *title, std::uint64_t count, bool isKnown = true) {
+        add(key, title, CellType::Count, isKnown ? Cell(static_cast<std::int64_t>(count)) : Cell());
     };
-    add("format", CellType::Name, trace.format());
-    addCount("hosts", counts.hosts, counts.hosts > 0);
-    addCount("processes", counts.processes);
-    addCount("lanes", counts.lanes);
-    addCount("states", counts.states, hasTimeline(trace));
-    addCount("instants", counts.instants, hasTimeline(trace));
-    addCount("messages", counts.messages, hasMessages(trace));
-    addCount("counters", counts.counters, hasCounters(trace));
-    addCount("counter_samples", counts.samples, hasCounters(trace));
-    add("duration_s", CellType::Seconds, counts.duration ? Cell(*counts.duration) : Cell());
+    add("format", "Format", CellType::Name, trace.format());
+    addCount("hosts", "Hosts", counts.hosts, counts.hosts > 0);
+    addCount("processes", "Processes", counts.processes);
+    addCount("lanes", "Lanes", counts.lanes);
+    addCount("states", "States", counts.states, hasTimeline(trace));
+    addCount("instants", "Instants", counts.instants, hasTimeline(trace));
+    addCount("messages", "Messages", counts.messages, hasMessages(trace));
+    addCount("counters", "Counters", counts.counters, hasCounters(trace));
+    addCount("counter_samples", "Counter samples", counts.samples, hasCounters(trace));
+    add("duration_s", "Duration", CellType::Seconds, counts.duration ? Cell(*counts.duration) : Cell());
     return {std::move(columns), {std::move(row)}};
 }
 
@@ -150,7 +151,7 @@ StoredTable sourceTable(const Trace &trace, bool isDemo)
     rows.reserve(trace.sources.size());
     for (const Source &source : trace.sources)
         rows.push_back({.cells = {isDemo ? Cell() : source.path, source.format}});
-    return {{{.key = "path"}, {.key = "format"}}, std::move(rows)};
+    return {{{"path", "Path"}, {"format", "Format"}}, std::move(rows)};
 }
 
 auto shiftedProcesses(const Trace &trace)
@@ -163,7 +164,7 @@ StoredTable clockOffsetTable(const Trace &trace)
     std::vector<TableRow> rows;
     for (const Process &process : shiftedProcesses(trace))
         rows.push_back({.cells = {process.name, process.rank, process.clockOffset}});
-    return {{{.key = "process"}, {.key = "rank", .type = CellType::Id}, {.key = "offset_s", .type = CellType::Seconds}},
+    return {{{"process", "Process"}, {"rank", "Rank", "", CellType::Id}, {"offset_s", "Offset", "", CellType::Seconds}},
             std::move(rows)};
 }
 
@@ -172,7 +173,7 @@ StoredTable metricTable(const Trace &trace)
     std::vector<TableRow> rows;
     for (const Metric &metric : metricsOf(trace))
         rows.push_back({.cells = {metric.name, metric.unit.empty() ? Cell() : metric.unit}});
-    return {{{.key = "name"}, {.key = "unit"}}, std::move(rows)};
+    return {{{"name", "Name"}, {"unit", "Unit"}}, std::move(rows)};
 }
 
 std::string jsonMember(std::string_view key, const Table &list)
@@ -190,6 +191,37 @@ std::span<const LaneId> factLanes(const Request &request, const Part &part)
     return request.part.ranks.empty() && part.scope().lanes.size() > 1 ? std::span<const LaneId>() : part.scope().lanes;
 }
 
+struct SummaryList
+{
+    std::string key;
+    std::string title;
+    std::shared_ptr<const Table> table;
+};
+
+std::vector<SummaryList> summaryLists(const Request &request, const Part &part)
+{
+    const Trace &trace = *part.trace();
+    return {{"problems", "Problems", problemTable(trace)},
+            {"clock_offsets", "Clock offsets", std::make_shared<StoredTable>(clockOffsetTable(trace))},
+            {"sources", "Sources", std::make_shared<StoredTable>(sourceTable(trace, request.isDemo))},
+            {"metrics", "Metrics", std::make_shared<StoredTable>(metricTable(trace))},
+            {"facts", "Facts", factTable(part.trace(), factLanes(request, part))}};
+}
+
+std::string xlsxSummary(const Request &request, const Part &part, const Counts &counts)
+{
+    const StoredTable table = figures(*part.trace(), counts);
+    const std::vector<SummaryList> lists = summaryLists(request, part);
+    Workbook workbook{.sheets = {{"Summary", &table}}};
+    for (const SummaryList &list : lists) {
+        if (list.table->rowCount() > 0)
+            workbook.sheets.push_back({list.title, list.table.get()});
+    }
+    std::string bytes;
+    workbook.writeTo([&](std::string_view piece) { bytes += piece; });
+    return bytes;
+}
+
 std::string jsonSummary(const Request &request, const Part &part, const Counts &counts)
 {
     const Trace &trace = *part.trace();
@@ -201,11 +233,10 @@ std::string jsonSummary(const Request &request, const Part &part, const Counts &
         appendJsonValue(json, row.cells[column], table.columns()[column].type);
         json += ",\n";
     }
-    return json + fmt::format("{},\n{},\n{},\n{},\n{}\n}}\n", jsonMember("problems", *problemTable(trace)),
-                              jsonMember("clock_offsets", clockOffsetTable(trace)),
-                              jsonMember("sources", sourceTable(trace, request.isDemo)),
-                              jsonMember("metrics", metricTable(trace)),
-                              jsonMember("facts", *factTable(part.trace(), factLanes(request, part))));
+    std::vector<std::string> members;
+    for (const SummaryList &list : summaryLists(request, part))
+        members.push_back(jsonMember(list.key, *list.table));
+    return json + fmt::format("{}\n}}\n", fmt::join(members, ",\n"));
 }
 
 std::string clocksText(const Trace &trace, Clocks clocks)
@@ -309,6 +340,8 @@ std::string summary(const Request &request, const Part &part)
         return textSummary(request, part, counts);
     if (request.table.format == TableFormat::Json)
         return jsonSummary(request, part, counts);
+    if (request.table.format == TableFormat::Xlsx)
+        return xlsxSummary(request, part, counts);
     return tableText(figures(*part.trace(), counts), request.table.format);
 }
 

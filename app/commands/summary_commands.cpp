@@ -1,6 +1,7 @@
 #include "app/commands/command.h"
 
 #include "app/commands/options.h"
+#include "app/commands/print_table.h"
 #include "app/commands/run_input.h"
 #include "app/commands/summary.h"
 #include "model/analysis/derived_table.h"
@@ -55,6 +56,7 @@ int printSummary(const Request &request)
 {
     const Part part(loadRun(request), request.part);
     OutputFile output(request.output);
+    refuseBinaryOnTerminal(request, output);
     output.write(TextOf(request, part));
     const bool wereProblemsShown = output.isTerminal();
     output.commit();

@@ -101,11 +101,18 @@ PictureOptions pictureOptions(const Request &request, const Part &part)
         interval = chosenInterval(request, *breakdownOf(part.trace(), part.scope()));
     ViewChoices choices = request.picture.choices;
     choices.steps = part.steps();
-    return {.pixelRatio = request.picture.scale,
-            .names = part.names() ? std::optional(*part.names()) : std::nullopt,
+    return {.names = part.names() ? std::optional(*part.names()) : std::nullopt,
             .name = exactName(*part.trace(), request.part.pattern),
             .interval = interval,
             .choices = choices};
+}
+
+PictureStyle pictureStyleOf(const PictureRequest &picture)
+{
+    return {.isDark = picture.isDark,
+            .isPrintSafe = picture.isPrintSafe,
+            .heading = picture.title ? std::optional(plainText(*picture.title)) : std::nullopt,
+            .showsLegend = !picture.hidesLegend};
 }
 
 } // namespace
@@ -148,19 +155,23 @@ void runOffscreen(const std::function<void()> &work)
     work();
 }
 
-void renderOffscreen(const Request &request, const std::function<Picture()> &makePicture)
+void renderOffscreen(const Request &request, const PictureMaker &makePicture)
 {
-    runOffscreen([&] { writePicture(makePicture(), request.output, request.picture.format, request.picture.scale); });
+    runOffscreen([&] {
+        const PictureRequest &wanted = request.picture;
+        const PageLayout page(wanted.page);
+        writePicture(makePicture(page.size, page.ratioFor(wanted.format), pictureStyleOf(wanted)), request.output,
+                     wanted.format, page);
+    });
 }
 
 void render(const Request &request, const Part &part)
 {
     checkView(request, *part.trace());
     checkViewOptions(request, *part.trace());
-    renderOffscreen(request, [&] {
-        const PictureRequest &wanted = request.picture;
+    renderOffscreen(request, [&](QSize size, qreal pixelRatio, const PictureStyle &style) {
         const PictureOptions options = pictureOptions(request, part);
-        return viewPicture(wanted.view, viewStateFor(request, part), {wanted.size.width, wanted.size.height}, options);
+        return viewPictureMaker(request.picture.view, viewStateFor(request, part), options)(size, pixelRatio, style);
     });
 }
 

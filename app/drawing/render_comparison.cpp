@@ -13,17 +13,17 @@ namespace wideshot {
 namespace {
 
 Picture pictureOfScaling(const CompareResult &result, const Theme &theme, QSize size,
-                         const std::optional<Pattern> &pattern)
+                         const std::optional<Pattern> &pattern, const PictureStyle &style)
 {
     return scalingPicture(
         {result.scaling, result.scaling->mostTelling(ScalingCurves::usualCount, pattern ? &*pattern : nullptr)}, theme,
-        size);
+        size, style);
 }
 
-Picture pictureOfTimelines(const CompareResult &result, const ComparedRuns &runs, QSize size)
+Picture pictureOfTimelines(const CompareResult &result, const ComparedRuns &runs, QSize size, const PictureStyle &style)
 {
     const auto stateOf = [&](std::size_t run) {
-        ViewState state = viewStateFor(result.inputs[run].request, result.inputs[run].part);
+        ViewState state = style.appliedTo(viewStateFor(result.inputs[run].request, result.inputs[run].part));
         state.title = runs.titles[run];
         state.lanes = withRanksInSight(state, size.height() / 3);
         return state;
@@ -33,28 +33,28 @@ Picture pictureOfTimelines(const CompareResult &result, const ComparedRuns &runs
         throw LoadError("neither run has a time axis, so there is no timeline. Choose another --view: flame, change.");
     states[runA].visible.end = states[runB].visible.end = std::max(states[runA].visible.end, states[runB].visible.end);
     shareColours(states);
-    return timelinesPicture(runs, states, size);
+    return timelinesPicture(runs, states, size, style);
 }
 
-Picture pictureOfResult(const Request &request, const CompareResult &result)
+Picture pictureOfResult(const Request &request, const CompareResult &result, QSize size, const PictureStyle &style)
 {
-    const Theme theme = request.picture.isDark ? Theme::dark() : Theme::light();
-    const QSize size(request.picture.size.width, request.picture.size.height);
+    const Theme theme = Theme::light();
     std::optional<Pattern> pattern;
     if (!request.part.pattern.empty())
         pattern.emplace(request.part.pattern);
     if (result.scaling)
-        return pictureOfScaling(result, theme, size, pattern);
+        return pictureOfScaling(result, theme, size, pattern, style);
 
     const ComparedRuns runs = comparedRunsOf(result);
     if (request.compare.view == CompareRequest::View::Flame)
-        return differentialPicture(runs, theme, size, {.pattern = pattern});
+        return differentialPicture(runs, theme, size, {.pattern = pattern}, style);
     if (request.compare.view == CompareRequest::View::Timeline)
-        return pictureOfTimelines(result, runs, size);
+        return pictureOfTimelines(result, runs, size, style);
     const auto by = static_cast<CompareBy>(request.table.by);
-    return changesPicture(runs, theme, size, by, [runs, by, pattern](const std::stop_token &) {
+    const auto table = [runs, by, pattern](const std::stop_token &) {
         return comparisonTable(runs.comparison, by, pattern ? &*pattern : nullptr);
-    });
+    };
+    return changesPicture(runs, theme, size, by, table, style);
 }
 
 } // namespace
@@ -76,7 +76,9 @@ ComparedRuns comparedRunsOf(const CompareResult &result)
 
 void renderComparison(const Request &request, const CompareResult &result)
 {
-    renderOffscreen(request, [&] { return pictureOfResult(request, result); });
+    renderOffscreen(request, [&](QSize size, qreal, const PictureStyle &style) {
+        return pictureOfResult(request, result, size, style);
+    });
 }
 
 } // namespace wideshot

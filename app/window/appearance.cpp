@@ -60,6 +60,13 @@ void Appearance::setMode(Mode mode)
     update();
 }
 
+void Appearance::setPrintSafe(bool isPrintSafe)
+{
+    m_theme.isPrintSafe = isPrintSafe;
+    setSetting("printSafeColours", isPrintSafe);
+    Q_EMIT changed();
+}
+
 void Appearance::followPortal()
 {
     (new LatestJob(this))->start(askPortal, [this](uint scheme) {
@@ -105,6 +112,7 @@ void Appearance::update()
 void Appearance::apply()
 {
     m_theme = wantsDark() ? Theme::dark() : Theme::light();
+    m_theme.isPrintSafe = setting("printSafeColours").toBool();
     applyToWidgets(m_theme);
     Q_EMIT changed();
 }

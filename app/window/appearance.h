@@ -21,6 +21,7 @@ public:
     [[nodiscard]] const Theme &theme() const { return m_theme; }
     [[nodiscard]] Mode mode() const { return m_mode; }
     void setMode(Mode mode);
+    void setPrintSafe(bool isPrintSafe);
 
     // Asks the desktop portal for its colour scheme, now and whenever that changes.
     void followPortal();

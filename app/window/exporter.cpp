@@ -2,6 +2,7 @@
 
 #include "app/commands/run_export.h"
 #include "app/window/notices.h"
+#include "app/window/picture_dialog.h"
 #include "app/window/settings.h"
 #include "model/derived_counters.h"
 #include "model/text.h"
@@ -129,19 +130,29 @@ void Exporter::writeFile(const QString &file, Writer write)
 
 void Exporter::exportPicture(const PictureMaker &picture, QSize size, const QString &name)
 {
-    const Picture raster = picture(size, rasterRatio);
-    const Picture vector = picture(size, 1);
-    askForFile(tr("Export Picture"), name, {{tr("PNG image"), "png"}, {tr("SVG drawing"), "svg"}, {tr("PDF"), "pdf"}},
-               [raster, vector](const std::filesystem::path &path, const std::stop_token &stop, Progress &) {
+    auto *dialog = new PictureDialog(picture, PicturePage::ofScreen(size.width(), size.height(), rasterRatio),
+                                     PictureChoices::remembered(name), m_window);
+    connect(dialog, &QDialog::accepted, this, [this, dialog, picture, name] {
+        dialog->choices().remember(name);
+        askForPictureFile(picture, dialog->choices(), PageLayout(dialog->page()), name);
+    });
+    dialog->open();
+}
+
+void Exporter::askForPictureFile(const PictureMaker &picture, const PictureChoices &choices, const PageLayout &page,
+                                 const QString &name)
+{
+    std::vector<FileKind> kinds{{tr("PNG image"), "png"}, {tr("SVG drawing"), "svg"}, {tr("PDF"), "pdf"}};
+    std::swap(kinds.front(), kinds[static_cast<std::size_t>(choices.format)]);
+    // The name that is typed may still ask for another format.
+    const Picture raster = picture(page.size, page.ratioFor(PictureFormat::Png), choices.style);
+    const Picture drawing = picture(page.size, page.ratioFor(PictureFormat::Svg), choices.style);
+    askForFile(tr("Export Picture"), name, kinds,
+               [raster, drawing, page](const std::filesystem::path &path, const std::stop_token &stop, Progress &) {
                    const std::optional<PictureFormat> format = pictureFormatOf(path);
                    if (!format)
                        throw OutputError(path.string() + " was not written: end its name in .png, .svg or .pdf.");
-                   const bool isRaster = format == PictureFormat::Png;
-                   const auto paint = [&](QPainter &painter) {
-                       (isRaster ? raster : vector).paint(painter);
-                       throwIfStopped(stop);
-                   };
-                   writePicture({raster.size, paint}, path, *format, isRaster ? rasterRatio : 1);
+                   writePicture(format == PictureFormat::Png ? raster : drawing, path, *format, page, stop);
                    return std::vector<std::string>();
                });
 }
@@ -149,11 +160,11 @@ void Exporter::exportPicture(const PictureMaker &picture, QSize size, const QStr
 void Exporter::exportTable(TableMaker table, const QString &name)
 {
     askForFile(
-        tr("Export Table"), name, {{tr("CSV table"), "csv"}, {tr("JSON"), "json"}},
+        tr("Export Table"), name, {{tr("CSV table"), "csv"}, {tr("Excel workbook"), "xlsx"}, {tr("JSON"), "json"}},
         [table = std::move(table)](const std::filesystem::path &path, const std::stop_token &stop, Progress &progress) {
             const std::optional<TableFormat> format = tableFormatOf(path);
             if (!format)
-                throw OutputError(path.string() + " was not written: end its name in .csv or .json.");
+                throw OutputError(path.string() + " was not written: end its name in .csv, .xlsx or .json.");
             wideshot::exportTable(*table(stop), *format, path, stop, &progress);
             return std::vector<std::string>();
         });
@@ -185,8 +196,8 @@ void Exporter::copyPicture(const PictureMaker &picture, QSize size)
 {
     run(
         tr("Copying the picture…"),
-        [raster = picture(size, rasterRatio)](const std::stop_token &, Progress &) {
-            return renderPicture(raster, rasterRatio);
+        [raster = picture(size, rasterRatio, {})](const std::stop_token &stop, Progress &) {
+            return renderPicture(raster, rasterRatio, stop);
         },
         [](const QImage &image) {
             QGuiApplication::clipboard()->setImage(image);

@@ -9,6 +9,7 @@ namespace wideshot {
 
 class NoticeStack;
 class Progress;
+struct PictureChoices;
 
 // Writes pictures and tables to files and to the clipboard: on workers, each with a notice that can cancel it.
 class Exporter : public QObject
@@ -24,7 +25,7 @@ public:
     // Answers the requests of all the panels in the widget. Files are named after the title and the panel.
     void serve(QWidget &panels, const QString &title);
 
-    // These two ask for the file, and suggest the name, which has no suffix.
+    // These two ask for the file, and suggest the name, which has no suffix. `size` is the picture's on the screen.
     void exportPicture(const PictureMaker &picture, QSize size, const QString &name);
     void exportTable(TableMaker table, const QString &name);
     // What the panels cover: the selected area, or else the visible range of the shown lanes. A run of sums
@@ -45,6 +46,8 @@ public:
     void askForFile(const QString &title, const QString &name, const std::vector<FileKind> &kinds, Writer write);
 
 private:
+    void askForPictureFile(const PictureMaker &picture, const PictureChoices &choices, const PageLayout &page,
+                           const QString &name);
     void writeFile(const QString &file, Writer write);
     // `finish` takes the result of `work`, and says what was done.
     template <typename Work, typename Finish>

@@ -216,6 +216,11 @@ void WindowMenus::fillThemes()
         action->setChecked(mode == m_window.appearance().mode());
         group->addAction(action);
     }
+    menu->addSeparator();
+    QAction *safe = menu->addAction(tr("&Colour-Blind and Print Safe"));
+    safe->setCheckable(true);
+    safe->setChecked(m_window.appearance().theme().isPrintSafe);
+    connect(safe, &QAction::triggered, &m_window.appearance(), &Appearance::setPrintSafe);
 }
 
 void WindowMenus::fillRecord(RunTab *tab)

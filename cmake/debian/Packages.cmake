@@ -12,9 +12,10 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 
 set(CPACK_DEBIAN_WIDESHOT_PACKAGE_NAME wideshot)
-# libarchive and Qt's platform plugins are loaded at need. Its plugin for SVG icons is in the linked libqt6svg6.
+# libarchive, libxlsxwriter and Qt's platform plugins are loaded at need.
+# The plugin for SVG icons is in the linked libqt6svg6.
 set(CPACK_DEBIAN_WIDESHOT_PACKAGE_DEPENDS
-    "wideshot-collect (= ${PROJECT_VERSION}), libarchive13, qt6-qpa-plugins, fonts-dejavu-core")
+    "wideshot-collect (= ${PROJECT_VERSION}), libarchive13, libxlsxwriter4, qt6-qpa-plugins, fonts-dejavu-core")
 set(CPACK_DEBIAN_WIDESHOT_PACKAGE_RECOMMENDS qt6-wayland)
 set(CPACK_DEBIAN_WIDESHOT_PACKAGE_SUGGESTS wideshot-index)
 set(CPACK_DEBIAN_WIDESHOT_DESCRIPTION "viewer that shows where a parallel program's time went

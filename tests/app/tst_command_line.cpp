@@ -389,13 +389,18 @@ private Q_SLOTS:
         row("wideshot profile none.json --threads 0", 2, "from 1 to");
         row("wideshot profile none.json --by host", 2, "name, path, lane, sample, part or launch");
         row("wideshot profile t.json --metric cycles", 2, "only metric is time");
-        row("wideshot profile none.json --format xlsx", 2, "text, csv, json or tsv");
-        row("wideshot profile none.json -o p.xlsx", 2, ".csv");
+        row("wideshot profile none.json --format ods", 2, "text, csv, json, tsv or xlsx");
+        row("wideshot profile none.json -o p.gz", 2, ".csv");
         row("wideshot events none.json --limit -1", 2, "from 0 up");
         row("wideshot render none.json", 2, "-o timeline.png");
         row("wideshot render none.json -o p.jpg", 2, ".png, .svg or .pdf");
         row("wideshot render none.json -o p.png --size 800", 2, "1920x1080");
         row("wideshot render none.json -o p.png --size 9000x9000 --scale 2", 2, "16384");
+        row("wideshot render none.json -o p.png --size 85x60cm", 2, "85x60mm");
+        row("wideshot render none.json -o p.png --size nanxnanmm", 2, "85x60mm");
+        row("wideshot render none.json -o p.png --size 85x60mm --scale 2", 2, "--dpi");
+        row("wideshot render none.json -o p.png --size 15x15mm", 2, "too small for text of 7 pt");
+        row("wideshot compare a.json b.json --title A", 2, "is for a picture");
         row("wideshot render none.json -o p.png --view pie", 2, "timeline, counters, profile");
         row("wideshot profile none.json --steps 5-3", 2, "as in 3-5");
         row("wideshot profile none.json --steps -3", 2, "such as 3-5");
@@ -715,12 +720,36 @@ private Q_SLOTS:
             QVERIFY2(outcome.out.contains(wanted), wanted);
     }
 
+    void figuresHaveTheirSizeOnPaper()
+    {
+        for (const QString command :
+             {"render t.json", "compare t.json t.json --view timeline", "compare t.json t.json --scaling"}) {
+            QCOMPARE(run("wideshot " + command + " --size 3.5x2in --palette print --title '<Mine>' -o p.svg").status,
+                     0);
+            QCOMPARE(run(R"(grep -c -e 'width="88.9mm" height="50.8mm"' -e '&lt;Mine&gt;' p.svg)").out, "2\n");
+        }
+        QCOMPARE(run("wideshot render t.json --size 3.5x2in -o p.png").status, 0);
+        QCOMPARE(QImage(m_folder.filePath("p.png")).size(), QSize(1050, 600));
+    }
+
+    void xlsxGoesToFilesAndPipesButNoTerminal()
+    {
+        for (const QString command : {"info t.json", "profile t.json", "compare t.json t.json"}) {
+            QCOMPARE(run("wideshot " + command + " -o t.xlsx && grep -ac xl/workbook.xml t.xlsx").status, 0);
+            QCOMPARE(run("wideshot " + command + " --format xlsx | grep -ac xl/workbook.xml").status, 0);
+            const Outcome onTerminal = run("script -qec 'wideshot " + command + " --format xlsx' /dev/null");
+            QCOMPARE(onTerminal.status, 2);
+            QVERIFY(onTerminal.out.contains("-o table.xlsx"));
+        }
+    }
+
     void everyOptionChangesThePicture()
     {
         QList<QImage> pictures;
         for (const QString options :
              {"", "--theme dark", "many.json", "many.json --expand", "--lanes 1", "--to 500us", "--name solve",
-              "--view counters", "--view profile", "--view profile --name MPI", "--scale 2"}) {
+              "--view counters", "--view profile", "--view profile --name MPI", "--scale 2", "--palette print",
+              "--title Mine", "--title ''", "--no-legend", "--dpi 200", "--text-size 12"}) {
             const Outcome outcome = run("DISPLAY=nonsense wideshot render t.json --size 640x400 -o p.png " + options);
             QCOMPARE(outcome.out + outcome.errors, "");
             QCOMPARE(outcome.status, 0);

@@ -1,5 +1,7 @@
 #include "app/window/category_dialog.h"
 #include "app/window/exporter.h"
+#include "app/window/picture_dialog.h"
+#include "app/window/picture_preview.h"
 #include "app/window/ratio_dialog.h"
 #include "app/window/run_chooser.h"
 #include "app/window/shift_dialog.h"
@@ -486,6 +488,7 @@ private Q_SLOTS:
         QTest::newRow("svg") << QByteArray("Ctrl+E") << "out.svg" << QByteArray("&lt;img src=x&gt;");
         QTest::newRow("pdf") << QByteArray("Ctrl+E") << "out.pdf" << QByteArray("%PDF");
         QTest::newRow("csv") << QByteArray("Ctrl+Shift+E") << "out.csv" << QByteArray("solve,computation,3,0.0008");
+        QTest::newRow("xlsx") << QByteArray("Ctrl+Shift+E") << "out.xlsx" << QByteArray("xl/workbook.xml");
         QTest::newRow("json") << QByteArray("Ctrl+Shift+E") << "out.json" << QByteArray("\"MPI_Recv\"");
     }
     void exports()
@@ -495,9 +498,63 @@ private Q_SLOTS:
         QFETCH(QByteArray, part);
         m_user->open(writeRun());
         m_user->press(keys);
+        if (keys == "Ctrl+E")
+            m_user->clickButton("Export…");
         m_user->chooseFile(m_folder->filePath(file));
         m_user->notice("Saved");
         QVERIFY(contentsOf(m_folder->filePath(file)).contains(part));
+    }
+
+    void thePictureDialogPreviewsWritesAndRemembers()
+    {
+        const auto field = [&](const QString &name) {
+            return &m_user->visible<QWidget>([&](const QWidget &each) { return each.accessibleName() == name; });
+        };
+        const auto preview = [&] {
+            const auto &shown = m_user->visible<PicturePreview>();
+            WindowDriver::await("the preview", [&] { return !shown.isBusy(); });
+            return shown.image();
+        };
+        m_user->open(writeRun());
+        m_user->press("Ctrl+E");
+        QVERIFY(QRect(0, 0, 1280, 680).contains(m_user->visible<PictureDialog>().rect()));
+        const QImage first = preview();
+        QTest::keyClick(field("Size"), Qt::Key_Down);
+        QTest::keyClick(field("Theme"), Qt::Key_End);
+        QTest::keyClick(field("Palette"), Qt::Key_End);
+        QTest::keyClicks(field("Text of the title"), "Figure 1");
+        const QImage figure = preview();
+        QVERIFY(!first.isNull() && first.pixelColor(1, 1).lightness() > 200 &&
+                figure.pixelColor(1, 1).lightness() < 50);
+        QVERIFY(std::abs((figure.width() * 60.0 / 85) - figure.height()) < 2);
+        QTest::keyClick(field("Text of the title"), Qt::Key_Return);
+        m_user->chooseFile(m_folder->filePath("figure.svg"));
+        m_user->notice("Saved");
+        const QByteArray svg = contentsOf(m_folder->filePath("figure.svg"));
+        QVERIFY(svg.contains(R"(width="85mm" height="60mm")") && svg.contains("Figure 1"));
+        QVERIFY(!m_user->state().theme.isDark);
+
+        m_user->press("Ctrl+E");
+        const PictureChoices remembered = m_user->visible<PictureDialog>().choices();
+        QVERIFY(remembered.page == PicturePage({85, 60, LengthUnit::Millimetres, 300, 7}));
+        QVERIFY(remembered.style.heading == "Figure 1" && remembered.style.isDark == true &&
+                remembered.style.isPrintSafe == true);
+        QTest::keySequence(field("Width"), QKeySequence::SelectAll);
+        QTest::keyClicks(field("Width"), "1");
+        QVERIFY(preview().isNull());
+        QTest::keyClick(field("Width"), Qt::Key_Return);
+        QTest::keyClick(&m_user->visible<PictureDialog>(), Qt::Key_Escape);
+        QVERIFY(std::ranges::none_of(m_user->window.findChildren<QDialog *>(), &QDialog::isVisible));
+    }
+
+    void theThemeMenuOffersPrintColours()
+    {
+        m_user->open(writeRun());
+        const QRgb usual = m_user->state().palette->colour(nameOf("solve"));
+        m_user->menuEntry({"View", "Theme", "Colour-Blind and Print Safe"}).trigger();
+        QVERIFY(m_user->state().theme.isPrintSafe && m_user->state().palette->colour(nameOf("solve")) != usual);
+        m_user->menuEntry({"View", "Theme", "Dark"}).trigger();
+        QVERIFY(m_user->state().theme.isPrintSafe && m_user->state().theme.isDark);
     }
 
     void exportsTheSelection()

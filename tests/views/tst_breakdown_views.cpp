@@ -305,7 +305,7 @@ private Q_SLOTS:
         QCOMPARE(desk.panel.view().pager().currentRow()->subject.lane, 1U);
         desk.press(Qt::Key_Return);
         QVERIFY(desk.state.visible.length() <= 60 * ms && desk.state.visible.contains(20 * ms));
-        const QImage picture = renderPicture(desk.panel.pictureMaker()({800, 400}, 1));
+        const QImage picture = renderPicture(desk.panel.pictureMaker()({800, 400}, 1, {}));
         QVERIFY(shareOfColour(picture, picture.rect(), amber) > 0.01);
         desk.choose("Critical Path");
         QCOMPARE(firstTexts(desk.panel.view()).value(0), "work");
@@ -467,7 +467,7 @@ private Q_SLOTS:
     {
         Viewport viewport(threeRanks());
         BreakdownPanel panel(viewport);
-        const Picture picture = panel.pictureMaker()({900, 600}, 1);
+        const Picture picture = panel.pictureMaker()({900, 600}, 1, {});
         QVERIFY(finishedWaitsOf(viewport.trace()) == nullptr);
         QVERIFY(shareOfColour(renderPicture(picture), {0, 0, 900, 200}, amber) > 0.005);
     }
@@ -477,7 +477,7 @@ private Q_SLOTS:
         Desk<BreakdownPanel> desk;
         const QSize size(900, 600);
         for (const Picture &picture :
-             {desk.panel.pictureMaker()(size, 1), viewPicture(PictureView::Breakdown, desk.state, size)}) {
+             {desk.panel.pictureMaker()(size, 1, {}), viewPicture(PictureView::Breakdown, desk.state, size)}) {
             const QImage image = renderPicture(picture);
             QVERIFY(shareOfColour(image, {0, 0, 900, 200}, amber) > 0.005);
             QVERIFY(shareOfColour(image, {0, 300, 900, 200}, amber) > 0.02);

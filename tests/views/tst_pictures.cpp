@@ -1,6 +1,17 @@
+#include "model/analysis/recorded_kernel.h"
+#include "model/progress.h"
+#include "tests/views/colour_vision.h"
 #include "tests/views/counter_runs.h"
+#include "views/breakdown/loss_colours.h"
+#include "views/common/kernel_parts.h"
+#include "views/common/print_colours.h"
+#include "views/compare/change_painting.h"
+#include "views/counters/plot_painter.h"
 #include "views/export/view_pictures.h"
+#include "views/matrix/heat_scale.h"
 #include "views/output/output_file.h"
+#include "views/output/picture_page.h"
+#include "views/output/view_kinds.h"
 
 #include <QPainter>
 #include <QTemporaryDir>
@@ -8,6 +19,7 @@
 #include <QXmlStreamReader>
 
 #include <future>
+#include <random>
 
 using namespace wideshot;
 
@@ -49,6 +61,21 @@ class TestPictures : public QObject
             counter.sample(index * 10, static_cast<double>(index * index % 101));
         }
         return run.finish();
+    }
+
+    static Theme printTheme(bool isDark)
+    {
+        return PictureStyle{.isDark = isDark, .isPrintSafe = true}.appliedTo(Theme::light());
+    }
+
+    template <typename ColourOf>
+    static std::vector<QRgb> coloursOf(std::size_t count, ColourOf colourOf)
+    {
+        std::vector<QRgb> colours;
+        colours.reserve(count);
+        for (std::size_t index = 0; index < count; ++index)
+            colours.push_back(colourOf(index));
+        return colours;
     }
 
 private Q_SLOTS:
@@ -142,6 +169,172 @@ private Q_SLOTS:
             for (const PictureView view : {PictureView::Timeline, PictureView::Counters, PictureView::Profile})
                 QVERIFY(!textsOf(view, state, {minPictureSide, minPictureSide}).empty());
         }
+    }
+
+    void aFigureHasItsSizeOnPaperAndLegibleText()
+    {
+        const PageLayout page({85, 60, LengthUnit::Millimetres, 600, 7});
+        const auto contents = [&](const QString &name) {
+            QFile file(m_folder.filePath(name));
+            const std::filesystem::path path = file.fileName().toStdString();
+            writePicture(viewPicture(PictureView::Profile, smallRun(), page.size), path, *pictureFormatOf(path), page);
+            return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+        };
+        const QImage image = QImage::fromData(contents("figure.png"));
+        QCOMPARE(image.size(), QSize(2008, 1417));
+        QCOMPARE(image.dotsPerMeterX(), 23'622);
+        QVERIFY(contents("figure.pdf").contains("/MediaBox [0 0 241.000000 170.000000]"));
+        const QString svg = contents("figure.svg");
+        QVERIFY(svg.contains(R"(width="85mm" height="60mm")"));
+        const auto number = [&](const char *pattern) {
+            return QRegularExpression(pattern).match(svg).captured(1).toDouble();
+        };
+        const double points =
+            number(R"(<text[^>]* font-size="([\d.]+))") / number(R"(viewBox="0 0 (\d+))") * 85 / 25.4 * 72;
+        QVERIFY2(std::abs(points - 7) < 0.1, qPrintable(QString::number(points)));
+    }
+
+    void aLayoutCoversItsPageInAnyUnit()
+    {
+        std::mt19937 random(8);
+        const auto between = [&](double least, double most) {
+            return std::uniform_real_distribution(least, most)(random);
+        };
+        for (int round = 0; round < 1000; ++round) {
+            const PicturePage page{between(2, 12), between(2, 12), LengthUnit::Inches, between(72, 1200),
+                                   between(5, 14)};
+            QCOMPARE(page.fault(), "");
+            const PageLayout layout(page.in(static_cast<LengthUnit>(round % 3)));
+            QCOMPARE(layout.pixels, QSize(qRound(page.width * page.dpi), qRound(page.height * page.dpi)));
+            const QSize painted = layout.size * layout.pixelRatio;
+            QCOMPARE(painted.width(), layout.pixels.width());
+            QVERIFY(painted.height() >= layout.pixels.height() &&
+                    painted.height() <= layout.pixels.height() + layout.pixelRatio + 1);
+        }
+        QCOMPARE(PageLayout(PicturePage::ofScreen(801, 333, 2)).size, QSize(801, 333));
+    }
+
+    void everyViewTakesATitleOrNone()
+    {
+        ViewState state = smallRun();
+        state.title = "my run";
+        for (const ViewKind &kind : viewKinds()) {
+            const QStringList own =
+                textsOf(kind.view, PictureStyle{.heading = "<b>Figure 1"}.appliedTo(state), {413, 292});
+            QVERIFY2(own.contains("<b>Figure 1") && !own.contains("my run"), kind.name.data());
+            QVERIFY(!textsOf(kind.view, PictureStyle{.heading = ""}.appliedTo(state)).contains("my run"));
+        }
+    }
+
+    void theLegendCanBeLeftOut()
+    {
+        using enum PictureView;
+        for (const auto &[view, entry] : {std::pair{Timeline, "communication "},
+                                          {Profile, "communication "},
+                                          {Flame, "communication "},
+                                          {Mountain, "compute "},
+                                          {Counters, "rank 1"}}) {
+            const ViewState state = view == Counters ? counterRun(2) : smallRun();
+            QVERIFY(!textsOf(view, state).filter(entry).empty());
+            QVERIFY(textsOf(view, PictureStyle{.showsLegend = false}.appliedTo(state)).filter(entry).empty());
+        }
+    }
+
+    void aCancelledPictureStopsItsAnalysisAndIsNotWritten()
+    {
+        std::stop_source stop;
+        stop.request_stop();
+        const Picture picture = viewPicture(PictureView::Profile, smallRun(), {400, 300});
+        QVERIFY_THROWS_EXCEPTION(Cancelled, std::ignore = renderPicture(picture, 1, stop.get_token()));
+        const std::filesystem::path path = m_folder.filePath("cancelled.png").toStdString();
+        QVERIFY_THROWS_EXCEPTION(Cancelled, writePicture({picture.size, [](QPainter &) {}}, path, PictureFormat::Png,
+                                                         {picture.size, 1}, stop.get_token()));
+        QVERIFY(!std::filesystem::exists(path));
+    }
+
+    void printColoursDifferForEveryReader()
+    {
+        const auto categoriesIn = [](const Theme &theme) {
+            return coloursOf(categoryCount, [&](std::size_t each) {
+                return Palette::categoryColour(static_cast<Category>(each), theme);
+            });
+        };
+        QVERIFY(leastDistance(categoriesIn(Theme::light())) < 5); // so the measure can fail
+        for (const Theme &theme : {printTheme(false), printTheme(true)}) {
+            const auto hue = [&](std::size_t each) { return printColourOfGroup({.hue = each}, theme); };
+            const auto loss = [&](std::size_t each) { return timePartColour(timeParts.at(each), theme); };
+            const auto kernel = [&](std::size_t each) { return kernelPartColour(each, theme); };
+            const auto series = [&](std::size_t each) { return Palette::seriesColour(each, theme); };
+            for (auto [colours, least] : {std::pair{categoriesIn(theme), 6.5},
+                                          {coloursOf(hueCount, hue), 6.5},
+                                          {coloursOf(timePartCount, loss), 10},
+                                          {coloursOf(kernelPartCount, kernel), 5},
+                                          {coloursOf(5, series), 10}}) {
+                colours.push_back(theme.background.rgb());
+                QVERIFY2(
+                    leastDistance(colours) >= least,
+                    qPrintable(QStringLiteral("%1 for %2 colours").arg(leastDistance(colours)).arg(colours.size())));
+            }
+            for (std::size_t one = 0; one < mostColouredSeries; ++one) {
+                for (std::size_t other = 0; other < one; ++other)
+                    QVERIFY(leastDistance({series(one), series(other)}) >= 10 ||
+                            seriesDashes(one, theme) != seriesDashes(other, theme));
+            }
+        }
+    }
+
+    void printScalesRunOneWayInLightness()
+    {
+        for (const Theme &theme : {printTheme(false), printTheme(true)}) {
+            const auto heat = [&](std::size_t step) {
+                return HeatScale::colourOf(static_cast<int>(step) * (HeatScale::shadeCount - 1) / 4, theme).rgb();
+            };
+            const auto change = [&](std::size_t step) {
+                return differentialColour((static_cast<double>(step) / 4) - 0.5, theme).rgb();
+            };
+            for (const std::vector<QRgb> &scale : {coloursOf(5, heat), coloursOf(5, change)}) {
+                QVERIFY2(leastDistance(scale) >= 7, qPrintable(QString::number(leastDistance(scale))));
+                for (const Vision &vision : everyVision)
+                    QVERIFY(std::ranges::is_sorted(
+                        scale, {}, [&](QRgb colour) { return seenAs(colour, vision)[0] * (theme.isDark ? 1 : -1); }));
+            }
+        }
+    }
+
+    void printShadesKeepToTheirCategoryAndReplaceTheFilesColours()
+    {
+        RunWriter run;
+        LaneWriter &lane = run.addLane(0);
+        for (std::size_t index = 0; index < 15 * categoryCount; ++index) {
+            const NameId name = run.name(
+                "n" + std::to_string(index),
+                {.category = static_cast<Category>(index % categoryCount), .colour = 0xff0000, .isExact = true});
+            lane.state(static_cast<Time>(index), static_cast<Time>(index) + 1, name);
+        }
+        const Time length = 1000 * us;
+        run.state(lane, "first", length, 2 * length);
+        run.state(lane, "second", 2 * length, 3 * length);
+        const ViewState state = run.finish();
+        for (const bool isDark : {false, true}) {
+            const Palette palette(state.trace, printTheme(isDark));
+            const std::vector<Name> &names = state.trace->names;
+            for (NameId one = 0; one < names.size(); ++one) {
+                for (NameId other = 0; other < one; ++other) {
+                    const double distance = leastDistance({palette.colour(one), palette.colour(other)});
+                    QVERIFY2(names[one].category == names[other].category || distance >= 4,
+                             qPrintable(QString::number(distance)));
+                }
+            }
+            QVERIFY(leastDistance({palette.colour(nameId(state, "first")), palette.colour(nameId(state, "second"))}) >=
+                    7);
+        }
+    }
+
+    void dashesBreakFlatLinesButNoSpike()
+    {
+        const std::vector<QRectF> curve{{0, 50, 20, 1}, {11, 0, 1, 50}};
+        QCOMPARE(dashedRects(curve, {5, 2}), std::vector<QRectF>({{0, 50, 10, 1}, {14, 50, 6, 1}, curve[1]}));
+        QCOMPARE(dashedRects(curve, {}), curve);
     }
 
     void failureLeavesTheEarlierFile()

@@ -143,7 +143,7 @@ private Q_SLOTS:
         QVERIFY(QApplication::clipboard()->text().contains("The straggler is rank 2"));
         QCOMPARE(shown.panel.tableMaker()({})->rowCount(), 2);
         for (const QSize size : {QSize(1600, 900), QSize(500, 300)}) {
-            const QImage image = renderPicture(shown.panel.pictureMaker()(size, 1));
+            const QImage image = renderPicture(shown.panel.pictureMaker()(size, 1, {}));
             QVERIFY(hasColour(image, image.rect(), Palette::categoryColour(Category::Synchronization, Theme::light())));
         }
     }

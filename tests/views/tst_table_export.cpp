@@ -1,8 +1,11 @@
 #include "model/analysis/derived_table.h"
 #include "model/analysis/lazy_table.h"
 #include "model/progress.h"
+#include "model/text.h"
+#include "tests/views/xlsx_reading.h"
 #include "views/output/output_file.h"
 #include "views/output/table_export.h"
+#include "views/output/workbook.h"
 
 #include <QScopeGuard>
 #include <QTemporaryDir>
@@ -15,6 +18,7 @@
 
 #include <csignal>
 #include <fstream>
+#include <random>
 
 using namespace wideshot;
 namespace fs = std::filesystem;
@@ -82,6 +86,122 @@ class TestTableExport : public QObject
     Q_OBJECT
 
 private Q_SLOTS:
+    void xlsxHasNumbersUnitsAndNotes()
+    {
+        using enum CellType;
+        const StoredTable table(
+            {{"name", "Name"},
+             {"time_s", "Time", "", Seconds},
+             {"share", "Share", "", Share},
+             {"bytes", "Size", "", Bytes},
+             {"mean", "", "", Number}},
+            {{{"a", std::int64_t{1'250'000'003}, 0.125, std::int64_t{4096}, -2.5}},
+             {{Cell(), Cell(), std::nan(""), std::int64_t{0}, HUGE_VAL}},
+             {{"c", std::int64_t{-9'007'199'254'740'993}, 1.0, std::int64_t{9'007'199'254'740'993}, Cell()}}},
+            {"Partial."});
+        const ReadWorkbook book(tableText(table, TableFormat::Xlsx));
+        QCOMPARE(book.sheets, QStringList({"Table", "Notes"}));
+        const QMap<QString, QString> expected{{"A1", "'Name"},
+                                              {"B1", "'Time (s)"},
+                                              {"C1", "'Share (%)"},
+                                              {"D1", "'Size (bytes)"},
+                                              {"E1", "'mean"},
+                                              {"A2", "'a"},
+                                              {"B2", "1.250000003"},
+                                              {"C2", "0.125"},
+                                              {"D2", "4096"},
+                                              {"E2", "-2.5"},
+                                              {"D3", "0"},
+                                              {"A4", "'c"},
+                                              {"B4", "'-9007199.254740993"},
+                                              {"C4", "1"},
+                                              {"D4", "'9007199254740993"}};
+        QCOMPARE(book.cellsOf("Table"), expected);
+        QVERIFY(book.xmlOf("Table").contains(
+            R"(<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/>)"));
+        QVERIFY(book.parts["xl/styles.xml"].contains(R"(formatCode="0.0%")"));
+        QCOMPARE(book.cellsOf("Notes")["A2"], "'Partial.");
+        QVERIFY(book.cellsOf("Notes")["A3"].contains("15 digits"));
+    }
+
+    void xlsxKeepsNamesAsText()
+    {
+        const std::vector<std::string> pieces{
+            "=1+1", "<img src=x>", "\x1b[31m",        "_x0041_", "_x0041", "x0042_",
+            "<r>",  "</r>",        "<r><t>a</t></r>", "&amp;",   "]]>",    " ",
+            "\n",   "\xff",        "\xef\xbf\xbf",    "é😀",     "007",    std::string(1, '\0')};
+        std::mt19937 random(8);
+        std::vector<TableRow> rows;
+        for (std::size_t row = 0; row < 500; ++row) {
+            std::string name = pieces[row % pieces.size()];
+            for (std::size_t more = row < pieces.size() ? 0 : random() % 5; more > 0; --more)
+                name += pieces[random() % pieces.size()];
+            rows.push_back({{name}});
+        }
+        const auto cells =
+            ReadWorkbook(tableText(StoredTable({{"name", "Name"}}, rows), TableFormat::Xlsx)).cellsOf("Table");
+        for (std::size_t row = 0; row < rows.size(); ++row) {
+            QCOMPARE(cells['A' + QString::number(row + 2)],
+                     '\'' + QString::fromStdString(printable(std::get<std::string>(rows[row].cells[0]))));
+        }
+    }
+
+    void xlsxCutsWhatNoCellHoldsAndSaysSo()
+    {
+        const QString fitting(32'767, 'a');
+        const ReadWorkbook book(
+            tableText(namesAndCounts({{fitting, 0}, {fitting + 'b', 0}, {QString("😀").repeated(20'000), 0}}),
+                      TableFormat::Xlsx));
+        const auto cells = book.cellsOf("Table");
+        QCOMPARE(cells["A2"], '\'' + fitting);
+        QCOMPARE(cells["A3"], '\'' + fitting.chopped(1) + "…");
+        QCOMPARE(cells["A4"], '\'' + QString("😀").repeated(16'383) + "…");
+        QVERIFY(book.cellsOf("Notes")["A2"].contains("is cut"));
+    }
+
+    void xlsxGoesOnToTheNextSheet()
+    {
+        for (const int rows : {0, 1, 3, 4, 6, 7}) {
+            const auto table = countingTable(rows);
+            std::string bytes;
+            Workbook{.sheets = {{"n", table.get()}}, .rowsPerSheet = 4}.writeTo(
+                [&](std::string_view piece) { bytes += piece; });
+            const ReadWorkbook book(bytes);
+            QCOMPARE(book.sheets, QStringList({"n", "n 2", "n 3"}).first(std::max(1, (rows + 2) / 3)));
+            int next = 0;
+            for (const QString &sheet : book.sheets) {
+                const QStringList cells = book.cellsOf(sheet).values();
+                QCOMPARE(cells.front(), "'N");
+                for (const QString &cell : cells.sliced(1))
+                    QCOMPARE(cell, '\'' + QString::number(next++));
+            }
+            QCOMPARE(next, rows);
+        }
+    }
+
+    void cancelledXlsxLeavesNothing()
+    {
+        const Folder folder;
+        const fs::path path = folder.add("table.xlsx");
+        const std::string before = contentOf(path);
+        const auto openFiles = [] { return std::distance(fs::directory_iterator("/proc/self/fd"), {}); };
+        const auto wereOpen = openFiles();
+        for (const std::uint64_t rows :
+             {std::uint64_t{1} << 40, std::uint64_t{1}}) { // while rows are written, and after
+            std::stop_source stop;
+            const auto table = lazyTable({{"n", "N"}}, rows, [&](auto row, auto last, RowWriter &writer) {
+                stop.request_stop();
+                for (; row < last; ++row) {
+                    writer.text("a");
+                    writer.finish({});
+                }
+            });
+            QVERIFY_THROWS_EXCEPTION(Cancelled, exportTable(*table, TableFormat::Xlsx, path, stop.get_token()));
+        }
+        QCOMPARE(contentOf(path), before);
+        QCOMPARE(openFiles(), wereOpen);
+    }
+
     void detailsSentencesAndNotes()
     {
         const std::string words = QString("word ").repeated(30).trimmed().toStdString();

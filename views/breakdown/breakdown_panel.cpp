@@ -188,13 +188,15 @@ PictureMaker BreakdownPanel::pictureMaker()
     const auto &source = m_tree->chosen().source;
     // Behind another panel, it has not followed the range.
     if (lines == nullptr || !source || (!isVisible() && source->scope() != viewport().state().scope()))
-        return [state = viewport().state()](QSize size, qreal) { return breakdownTreePicture(state, size); };
+        return [state = viewport().state()](QSize size, qreal, const PictureStyle &style) {
+            return breakdownTreePicture(style.appliedTo(state), size);
+        };
     const BreakdownScene scene{.chosen = m_tree->chosen(),
                                .rows = lines->table(0, lines->count()),
                                .bars = m_chart->shownBars(),
                                .span = m_chart->canvas().span()};
-    return [state = m_tree->shownState(), scene](QSize size, qreal /*pixelRatio*/) {
-        return breakdownScenePicture(state, scene, size);
+    return [state = m_tree->shownState(), scene](QSize size, qreal, const PictureStyle &style) {
+        return breakdownScenePicture(style.appliedTo(state), scene, size);
     };
 }
 

@@ -39,9 +39,9 @@ struct BreakdownAreas
         const int notesLine = QFontMetrics(state.theme.smallFont()).lineSpacing();
         const int mostOfNotes = (body.height() / 5 / notesLine * notesLine) + 4;
         notes = takeFromBottom(notesText.isEmpty() || lines < 8 ? 0 : std::min(notesHeight, mostOfNotes));
-        key = takeFromBottom(lines < 4 ? 0 : rowHeight);
+        key = takeFromBottom(lines < 4 || !state.showsLegend ? 0 : rowHeight);
         const auto wanted = static_cast<int>(std::min<std::uint64_t>(scene.rows->rowCount(), lines) + 1) * rowHeight;
-        if (scene.bars && lines >= 12) {
+        if (scene.bars && lines >= 14) {
             chart = takeFromBottom(std::max(body.height() * 2 / 5, body.height() - wanted - 8) - rowHeight);
             heading = takeFromBottom(rowHeight);
         }
@@ -158,11 +158,11 @@ std::vector<std::size_t> intervalsNamed(const Trace &trace, const Breakdown &bre
     return {kept.begin(), kept.end()};
 }
 
-BreakdownScene sceneOfTree(const ViewState &state, IntervalId chosen)
+BreakdownScene sceneOfTree(const ViewState &state, IntervalId chosen, const std::stop_token &stop = {})
 {
     const auto source = std::make_shared<ScopedBreakdown>(state.trace, state.scope());
-    source->findIdealTime({});
-    return {.chosen = {source, chosen}, .rows = std::make_shared<IntervalRows>(source, std::stop_token())};
+    source->findIdealTime(stop);
+    return {.chosen = {source, chosen}, .rows = std::make_shared<IntervalRows>(source, stop)};
 }
 
 } // namespace
@@ -206,8 +206,8 @@ Picture breakdownScenePicture(ViewState state, BreakdownScene scene, QSize size)
 
 Picture breakdownTreePicture(ViewState state, QSize size)
 {
-    return {size, [state = std::move(state), size](QPainter &painter) {
-                breakdownScenePicture(state, sceneOfTree(state, 0), size).paint(painter);
+    return {size, [state = std::move(state), size](QPainter &painter, const std::stop_token &stop) {
+                breakdownScenePicture(state, sceneOfTree(state, 0, stop), size).paint(painter);
             }};
 }
 

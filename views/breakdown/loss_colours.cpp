@@ -20,8 +20,12 @@ QRgb timePartColour(TimePart part, const Theme &theme)
     case TimePart::Waiting:
         return Palette::categoryColour(Category::Synchronization, theme);
     case TimePart::Insufficient:
+        if (theme.isPrintSafe)
+            return Palette::categoryColour(Category::Io, theme);
         return theme.isDark ? 0xffc9c2f0 : 0xff433a78;
     case TimePart::Idle: // further from the background than on the timeline, or a bar would seem to end early
+        if (theme.isPrintSafe)
+            return theme.isDark ? 0xff3a3d42 : 0xff8b8e93;
         return theme.isDark ? 0xff4d545f : 0xffc9ced6;
     }
     return 0;

@@ -2,11 +2,14 @@
 
 #include "model/analysis/recorded_kernel.h"
 #include "views/common/palette.h"
+#include "views/common/print_colours.h"
 
 namespace wideshot {
 
 QRgb kernelPartColour(std::size_t part, const Theme &theme)
 {
+    if (theme.isPrintSafe)
+        return printColourOfKernelPart(part, theme);
     // Sleep is long and mostly harmless, so it is pale, and preemption is the strong shade of the same hue.
     if (part == static_cast<std::size_t>(KernelGroup::Scheduler))
         return theme.isDark ? qRgb(0x6a, 0x5d, 0x8a) : qRgb(0xcf, 0xbf, 0xe8);

@@ -4,26 +4,18 @@
 #include "model/short_name.h"
 #include "model/states.h"
 #include "views/common/kernel_parts.h"
+#include "views/common/print_colours.h"
 #include "views/common/qt_text.h"
+#include "views/common/tone.h"
 
 #include <array>
 #include <atomic>
-#include <cmath>
 #include <mutex>
-#include <numbers>
 #include <set>
 
 namespace wideshot {
 
 namespace {
-
-// A colour in OKLCH, where equal steps look equal.
-struct Tone
-{
-    double lightness = 0;
-    double chroma = 0;
-    double degrees = 0;
-};
 
 constexpr std::array<Tone, categoryCount> categoryTones{{
     {0.755, 0.085, 243}, // computation: blue
@@ -48,33 +40,17 @@ constexpr std::array<Tone, hueCount> hueTones{{
     {0.780, 0.085, 330},
 }};
 
-int encodeSrgb(double linear)
-{
-    const double part = std::clamp(linear, 0.0, 1.0);
-    const double encoded = part <= 0.0031308 ? 12.92 * part : (1.055 * std::pow(part, 1 / 2.4)) - 0.055;
-    return static_cast<int>(std::lround(255 * encoded));
-}
-
-// By the matrices that define Oklab.
-QRgb toRgb(Tone tone)
-{
-    const double angle = tone.degrees * std::numbers::pi / 180;
-    const double a = tone.chroma * std::cos(angle);
-    const double b = tone.chroma * std::sin(angle);
-    const double l = std::pow(tone.lightness + (0.3963377774 * a) + (0.2158037573 * b), 3);
-    const double m = std::pow(tone.lightness - (0.1055613458 * a) - (0.0638541728 * b), 3);
-    const double s = std::pow(tone.lightness - (0.0894841775 * a) - (1.2914855480 * b), 3);
-    return qRgb(encodeSrgb((4.0767416621 * l) - (3.3077115913 * m) + (0.2309699292 * s)),
-                encodeSrgb((-1.2684380046 * l) + (2.6097574011 * m) - (0.3413193965 * s)),
-                encodeSrgb((-0.0041960863 * l) - (0.7034186147 * m) + (1.7076147010 * s)));
-}
-
 Tone toneOf(const Group &group, const Theme &theme)
 {
     Tone tone = group.hue ? hueTones.at(*group.hue) : categoryTones.at(static_cast<std::size_t>(group.category));
     if (theme.isDark) // large light areas would glare, and idle time should stay near the background
         tone.lightness = group.category == Category::Idle ? 0.38 : 0.10 + (0.76 * tone.lightness);
     return tone;
+}
+
+QRgb colourOfGroup(const Group &group, const Theme &theme)
+{
+    return theme.isPrintSafe ? printColourOfGroup(group, theme) : toRgb(toneOf(group, theme));
 }
 
 constexpr std::size_t lightnessCount = 5;
@@ -91,6 +67,10 @@ Shades shadesOf(const Group &group, const Theme &theme)
     std::size_t next = 0;
     for (const double turn : {-1.0, 0.0, 1.0}) {
         for (const double step : {-2.0, -1.0, 0.0, 1.0, 2.0}) {
+            if (theme.isPrintSafe) {
+                shades.at(next++) = printColourOfGroup(group, theme, step / 2, turn);
+                continue;
+            }
             shades.at(next++) = toRgb(
                 isWide ? Tone{tone.lightness + (0.052 * step), tone.chroma - (0.012 * step), tone.degrees + (13 * turn)}
                        : Tone{tone.lightness + (0.035 * step), tone.chroma, tone.degrees + (7 * turn)});
@@ -142,8 +122,9 @@ int contrast(std::size_t shade, std::span<const std::size_t> taken)
 
 // By a hash of the name, so that runs agree. Within a category, a prominent name gives way to a more prominent one
 // that it would be mistaken for.
-std::vector<std::size_t> shadesOfNames(const Trace &trace)
+std::vector<std::size_t> shadesOfNames(const Trace &trace, const Theme &theme)
 {
+    constexpr std::array<std::size_t, lightnessCount> printSteps{4, 0, 2, 3, 1};
     std::vector<std::size_t> shades;
     shades.reserve(trace.names.size());
     for (const Name &name : trace.names)
@@ -158,6 +139,9 @@ std::vector<std::size_t> shadesOfNames(const Trace &trace)
             if (contrast(shade, taken) > contrast(shades[name], taken))
                 shades[name] = shade;
         }
+        // In print only lightness counts, and there is little of it: the first two get both its ends.
+        if (theme.isPrintSafe && taken.size() < printSteps.size())
+            shades[name] = (shades[name] / lightnessCount * lightnessCount) + printSteps.at(taken.size());
         taken.push_back(shades[name]);
     }
     return shades;
@@ -177,6 +161,12 @@ QRgb softened(Rgb colour)
     if (given.hsvSaturation() <= mostSaturated)
         return opaque(colour);
     return QColor::fromHsv(given.hsvHue(), mostSaturated, std::min(given.value(), brightest)).rgb();
+}
+
+bool isColourOfRule(const Trace &trace, Rgb colour)
+{
+    return std::ranges::any_of(rulesOf(trace).categories,
+                               [&](const CategoryRule &rule) { return rule.colour == colour; });
 }
 
 std::vector<PathId> nearestVisiblePaths(const Trace &trace, const std::vector<bool> &isHidden)
@@ -218,9 +208,17 @@ public:
 Palette::Palette(std::shared_ptr<const Trace> trace, const Theme &theme, std::map<NameId, NameStyle> styles)
     : m_trace(std::move(trace)), m_styles(std::move(styles)), m_isHidden(m_trace->names.size())
 {
-    const auto chosenColour = [this](NameId name) {
+    // Nothing says that a file's own colours can be told apart in print.
+    const bool dropsFileColours =
+        theme.isPrintSafe && std::ranges::any_of(m_trace->grouping.groups, [this](const Group &group) {
+            return group.colour && !isColourOfRule(*m_trace, *group.colour);
+        });
+    const auto chosenColour = [&](NameId name) {
         const auto style = m_styles.find(name);
-        return style != m_styles.end() && style->second.colour ? style->second.colour : m_trace->names[name].colour;
+        std::optional<Rgb> given = m_trace->names[name].colour;
+        if (dropsFileColours && given && !isColourOfRule(*m_trace, *given))
+            given.reset();
+        return style != m_styles.end() && style->second.colour ? style->second.colour : given;
     };
     std::set<Rgb> usersColours;
     bool hides = false;
@@ -230,7 +228,7 @@ Palette::Palette(std::shared_ptr<const Trace> trace, const Theme &theme, std::ma
         hides = hides || style.isHidden;
         m_isHidden[name] = style.isHidden;
     }
-    const bool recolours = !usersColours.empty();
+    const bool recolours = dropsFileColours || !usersColours.empty();
     for (const CategoryRule &rule : rulesOf(*m_trace).categories) {
         if (rule.colour)
             usersColours.insert(*rule.colour);
@@ -249,12 +247,12 @@ Palette::Palette(std::shared_ptr<const Trace> trace, const Theme &theme, std::ma
             shades.emplace_back().fill(m_groupColours.back());
             continue;
         }
-        m_groupColours.push_back(group.colour ? shown(*group.colour) : toRgb(toneOf(group, theme)));
+        m_groupColours.push_back(group.colour ? shown(*group.colour) : colourOfGroup(group, theme));
         shades.push_back(shadesOf(group, theme));
     }
     m_groupColours.at(noGroup) = (theme.isDark ? Theme::dark() : Theme::light()).background.rgb();
 
-    const std::vector<std::size_t> shadeOfName = shadesOfNames(*m_trace);
+    const std::vector<std::size_t> shadeOfName = shadesOfNames(*m_trace, theme);
     m_colours.reserve(m_trace->names.size());
     for (NameId name = 0; name < m_trace->names.size(); ++name) {
         const std::optional<Rgb> chosen = chosenColour(name);
@@ -295,11 +293,13 @@ bool Palette::hasShares(StackId stack) const
 
 QRgb Palette::categoryColour(Category category, const Theme &theme)
 {
-    return toRgb(toneOf({.category = category}, theme));
+    return colourOfGroup({.category = category}, theme);
 }
 
 QRgb Palette::seriesColour(std::size_t series, const Theme &theme)
 {
+    if (theme.isPrintSafe)
+        return printColourOfSeries(series, theme);
     // Thin lines need more contrast than bars do. Each further round of the hues has another lightness.
     constexpr std::array<double, 3> onLight{0.58, 0.72, 0.45};
     constexpr std::array<double, 3> onDark{0.74, 0.60, 0.86};

@@ -9,6 +9,7 @@ namespace {
 constexpr int gap = 12;
 constexpr int swatchSide = 9;
 constexpr int swatchWidth = swatchSide + 5;
+constexpr int sampleLength = 18;
 constexpr qsizetype longestText = 1000; // measuring a name of megabytes would take long
 
 } // namespace
@@ -58,6 +59,19 @@ bool TextLine::addEntry(QRgb swatch, const QString &text, const QColor &colour, 
     m_painter.fillRect(m_rest.left(), m_rest.top() + ((m_rest.height() - swatchSide + 1) / 2), swatchSide, swatchSide,
                        QColor(swatch));
     m_rest.adjust(swatchWidth, 0, 0, 0);
+    add(text, colour);
+    return true;
+}
+
+bool TextLine::addEntry(const QPen &sample, const QString &text, const QColor &colour, int reserve)
+{
+    constexpr int sampleWidth = sampleLength + 4;
+    if (sampleWidth + widthOf(m_painter.fontMetrics(), text, false) - gap + reserve >= m_rest.width())
+        return false;
+    const int middle = m_rest.top() + (m_rest.height() / 2) + 1;
+    m_painter.setPen(sample);
+    m_painter.drawLine(m_rest.left(), middle, m_rest.left() + sampleLength, middle);
+    m_rest.adjust(sampleWidth, 0, 0, 0);
     add(text, colour);
     return true;
 }

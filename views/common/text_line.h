@@ -6,6 +6,7 @@
 
 class QFontMetrics;
 class QPainter;
+class QPen;
 
 namespace wideshot {
 
@@ -22,6 +23,8 @@ public:
     void addLast(const QString &text, const QColor &colour);
     // An entry of a legend: whole, with `reserve` pixels to spare, or else not at all. Says which.
     bool addEntry(QRgb swatch, const QString &text, const QColor &colour, int reserve = 0);
+    // The same for a line of a graph.
+    bool addEntry(const QPen &sample, const QString &text, const QColor &colour, int reserve = 0);
 
     // What a piece takes up, with the gap after it.
     [[nodiscard]] static int widthOf(const QFontMetrics &metrics, const QString &text, bool hasSwatch);

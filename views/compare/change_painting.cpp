@@ -72,7 +72,7 @@ void paintRunLines(QPainter &painter, const QRect &area, const ComparedRuns &run
     const QFontMetrics metrics = painter.fontMetrics();
     const auto widest = [&](const OfBothRuns<QString> &texts) {
         const int width = std::max(metrics.horizontalAdvance(texts[runA]), metrics.horizontalAdvance(texts[runB]));
-        return std::min(width + 2, area.width() / 3);
+        return std::min(width + 2, area.width() * 2 / 5);
     };
     const OfBothRuns<QString> times{timeAndScopeText(*comparison.runs[runA]), timeAndScopeText(*comparison.runs[runB])};
     const int titleLeft = area.left() + metrics.height() + 2;
@@ -89,18 +89,6 @@ void paintRunLines(QPainter &painter, const QRect &area, const ComparedRuns &run
             paintStackedBar(painter, QRect(barLeft, line.top() + 3, line.right() + 1 - barLeft, height - 6),
                             bar.segments, bar.whole);
     }
-}
-
-// `share` runs from -1, for all time saved, to 1, for all time new.
-QColor differentialColour(double share, const Theme &theme)
-{
-    const QColor same(theme.isDark ? 0x3c4048 : 0xe6e7ea);
-    const QColor slower(theme.isDark ? 0xd9534a : 0xe0483c);
-    const QColor faster(theme.isDark ? 0x3f83d6 : 0x3a7fd5);
-    const QColor &full = share > 0 ? slower : faster;
-    // Small changes must show, and twice or half the time is as strong as it gets.
-    const auto strength = static_cast<float>(std::pow(std::min(std::abs(share) * 2, 1.0), 0.7));
-    return blend(same, full, strength);
 }
 
 Time changeOfFrame(const FlameSums &sums)
@@ -129,6 +117,18 @@ QString frameToolTip(const FlameFrame &frame, const std::optional<Metric> &metri
 }
 
 } // namespace
+
+QColor differentialColour(double share, const Theme &theme)
+{
+    using Ends = std::array<QRgb, 3>; // faster, the same, slower
+    const Ends usual = theme.isDark ? Ends{0x3f83d6, 0x3c4048, 0xd9534a} : Ends{0x3a7fd5, 0xe6e7ea, 0xe0483c};
+    // In grey, both ends of those look alike. These go one way from pale to strong.
+    const Ends inPrint = theme.isDark ? Ends{0x173f6e, 0x74777c, 0xffc489} : Ends{0xcfeaff, 0xa6a8ac, 0x8c2d04};
+    const auto [faster, same, slower] = theme.isPrintSafe ? inPrint : usual;
+    // Small changes must show, and twice or half the time is as strong as it gets.
+    const auto strength = static_cast<float>(std::pow(std::min(std::abs(share) * 2, 1.0), 0.7));
+    return blend(same, share > 0 ? slower : faster, strength);
+}
 
 std::vector<SplitPart> partsOf(const TimeSplit &split, const Theme &theme)
 {

@@ -26,6 +26,9 @@ struct SplitPart
     QRgb colour = 0;
 };
 
+// `share` runs from -1, for all time saved, to 1, for all time new.
+[[nodiscard]] QColor differentialColour(double share, const Theme &theme);
+
 // They add up to the time. Those that cannot be told apart are one.
 [[nodiscard]] std::vector<SplitPart> partsOf(const TimeSplit &split, const Theme &theme);
 

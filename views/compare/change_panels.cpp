@@ -162,8 +162,9 @@ void ChangeTablePanel::seek(std::size_t run, PathId path)
 
 PictureMaker ChangeTablePanel::pictureMaker()
 {
-    return [runs = m_runs, theme = viewport().state().theme, by = m_by, table = tableMaker()](QSize size, qreal) {
-        return changesPicture(runs, theme, size, by, table);
+    return [runs = m_runs, theme = viewport().state().theme, by = m_by,
+            table = tableMaker()](QSize size, qreal, const PictureStyle &style) {
+        return changesPicture(runs, theme, size, by, table, style);
     };
 }
 
@@ -233,8 +234,8 @@ PictureMaker DifferentialPanel::pictureMaker()
 {
     const DifferentialChoices choices{static_cast<FlameDirection>(m_directions->checkedId()), m_flame->focus(),
                                       m_search->pattern()};
-    return [runs = m_runs, theme = viewport().state().theme, choices](QSize size, qreal) {
-        return differentialPicture(runs, theme, size, choices);
+    return [runs = m_runs, theme = viewport().state().theme, choices](QSize size, qreal, const PictureStyle &style) {
+        return differentialPicture(runs, theme, size, choices, style);
     };
 }
 

@@ -15,16 +15,23 @@
 namespace wideshot {
 namespace {
 
+constexpr int leastForHeadlineKey = 900;
+
 // The headline, and at the foot a line for what the picture means. Gives what lies between.
 class ComparisonSheet
 {
 public:
-    ComparisonSheet(QPainter &painter, const ComparedRuns &runs, const Theme &theme, QSize size)
+    ComparisonSheet(QPainter &painter, const ComparedRuns &runs, const Theme &theme, QSize size,
+                    const PictureStyle &style)
         : m_painter(painter), m_theme(theme), m_lineHeight(QFontMetrics(theme.font).height() + 8),
-          m_body(QRect(QPoint(), size).adjusted(0, headlineHeight(theme), 0, 0))
+          m_footHeight(style.showsLegend ? m_lineHeight : 4), m_body(QPoint(), size)
     {
+        m_body.setTop(style.heading ? PictureFrame::titleHeight(theme, style.heading) : headlineHeight(theme));
         painter.fillRect(QRect(QPoint(), size), theme.background);
-        paintHeadline(painter, QRect(0, 0, size.width(), m_body.top()), runs, theme);
+        if (style.heading)
+            PictureFrame::paintHeading(painter, theme, size.width(), *style.heading);
+        else
+            paintHeadline(painter, QRect(0, 0, size.width(), m_body.top()), runs, theme);
         painter.setFont(theme.font);
     }
 
@@ -32,25 +39,30 @@ public:
     [[nodiscard]] QRect whole() const { return m_body; }
     [[nodiscard]] QRect aboveFoot() const
     {
-        return m_body.adjusted(PictureFrame::indent, 4, -PictureFrame::indent, -m_lineHeight);
+        return m_body.adjusted(PictureFrame::indent, 4, -PictureFrame::indent, -m_footHeight);
     }
     [[nodiscard]] QRect foot() const
     {
         return {aboveFoot().bottomLeft() + QPoint(0, 1), QSize(aboveFoot().width(), m_lineHeight)};
     }
 
-    void paintFoot(const QString &meaning, const QString &note, int indent = 0) const
+    void paintFoot(const QString &meaning, const QString &note, int indent, std::span<const SplitPart> key = {}) const
     {
-        m_painter.setFont(m_theme.font);
+        const bool isNarrow = PictureFrame::isNarrow(m_body.width());
+        m_painter.setFont(isNarrow ? m_theme.smallFont() : m_theme.font);
         TextLine line(m_painter, foot().adjusted(indent, 0, 0, 0));
+        for (const SplitPart &part : key)
+            line.addEntry(part.colour, part.name, m_theme.text);
         line.addLast(note, m_theme.mutedText);
-        line.add(meaning, m_theme.mutedText);
+        if (key.empty() || !isNarrow)
+            line.add(meaning, m_theme.mutedText);
     }
 
 private:
     QPainter &m_painter;
     const Theme &m_theme;
     int m_lineHeight;
+    int m_footHeight;
     QRect m_body;
 };
 
@@ -103,27 +115,31 @@ void paintChangeRows(QPainter &painter, QRect line, std::span<const TableRow> ro
     }
 }
 
-void paintFramedTimeline(QPainter &painter, const ViewState &state, const QRect &area, int leftMargin)
+void paintFramedTimeline(QPainter &painter, const ViewState &state, const QRect &area, int leftMargin,
+                         const std::stop_token &stop)
 {
+    prepareTimeline(state, stop);
+    const std::vector<NameTime> names = topNames(state, {state.visible, state.workLanes()}, stop);
     painter.save();
     painter.translate(area.topLeft());
     const PictureFrame frame(state, area.size(), PictureFrame::Legend::OfLanes);
     frame.paintTitle(painter, state, plainText(formatRange(state.visible)),
                      shownNote(state.shownLanes().size(), state.trace->lanes.size(), "lane"));
     paintTimeline(painter, state, frame.body(), leftMargin, PictureFrame::indent);
-    frame.paintLegend(painter, state, topNames(state, {state.visible, state.workLanes()}));
+    frame.paintLegend(painter, state, names);
     painter.fillRect(0, area.height() - 1, area.width(), 1, state.theme.border);
     painter.restore();
 }
 
 } // namespace
 
-Picture differentialPicture(ComparedRuns runs, Theme theme, QSize size, DifferentialChoices choices)
+Picture differentialPicture(ComparedRuns runs, const Theme &theme, QSize size, DifferentialChoices choices,
+                            const PictureStyle &style)
 {
     return {
-        size,
-        [runs = std::move(runs), theme = std::move(theme), size, choices = std::move(choices)](QPainter &painter) {
-            const ComparisonSheet sheet(painter, runs, theme, size);
+        size, [runs = std::move(runs), theme = style.appliedTo(theme), style, size,
+               choices = std::move(choices)](QPainter &painter) {
+            const ComparisonSheet sheet(painter, runs, theme, size, style);
             const QRect area = sheet.aboveFoot();
             const FlameLayout layout(runs.tree, choices.direction, choices.focus,
                                      FlameGeometry::narrowestFor(area.width()));
@@ -135,6 +151,8 @@ Picture differentialPicture(ComparedRuns runs, Theme theme, QSize size, Differen
             }
             const QString note = paintFittedFlame(painter, layout, differentialLook(theme, runs.comparison->metric()),
                                                   area, {matches ? &*matches : nullptr});
+            if (!style.showsLegend)
+                return;
             const int width = differentialLegendWidth(theme);
             paintDifferentialLegend(painter, QRect(sheet.foot().topLeft(), QSize(width, sheet.lineHeight())), theme);
             const std::optional<Metric> &metric = runs.comparison->metric();
@@ -143,38 +161,53 @@ Picture differentialPicture(ComparedRuns runs, Theme theme, QSize size, Differen
         }};
 }
 
-Picture changesPicture(ComparedRuns runs, Theme theme, QSize size, CompareBy by, TableMaker table)
+Picture changesPicture(ComparedRuns runs, const Theme &theme, QSize size, CompareBy by, TableMaker table,
+                       const PictureStyle &style)
 {
-    return {size,
-            [runs = std::move(runs), theme = std::move(theme), size, by, table = std::move(table)](QPainter &painter) {
-                const ComparisonSheet sheet(painter, runs, theme, size);
+    return {size, [runs = std::move(runs), theme = style.appliedTo(theme), style, size, by,
+                   table = std::move(table)](QPainter &painter, const std::stop_token &stop) {
+                const ComparisonSheet sheet(painter, runs, theme, size, style);
                 const QRect area = sheet.aboveFoot();
-                const std::shared_ptr<const Table> all = table({});
+                const std::shared_ptr<const Table> all = table(stop);
                 const std::vector<TableRow> rows = all->rows(0, std::max(area.height() / sheet.lineHeight(), 1) - 1);
                 paintChangeRows(painter, QRect(area.topLeft(), QSize(area.width(), sheet.lineHeight())), rows,
                                 *runs.comparison, by, theme);
+                if (!style.showsLegend)
+                    return;
+                // The headline names the colours, if it is there and has the room.
+                const std::optional<TimesOfBoth> whole = runs.comparison->whole();
+                const bool needsKey = whole && (style.heading || size.width() < leastForHeadlineKey);
                 sheet.paintFoot(plainText(timesMeaning(*runs.comparison, by)),
-                                shownNote(rows.size(), all->rowCount(), "row"));
+                                shownNote(rows.size(), all->rowCount(), "row"), 0,
+                                needsKey ? partsOf(whole->change(), theme) : std::vector<SplitPart>());
             }};
 }
 
-Picture timelinesPicture(ComparedRuns runs, OfBothRuns<ViewState> states, QSize size)
+Picture timelinesPicture(ComparedRuns runs, OfBothRuns<ViewState> states, QSize size, const PictureStyle &style)
 {
-    std::vector<ViewState> shown;
-    int leftMargin = 0;
-    const Theme theme = states[runA].theme;
-    for (const std::size_t run : bothRuns) {
-        if (!states[run].trace->hasTimeAxis())
-            continue;
-        states[run].title = letterOfRun(run) + ": " + states[run].title;
-        leftMargin = std::max(leftMargin, std::min(preferredNameWidth(states[run]), size.width() / 3));
-        shown.push_back(std::move(states[run]));
-    }
-    return {size, [runs = std::move(runs), shown = std::move(shown), theme, size, leftMargin](QPainter &painter) {
-                QRect area = ComparisonSheet(painter, runs, theme, size).whole();
+    constexpr int leastForHeadline = 400; // a lower picture needs its room for the lanes
+    PictureStyle framed = style;
+    if (!style.heading && size.height() < leastForHeadline)
+        framed.heading = plainText(changeText(*runs.comparison));
+    return {size, [runs = std::move(runs), states = std::move(states), size,
+                   style = framed](QPainter &painter, const std::stop_token &stop) {
+                OfBothRuns<ViewState> styled{style.appliedTo(states[runA]), style.appliedTo(states[runB])};
+                if (styled[runA].theme != states[runA].theme)
+                    shareColours(styled, stop);
+                std::vector<ViewState> shown;
+                int leftMargin = 0;
+                for (const std::size_t run : bothRuns) {
+                    if (!styled[run].trace->hasTimeAxis())
+                        continue;
+                    ViewState &state = shown.emplace_back(styled[run]);
+                    state.title = letterOfRun(run) + ": " + state.title;
+                    state.heading.reset(); // it stands above both
+                    leftMargin = std::max(leftMargin, std::min(preferredNameWidth(state), size.width() / 3));
+                }
+                QRect area = ComparisonSheet(painter, runs, styled[runA].theme, size, style).whole();
                 area.setHeight(area.height() / std::max(static_cast<int>(shown.size()), 1));
                 for (const ViewState &state : shown) {
-                    paintFramedTimeline(painter, state, area, leftMargin);
+                    paintFramedTimeline(painter, state, area, leftMargin, stop);
                     area.translate(0, area.height());
                 }
             }};

@@ -16,11 +16,14 @@ struct DifferentialChoices
     std::optional<Pattern> pattern; // frames that do not match are dimmed
 };
 
-[[nodiscard]] Picture differentialPicture(ComparedRuns runs, Theme theme, QSize size, DifferentialChoices choices = {});
+[[nodiscard]] Picture differentialPicture(ComparedRuns runs, const Theme &theme, QSize size,
+                                          DifferentialChoices choices = {}, const PictureStyle &style = {});
 // As many rows of a comparisonTable() as fit, each with the bar of its change.
-[[nodiscard]] Picture changesPicture(ComparedRuns runs, Theme theme, QSize size, CompareBy by, TableMaker table);
+[[nodiscard]] Picture changesPicture(ComparedRuns runs, const Theme &theme, QSize size, CompareBy by, TableMaker table,
+                                     const PictureStyle &style = {});
 // One above the other, of those that have a time axis; each shows its visible range.
-[[nodiscard]] Picture timelinesPicture(ComparedRuns runs, OfBothRuns<ViewState> states, QSize size);
+[[nodiscard]] Picture timelinesPicture(ComparedRuns runs, OfBothRuns<ViewState> states, QSize size,
+                                       const PictureStyle &style = {});
 
 // Of a row of a comparisonTable().
 [[nodiscard]] const TimesOfBoth &timesOfRow(const Comparison &comparison, CompareBy by, const TableRow &row);

@@ -104,8 +104,8 @@ void LinkedTimelines::addTimeline(std::size_t run)
         if (TimelineView *other = m_timelines[1 - run])
             other->setNameWidth(m_timelines[run]->nameWidth());
     });
-    connect(&own, &Viewport::looksChanged, this, [this, &own, wasDark = own.state().theme.isDark]() mutable {
-        if (std::exchange(wasDark, own.state().theme.isDark) != own.state().theme.isDark)
+    connect(&own, &Viewport::looksChanged, this, [this, &own, before = own.state().theme]() mutable {
+        if (std::exchange(before, own.state().theme) != own.state().theme)
             refreshSoon();
     });
 }
@@ -284,7 +284,9 @@ bool LinkedTimelines::isBusy() const
 
 PictureMaker LinkedTimelines::pictureMaker()
 {
-    return [runs = m_runs, shown = states()](QSize size, qreal) { return timelinesPicture(runs, shown, size); };
+    return [runs = m_runs, shown = states()](QSize size, qreal, const PictureStyle &style) {
+        return timelinesPicture(runs, shown, size, style);
+    };
 }
 
 } // namespace wideshot

@@ -5,8 +5,9 @@
 #include "model/text.h"
 #include "views/chart/plot_theme.h"
 #include "views/common/palette.h"
+#include "views/common/print_colours.h"
 #include "views/common/qt_text.h"
-#include "views/common/text_line.h"
+#include "views/export/picture_frame.h"
 
 #include <qcustomplot.h>
 
@@ -54,8 +55,11 @@ public:
         m_isLogarithmic = m_sizes.size() > 2 && m_sizes.back() >= 16 * m_sizes.front();
     }
 
-    // Side by side, or one above the other.
-    void plot(Qt::Orientation orientation = Qt::Horizontal)
+    // A narrow plot has its legend below.
+    enum class Legend : std::uint8_t { Beside, Below, None };
+
+    // With the legend below, the plots may also stand one above the other.
+    void plot(Legend place = Legend::Beside, Qt::Orientation orientation = Qt::Horizontal)
     {
         m_plot.clearPlottables();
         m_plot.plotLayout()->clear();
@@ -64,35 +68,41 @@ public:
         m_plot.setPlottingHint(QCP::phCacheLabels, false);
         if (m_sizes.empty())
             return;
-        const auto add = [&](int place, QCPLayoutElement *element) {
-            const bool isUpright = orientation == Qt::Vertical;
-            m_plot.plotLayout()->addElement(isUpright ? place : 0, isUpright ? 0 : place, element);
-        };
-        auto *beside = new QCPLayoutGrid;
-        add(2, beside);
-        QCPLegend &legend = addLegend(*beside);
+        QCPLegend *legend = place == Legend::None ? nullptr : &addLegend(place);
+        auto *plots = place == Legend::Below ? new QCPLayoutGrid : m_plot.plotLayout();
+        if (place == Legend::Below)
+            m_plot.plotLayout()->addElement(0, 0, plots);
         for (const ScalingMeasure measure : scalingMeasures) {
             auto *rect = new QCPAxisRect(&m_plot);
             rect->setMinimumMargins({12, 14, 16, 8});
-            add(static_cast<int>(measure), rect);
-            addCurves(*rect, measure, measure == ScalingMeasure::SpeedUp ? &legend : nullptr);
+            const auto index = static_cast<int>(measure);
+            plots->addElement(orientation == Qt::Vertical ? index : 0, orientation == Qt::Vertical ? 0 : index, rect);
+            addCurves(*rect, measure, measure == ScalingMeasure::SpeedUp ? legend : nullptr);
             setSizeAxis(*rect->axis(QCPAxis::atBottom));
             setMeasureAxis(*rect->axis(QCPAxis::atLeft), measure);
         }
-        if (orientation == Qt::Vertical)
-            m_plot.plotLayout()->setRowStretchFactor(2, 0.001);
-        else
-            m_plot.plotLayout()->setColumnStretchFactor(2, 0.001);
     }
 
 private:
-    QCPLegend &addLegend(QCPLayoutGrid &column)
+    QCPLegend &addLegend(Legend place)
     {
-        column.setMargins({0, 8, 8, 0});
         auto *legend = new QCPLegend;
-        column.addElement(0, 0, legend);
-        column.addElement(1, 0, new QCPLayoutElement(&m_plot));
-        column.setRowStretchFactor(0, 0.001);
+        if (place == Legend::Below) {
+            m_plot.plotLayout()->addElement(1, 0, legend);
+            m_plot.plotLayout()->setRowStretchFactor(1, 0.001);
+            legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
+            legend->setWrap(2);
+            legend->setRowSpacing(0);
+        } else {
+            auto *column = new QCPLayoutGrid;
+            m_plot.plotLayout()->addElement(0, 2, column);
+            m_plot.plotLayout()->setColumnStretchFactor(2, 0.001);
+            column->setMargins({0, 8, 8, 0});
+            column->addElement(0, 0, legend);
+            column->addElement(1, 0, new QCPLayoutElement(&m_plot));
+            column->setRowStretchFactor(0, 0.001);
+        }
+        m_widestName = place == Legend::Below ? 24 : m_widestName;
         legend->setLayer(QStringLiteral("legend"));
         legend->setFont(m_theme.font);
         legend->setTextColor(m_theme.text);
@@ -106,7 +116,7 @@ private:
         const auto addGraph = [&](const QString &name, const QPen &pen) {
             QCPGraph *graph = m_plot.addGraph(rect.axis(QCPAxis::atBottom), rect.axis(QCPAxis::atLeft));
             const QFontMetrics metrics(m_theme.font);
-            graph->setName(metrics.elidedText(name, Qt::ElideMiddle, 32 * metrics.averageCharWidth()));
+            graph->setName(metrics.elidedText(name, Qt::ElideMiddle, m_widestName * metrics.averageCharWidth()));
             graph->setPen(pen);
             if (legend != nullptr)
                 graph->addToLegend(legend);
@@ -123,8 +133,8 @@ private:
             const bool isFaint = m_curves.chosen && m_curves.chosen != interval;
             const QColor own = place == 0 ? m_theme.text : QColor(Palette::seriesColour(place - 1, m_theme));
             const QColor colour = withAlpha(own, isFaint ? 0.35F : 1);
-            QCPGraph *graph =
-                addGraph(curveName(m_curves, interval), QPen(colour, m_curves.chosen == interval ? 3 : 2));
+            QCPGraph *graph = addGraph(curveName(m_curves, interval),
+                                       seriesPen(place, m_theme, colour, m_curves.chosen == interval ? 3 : 2));
             graph->setScatterStyle(QCPScatterStyle(shapes.at(place % shapes.size()), Qt::transparent, colour, 8));
             for (std::size_t run = 0; run < m_sizes.size(); ++run)
                 graph->addData(m_sizes[run], measured(m_scaling, measure, interval, run).value_or(qQNaN()));
@@ -201,6 +211,7 @@ private:
     const Theme &m_theme;
     std::vector<double> m_sizes; // of the runs whose time is known
     bool m_isLogarithmic = false;
+    int m_widestName = 32; // in characters
 };
 
 std::optional<QPointF> pixelOf(const QCustomPlot &plot, const Scaling &scaling, ScalingMeasure measure,
@@ -282,28 +293,29 @@ bool ScalingPlot::eventFilter(QObject * /*watched*/, QEvent *event)
     return false;
 }
 
-int scalingHeadlineHeight(const Theme &theme)
+Picture scalingPicture(const ScalingCurves &curves, const Theme &theme, QSize size, const PictureStyle &style)
 {
-    return QFontMetrics(theme.font).height() + 14;
-}
-
-Picture scalingPicture(const ScalingCurves &curves, const Theme &theme, QSize size)
-{
-    const int top = scalingHeadlineHeight(theme);
+    constexpr int leastForLegendBeside = 640;
+    using enum ScalingPlotter::Legend;
+    const Theme look = style.appliedTo(theme);
+    const QString heading = style.heading.value_or(plainText(curves.scaling->headline()));
+    const int top = PictureFrame::titleHeight(look, heading);
+    const bool isUpright = size.height() > size.width();
     QPicture recording;
     {
         QCustomPlot plot;
-        ScalingPlotter(plot, curves, theme).plot(size.height() > size.width() ? Qt::Vertical : Qt::Horizontal);
+        ScalingPlotter(plot, curves, look)
+            .plot(!style.showsLegend                                 ? None
+                  : isUpright || size.width() < leastForLegendBeside ? Below
+                                                                     : Beside,
+                  isUpright ? Qt::Vertical : Qt::Horizontal);
         QCPPainter painter(&recording);
         plot.toPainter(&painter, size.width(), size.height() - top);
     }
-    return {size, [replay = replayOf(recording, {0, top}), headline = plainText(curves.scaling->headline()), theme, top,
-                   size](QPainter &painter) {
-                painter.fillRect(QRect(QPoint(), size), theme.background);
-                painter.setFont(theme.font);
-                TextLine(painter, QRect(8, 0, size.width() - 16, top)).addBold(headline, theme.text);
+    return {size, [replay = replayOf(recording, {0, top}), heading, look, size](QPainter &painter) {
+                painter.fillRect(QRect(QPoint(), size), look.background);
                 replay(painter);
-                painter.fillRect(0, top - 1, size.width(), 1, theme.border);
+                PictureFrame::paintHeading(painter, look, size.width(), heading);
             }};
 }
 

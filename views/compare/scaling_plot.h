@@ -48,7 +48,7 @@ private:
 };
 
 // Call it on the GUI thread. An upright picture has one plot above the other.
-[[nodiscard]] Picture scalingPicture(const ScalingCurves &curves, const Theme &theme, QSize size);
-[[nodiscard]] int scalingHeadlineHeight(const Theme &theme);
+[[nodiscard]] Picture scalingPicture(const ScalingCurves &curves, const Theme &theme, QSize size,
+                                     const PictureStyle &style = {});
 
 } // namespace wideshot

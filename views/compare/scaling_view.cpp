@@ -37,9 +37,8 @@ public:
 
     [[nodiscard]] PictureMaker pictureMaker() override
     {
-        return [curves = curvesOf(m_scaling, m_chosen), theme = viewport().state().theme](QSize size, qreal) {
-            return scalingPicture(curves, theme, size);
-        };
+        return [curves = curvesOf(m_scaling, m_chosen), theme = viewport().state().theme](
+                   QSize size, qreal, const PictureStyle &style) { return scalingPicture(curves, theme, size, style); };
     }
 
 protected:

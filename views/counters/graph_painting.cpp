@@ -2,10 +2,12 @@
 
 #include "model/analysis/gpu/device_counters.h"
 #include "model/text.h"
+#include "views/common/print_colours.h"
 #include "views/common/qt_text.h"
 #include "views/common/text_line.h"
 #include "views/counters/plot_painter.h"
 #include "views/counters/value_scale.h"
+#include "views/export/picture_frame.h"
 
 #include <QPainter>
 
@@ -53,13 +55,26 @@ QString captionOf(const ViewState &state, const GraphLayout::Row &heading)
     return parts.join(QStringLiteral(" · "));
 }
 
-void addLegend(TextLine &line, const QFontMetrics &metrics, const ViewState &state, std::span<const CounterId> series)
+// "rank 1" after "rank 0" is "1".
+QString withoutSharedWords(const QString &label, const QString &first)
 {
+    const QString words = first.left(first.lastIndexOf(u' ') + 1);
+    return label.startsWith(words) ? label.sliced(words.size()) : label;
+}
+
+void addLegend(TextLine &line, const QFontMetrics &metrics, const ViewState &state, std::span<const CounterId> series,
+               bool isBrief)
+{
+    const auto labelOf = [&](std::size_t index) { return seriesLabel(state.trace->counters[series[index]]); };
     for (std::size_t index = 0; index < series.size(); ++index) {
         const QString rest = QStringLiteral("+%1").arg(series.size() - index);
         const int reserve = index + 1 < series.size() ? TextLine::widthOf(metrics, rest, false) : 0;
-        if (!line.addEntry(Palette::seriesColour(index, state.theme), seriesLabel(state.trace->counters[series[index]]),
-                           state.theme.mutedText, reserve)) {
+        const QRgb colour = Palette::seriesColour(index, state.theme);
+        const QString label = isBrief && index > 0 ? withoutSharedWords(labelOf(index), labelOf(0)) : labelOf(index);
+        const auto add = [&](const auto &sample) {
+            return line.addEntry(sample, label, state.theme.mutedText, reserve);
+        };
+        if (!(state.theme.isPrintSafe ? add(seriesPen(index, state.theme, colour, 2)) : add(colour))) {
             line.add(rest, state.theme.mutedText);
             return;
         }
@@ -77,8 +92,8 @@ void paintHeading(QPainter &painter, const GraphScene &scene, const GraphLayout:
     TextLine line(painter, QRect(indent, top + 1, qRound(scene.axis.right()) - indent - controlsWidth, row.height - 1));
     line.addBold(plainText(graph.name), state.theme.text);
     line.add(captionOf(state, row), state.theme.mutedText);
-    if (!graph.isApart && row.series.size() > 1 && row.series.size() <= mostColouredSeries)
-        addLegend(line, painter.fontMetrics(), state, row.series);
+    if (state.showsLegend && !graph.isApart && row.series.size() > 1 && row.series.size() <= mostColouredSeries)
+        addLegend(line, painter.fontMetrics(), state, row.series, PictureFrame::isNarrow(scene.size.width()));
 }
 
 void paintPlotFrame(QPainter &painter, const GraphScene &scene, const GraphLayout::Row &row, bool isOneOfMany)

@@ -2,12 +2,14 @@
 
 #include "views/chart/plot_theme.h"
 #include "views/common/fill_rects.h"
+#include "views/common/print_colours.h"
 #include "views/common/qt_text.h"
 
 #include <qcustomplot.h>
 
 #include <array>
 #include <cmath>
+#include <numeric>
 
 namespace wideshot {
 
@@ -55,8 +57,11 @@ protected:
             const std::span<const Step> steps = m_plot->layers[layer];
             if (m_plot->layers.size() == 1 && m_plot->scale.low() == 0)
                 fillRects(*painter, areasUnder(steps, origin, unit), tint(0, 0.15F));
-            fillRects(*painter, stepRects(steps, origin, unit, m_plot->request.axis.columnWidth()),
-                      m_plot->request.isCrowd() ? tint(0, crowdStrengths.at(layer)) : tint(layer, 1));
+            const std::vector<QRectF> rects = stepRects(steps, origin, unit, m_plot->request.axis.columnWidth());
+            if (m_plot->request.isCrowd())
+                fillRects(*painter, rects, tint(0, crowdStrengths.at(layer)));
+            else
+                fillRects(*painter, dashedRects(rects, seriesDashes(layer, *m_theme)), tint(layer, 1));
         }
     }
 
@@ -115,6 +120,28 @@ std::vector<QRectF> stepRects(std::span<const Step> steps, QPointF origin, QSize
     if (rects.size() == 1 && rects.front().width() < 3) // a lone sample would be a speck
         rects.front().adjust(-2, -2, 2, 2);
     return rects;
+}
+
+std::vector<QRectF> dashedRects(std::span<const QRectF> rects, const QList<qreal> &dashes)
+{
+    constexpr double lineWidth = 2; // as the legend draws the dashes
+    constexpr double highestBroken = 4;
+    const double period = lineWidth * std::reduce(dashes.begin(), dashes.end());
+    std::vector<QRectF> pieces;
+    for (const QRectF &rect : rects) {
+        if (dashes.isEmpty() || rect.height() > highestBroken || (rects.size() == 1 && rect.width() < period)) {
+            pieces.push_back(rect);
+            continue;
+        }
+        double left = std::floor(rect.left() / period) * period;
+        for (qsizetype dash = 0; left < rect.right(); dash = (dash + 2) % dashes.size()) {
+            if (const QRectF piece = rect & QRectF(left, rect.top(), lineWidth * dashes[dash], rect.height());
+                !piece.isEmpty())
+                pieces.push_back(piece);
+            left += lineWidth * (dashes[dash] + dashes[dash + 1]);
+        }
+    }
+    return pieces;
 }
 
 namespace {

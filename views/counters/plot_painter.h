@@ -40,5 +40,7 @@ private:
 // Each is at least as wide and high as the whole device pixels that are nearest to a logical one.
 [[nodiscard]] std::vector<QRectF> stepRects(std::span<const Step> steps, QPointF origin, QSizeF unit,
                                             double devicePixel);
+// With the gaps of seriesDashes() cut into the flat ones. A spike stays whole.
+[[nodiscard]] std::vector<QRectF> dashedRects(std::span<const QRectF> rects, const QList<qreal> &dashes);
 
 } // namespace wideshot

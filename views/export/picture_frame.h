@@ -5,11 +5,14 @@
 #include <QRect>
 #include <QString>
 
+#include <optional>
 #include <span>
 
 class QPainter;
 
 namespace wideshot {
+
+struct Theme;
 
 // What surrounds every exported view: a title line above, and a legend below.
 class PictureFrame
@@ -27,6 +30,14 @@ public:
     // A legend's lines are left out of a picture that is too low for them.
     PictureFrame(const ViewState &state, QSize size, Legend legend);
 
+    // As one column of a paper is.
+    [[nodiscard]] static constexpr bool isNarrow(int width) { return width < 560; }
+    // Of the title line, with the heading that a ViewState has.
+    [[nodiscard]] static int titleHeight(const Theme &theme, const std::optional<QString> &heading);
+    // A title line of just this text, with the note where that fits too. Nothing if the text is empty.
+    static void paintHeading(QPainter &painter, const Theme &theme, int width, const QString &heading,
+                             const QString &note = {});
+
     // What is left for the view.
     [[nodiscard]] QRect body() const { return m_body; }
 
@@ -39,8 +50,8 @@ private:
     QSize m_size;
     Legend m_legend;
     int m_lineHeight;
-    bool m_hasKernelLine;
-    int m_legendLines;
+    bool m_hasKernelLine = false;
+    int m_legendLines = 0;
     QRect m_body;
 };
 

@@ -37,11 +37,12 @@ QString profileSubject(const ViewState &state, const Scope &scope)
 
 } // namespace
 
-void paintProfilePicture(QPainter &painter, const ViewState &state, QSize size, const std::optional<NameSet> &names)
+void paintProfilePicture(QPainter &painter, const ViewState &state, QSize size, const std::optional<NameSet> &names,
+                         const std::stop_token &stop)
 {
     const Scope scope = state.scope();
     std::vector<NameProfile> profile =
-        profileByName(*state.trace, profileByPath(*state.trace, scope, {}, state.metric), state.metric);
+        profileByName(*state.trace, profileByPath(*state.trace, scope, stop, state.metric), state.metric);
     std::ranges::stable_sort(profile, std::greater(), [](const NameProfile &entry) { return entry.totals.exclusive; });
     std::erase_if(profile, [](const NameProfile &entry) { return entry.totals.exclusive == 0; });
     std::vector<NameTime> times;

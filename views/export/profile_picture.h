@@ -5,6 +5,7 @@
 #include <QSize>
 
 #include <optional>
+#include <stop_token>
 
 class QPainter;
 
@@ -13,6 +14,7 @@ namespace wideshot {
 struct ViewState;
 
 // A bar for each name, of all or of `names`, the most exclusive time in the state's scope first, as many as fit.
-void paintProfilePicture(QPainter &painter, const ViewState &state, QSize size, const std::optional<NameSet> &names);
+void paintProfilePicture(QPainter &painter, const ViewState &state, QSize size, const std::optional<NameSet> &names,
+                         const std::stop_token &stop);
 
 } // namespace wideshot

@@ -23,6 +23,8 @@ namespace wideshot {
 namespace {
 
 constexpr int rightMargin = PictureFrame::indent;
+// In a lower picture, graphs get only what the lanes leave.
+constexpr int leastToShare = 300;
 
 // Graphs at the bottom of a picture's body, on the time axis of what lies above them.
 class RecordedGraphs
@@ -57,18 +59,22 @@ Picture timelinePicture(ViewState state, QSize size, const PictureOptions &optio
 {
     const PictureFrame frame(state, size, PictureFrame::Legend::OfLanes);
     const QRect body = frame.body();
-    const int leftMargin = std::min(preferredNameWidth(state), size.width() / 3);
+    const int leftMargin =
+        std::min(PictureFrame::isNarrow(size.width()) ? preferredNameWidth(state, 80) : preferredNameWidth(state),
+                 size.width() / 3);
     const int spare = body.height() - preferredTimelineHeight(state);
+    const int claimed = body.height() < leastToShare ? 0 : body.height() * 2 / 5;
     const RecordedGraphs graphs(state, body, leftMargin, std::min(spare, body.height() * 3 / 4),
-                                std::max(spare, body.height() * 2 / 5), options.pixelRatio);
+                                std::max(spare, claimed), options.pixelRatio);
     return {
-        size, [state = std::move(state), frame, leftMargin, graphs](QPainter &painter) {
+        size, [state = std::move(state), frame, leftMargin, graphs](QPainter &painter, const std::stop_token &stop) {
+            prepareTimeline(state, stop);
             QStringList notes{shownNote(state.shownLanes().size(), state.trace->lanes.size(), "lane"), graphs.note()};
             notes.removeAll(QString());
             frame.paintTitle(painter, state, plainText(formatRange(state.visible)), notes.join(u"; "));
             paintTimeline(painter, state, frame.body().adjusted(0, 0, 0, -graphs.height()), leftMargin, rightMargin);
             graphs.paint(painter);
-            frame.paintLegend(painter, state, topNames(state, {state.visible, state.workLanes()}));
+            frame.paintLegend(painter, state, topNames(state, {state.visible, state.workLanes()}, stop));
         }};
 }
 
@@ -77,7 +83,10 @@ Picture countersPicture(ViewState state, QSize size, const PictureOptions &optio
     state.showsMessages = state.showsWaits = state.showsCriticalPath = false; // only the ruler is drawn
     const PictureFrame frame(state, size, PictureFrame::Legend::None);
     const bool namesSeries = std::ranges::any_of(state.graphs, &CounterGraph::isApart);
-    const int leftMargin = std::min(namesSeries ? 180 : 90, size.width() / 3);
+    const int leftMargin = std::min(namesSeries                            ? 180
+                                    : PictureFrame::isNarrow(size.width()) ? 70
+                                                                           : 90,
+                                    size.width() / 3);
     const QRect ruler(frame.body().topLeft(), QSize(size.width(), TimelineFrame::rulerHeight));
     const QRect body = frame.body().adjusted(0, ruler.height(), 0, 0);
     const RecordedGraphs graphs(state, body, leftMargin, body.height(), body.height(), options.pixelRatio);
@@ -91,8 +100,9 @@ Picture countersPicture(ViewState state, QSize size, const PictureOptions &optio
 
 Picture profilePicture(ViewState state, QSize size, const PictureOptions &options)
 {
-    return {size, [state = std::move(state), size, names = options.names](QPainter &painter) {
-                paintProfilePicture(painter, state, size, names);
+    return {size,
+            [state = std::move(state), size, names = options.names](QPainter &painter, const std::stop_token &stop) {
+                paintProfilePicture(painter, state, size, names, stop);
             }};
 }
 
@@ -128,10 +138,11 @@ Picture viewPicture(PictureView view, ViewState state, QSize size, const Picture
 
 PictureMaker viewPictureMaker(PictureView view, ViewState state, PictureOptions options)
 {
-    return [view, state = std::move(state), options = std::move(options)](QSize size, qreal pixelRatio) {
+    return [view, state = std::move(state), options = std::move(options)](QSize size, qreal pixelRatio,
+                                                                          const PictureStyle &style) {
         PictureOptions scaled = options;
         scaled.pixelRatio = pixelRatio;
-        return viewPicture(view, state, size, scaled);
+        return viewPicture(view, style.appliedTo(state), size, scaled);
     };
 }
 

@@ -97,7 +97,9 @@ TableMaker FlamePanel::tableMaker()
 PictureMaker FlamePanel::pictureMaker()
 {
     return [state = focusedState(), choices = FlameChoices{m_view->direction(), m_view->focus(), m_search->pattern()}](
-               QSize size, qreal) { return chosenFlamePicture(state, size, choices); };
+               QSize size, qreal, const PictureStyle &style) {
+        return chosenFlamePicture(style.appliedTo(state), size, choices);
+    };
 }
 
 ChartPanel::Query FlamePanel::query(const Scope &scope)

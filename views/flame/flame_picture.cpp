@@ -65,12 +65,13 @@ std::vector<NameTime> weightsByName(const FlameTree &tree)
     return names;
 }
 
-void paintRunFlame(QPainter &painter, const ViewState &state, QSize size, const FlameChoices &choices)
+void paintRunFlame(QPainter &painter, const ViewState &state, QSize size, const FlameChoices &choices,
+                   const std::stop_token &stop)
 {
     const Scope scope = state.scope();
     const PictureFrame frame(state, size, PictureFrame::Legend::Categories);
     const QRect area = frame.body().adjusted(PictureFrame::indent, 6, 1 - PictureFrame::indent, -4);
-    const FlameLayout layout(runFlameTree(state, scope), choices.direction, choices.focus,
+    const FlameLayout layout(runFlameTree(state, scope, stop), choices.direction, choices.focus,
                              FlameGeometry::narrowestFor(area.width()));
     std::optional<FlameMatches> matches;
     if (choices.pattern || choices.names) {
@@ -148,8 +149,9 @@ QString matchText(const ViewState &state, const FlameTree &tree, const FlameMatc
 
 Picture chosenFlamePicture(ViewState state, QSize size, FlameChoices choices)
 {
-    return {size, [state = std::move(state), size, choices = std::move(choices)](QPainter &painter) {
-                paintRunFlame(painter, state, size, choices);
+    return {size, [state = std::move(state), size, choices = std::move(choices)](QPainter &painter,
+                                                                                 const std::stop_token &stop) {
+                paintRunFlame(painter, state, size, choices, stop);
             }};
 }
 

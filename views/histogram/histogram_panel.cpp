@@ -138,8 +138,9 @@ TableMaker HistogramPanel::tableMaker()
 
 PictureMaker HistogramPanel::pictureMaker()
 {
-    return [state = viewport().state(), scope = scope(), choices = choices()](QSize size, qreal) {
-        return chosenHistogramPicture(state, scope, size, choices);
+    return [state = viewport().state(), scope = scope(), choices = choices()](QSize size, qreal,
+                                                                              const PictureStyle &style) {
+        return chosenHistogramPicture(style.appliedTo(state), scope, size, choices);
     };
 }
 

@@ -84,8 +84,8 @@ NamedHistogram::NamedHistogram(const ViewState &state, const Scope &scope, const
 Picture chosenHistogramPicture(ViewState state, Scope scope, QSize size, HistogramChoices choices)
 {
     return {size, [state = std::move(state), scope = std::move(scope), size,
-                   choices = std::move(choices)](QPainter &painter) {
-                const NamedHistogram shown(state, scope, choices);
+                   choices = std::move(choices)](QPainter &painter, const std::stop_token &stop) {
+                const NamedHistogram shown(state, scope, choices, stop);
                 const PictureFrame frame(state, size, PictureFrame::Legend::None);
                 const QString names =
                     shown.names.empty() ? QObject::tr("states") : namesInWords(*state.palette, shown.names);

@@ -140,6 +140,8 @@ BarRow KernelBars::barOf(const Row &row) const
 std::vector<std::vector<const KernelBars::Part *>> KernelBars::legendLines(const QFontMetrics &metrics, int width) const
 {
     std::vector<std::vector<const Part *>> lines;
+    if (!m_state.showsLegend)
+        return lines;
     int room = 0;
     for (const Part &part : m_parts | std::views::filter(&Part::isUsed)) {
         const int wanted = TextLine::widthOf(metrics, part.name, true);

@@ -15,9 +15,10 @@ Picture kernelPicture(ViewState state, QSize size, const PictureOptions &options
 {
     const Children children = options.choices.isWithChildren ? Children::With : Children::Without;
     return {
-        size, [state = std::move(state), size, children, names = options.names](QPainter &painter) {
+        size, [state = std::move(state), size, children, names = options.names](QPainter &painter,
+                                                                                const std::stop_token &stop) {
             const Scope scope = state.scope();
-            const KernelBars bars(state, scope, children, names ? &*names : nullptr);
+            const KernelBars bars(state, scope, children, names ? &*names : nullptr, stop);
             const PictureFrame frame(state, size, PictureFrame::Legend::None);
             const QRect area = frame.body().adjusted(PictureFrame::indent, 2, -PictureFrame::indent, -2);
             painter.setFont(state.theme.font);

@@ -43,7 +43,12 @@ QColor HeatScale::colourOf(int shade, const Theme &theme)
     using Stops = std::array<QRgb, 5>;
     constexpr Stops light{0xfde6b0, 0xf9b36a, 0xe9744c, 0xbb3a4b, 0x6a1b4d};
     constexpr Stops dark{0x46305e, 0x8a3a6b, 0xd05557, 0xf29150, 0xfde29a};
-    const Stops &stops = theme.isDark ? dark : light;
+    // Yellow to blue, the one contrast of hue that most colour-blind readers see.
+    constexpr Stops printLight{0xf7e97c, 0xbcbb6e, 0x738e8d, 0x2f5c8f, 0x0c2451};
+    constexpr Stops printDark{0x1b3769, 0x35639a, 0x738e8d, 0xbcbb6e, 0xf7e97c};
+    const Stops &onDark = theme.isPrintSafe ? printDark : dark;
+    const Stops &onLight = theme.isPrintSafe ? printLight : light;
+    const Stops &stops = theme.isDark ? onDark : onLight;
     const float place = static_cast<float>(shade) * (stops.size() - 1) / (shadeCount - 1);
     const std::size_t stop = std::min(static_cast<std::size_t>(place), stops.size() - 2);
     return blend(stops.at(stop), stops.at(stop + 1), place - static_cast<float>(stop));

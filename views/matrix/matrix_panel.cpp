@@ -80,7 +80,9 @@ PictureMaker MatrixPanel::pictureMaker()
 {
     return [state = viewport().state(),
             choices = MatrixChoices{static_cast<MatrixAmount>(m_amounts->checkedId()), m_canvas->shownWindow()}](
-               QSize size, qreal) { return chosenMatrixPicture(state, size, choices); };
+               QSize size, qreal, const PictureStyle &style) {
+        return chosenMatrixPicture(style.appliedTo(state), size, choices);
+    };
 }
 
 ChartPanel::Query MatrixPanel::query(const Scope &scope)

@@ -26,12 +26,13 @@ std::vector<Bin> withNeighbours(std::vector<Bin> sizes)
     return sizes;
 }
 
-void paintMatrixPicture(QPainter &painter, const ViewState &state, QSize size, const MatrixChoices &choices)
+void paintMatrixPicture(QPainter &painter, const ViewState &state, QSize size, const MatrixChoices &choices,
+                        const std::stop_token &stop)
 {
     const Trace &trace = *state.trace;
     const Scope scope = state.scope();
     const auto matrix =
-        std::make_shared<MessageMatrix>(messageMatrix(trace, scope, choices.names ? &*choices.names : nullptr));
+        std::make_shared<MessageMatrix>(messageMatrix(trace, scope, choices.names ? &*choices.names : nullptr, stop));
     const auto isKnown = [&](const Traffic &pair) { return amountOf(pair, choices.amount).has_value(); };
     const bool showsAmount = matrix->pairs.empty() || std::ranges::any_of(matrix->pairs, isKnown);
     const QString unknown =
@@ -108,8 +109,9 @@ MatrixAreas::MatrixAreas(const Trace &trace, const MessageMatrix &shown, const T
 
 Picture chosenMatrixPicture(ViewState state, QSize size, MatrixChoices choices)
 {
-    return {size, [state = std::move(state), size, choices = std::move(choices)](QPainter &painter) {
-                paintMatrixPicture(painter, state, size, choices);
+    return {size, [state = std::move(state), size, choices = std::move(choices)](QPainter &painter,
+                                                                                 const std::stop_token &stop) {
+                paintMatrixPicture(painter, state, size, choices, stop);
             }};
 }
 

@@ -177,18 +177,19 @@ void paintMountain(QPainter &painter, const ViewState &state, const Mountain &mo
                     ChartUnit::Count);
     paintBands(painter, state, mountain, axis, plot, stressed);
     paintMountainRuler(painter, state.theme, axis, plot);
-    paintBandLegend(painter, state, mountain, area, static_cast<int>(plot.left()) + 8);
+    if (state.showsLegend)
+        paintBandLegend(painter, state, mountain, area, static_cast<int>(plot.left()) + 8);
     if (mountain.bands.empty())
         paintEmptyText(painter, state.theme, plot.toRect(), QObject::tr("No state takes time in this range."));
 }
 
 Picture mountainPicture(ViewState state, QSize size, const PictureOptions &options)
 {
-    return {size, [state = std::move(state), size, options](QPainter &painter) {
+    return {size, [state = std::move(state), size, options](QPainter &painter, const std::stop_token &stop) {
                 constexpr int leftMargin = 56;
                 const TimeAxis axis(state.visible, leftMargin, size.width() - leftMargin - PictureFrame::indent,
                                     options.pixelRatio);
-                const Mountain mountain = shownMountain(state, axis.columnEdges());
+                const Mountain mountain = shownMountain(state, axis.columnEdges(), stop);
                 std::vector<bool> stressed;
                 for (std::size_t band = 0; options.names && band < mountain.bands.size(); ++band)
                     stressed.push_back(mountain.bands[band].name && (*options.names)[*mountain.bands[band].name]);

@@ -5,6 +5,7 @@
 #include "model/text.h"
 #include "views/output/output_file.h"
 #include "views/output/table_layout.h"
+#include "views/output/workbook.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
@@ -150,6 +151,8 @@ std::optional<TableFormat> tableFormatOf(const std::filesystem::path &path)
         return TableFormat::Json;
     if (suffix == ".tsv")
         return TableFormat::Tabs;
+    if (suffix == ".xlsx")
+        return TableFormat::Xlsx;
     return std::nullopt;
 }
 
@@ -167,6 +170,10 @@ std::string cellText(const Cell &cell, CellType type)
 void writeTable(const Table &table, TableFormat format, absl::FunctionRef<void(std::string_view)> write,
                 const std::stop_token &stop, Progress *progress)
 {
+    if (format == TableFormat::Xlsx) {
+        Workbook{.sheets = {{"Table", &table}}}.writeTo(write, stop, progress);
+        return;
+    }
     if (progress)
         progress->start(Progress::Phase::Reading, table.rowCount());
     const std::unique_ptr<TableLayout> layout = layoutFor(table, format, stop);

@@ -18,10 +18,11 @@ enum class TableFormat : std::uint8_t {
     Text, // for people: aligned, with units, and without details; names are cut to fit 120 columns
     Csv,
     Json,
-    Tabs // for the clipboard: the cells of CSV between tabs
+    Tabs, // for the clipboard: the cells of CSV between tabs
+    Xlsx
 };
 
-// By the suffix .txt, .csv, .json or .tsv, in any case.
+// By the suffix .txt, .csv, .json, .tsv or .xlsx, in any case.
 [[nodiscard]] std::optional<TableFormat> tableFormatOf(const std::filesystem::path &path);
 
 [[nodiscard]] constexpr bool isText(CellType type)

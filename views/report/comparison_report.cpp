@@ -163,8 +163,10 @@ ReportPage scalingReport(const std::shared_ptr<const Scaling> &scaling, const st
     const ScalingCurves curves{scaling, scaling->mostTelling(ScalingCurves::usualCount, names ? &*names : nullptr)};
     const auto pictureOfWidth = [&](int width) {
         const QSize size(width, width == deskFigureWidth ? 380 : 680);
-        const auto make = [curves, size] { return scalingPicture(curves, Theme::light(), size); };
-        return withoutTop(madeOnApplicationThread(make, stop), scalingHeadlineHeight(Theme::light()));
+        const auto make = [curves, size] {
+            return scalingPicture(curves, Theme::light(), size, {.heading = QString()});
+        };
+        return madeOnApplicationThread(make, stop);
     };
     Html lines;
     Html problems;

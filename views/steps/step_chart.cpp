@@ -126,10 +126,10 @@ QString StepChart::toolTipOf(const Bar &bar, const Trace &trace) const
     return stepText("%1<table>%2</table>Busiest: %3").arg(text, rows, htmlText(trace.lanes[step.busiestLane].label));
 }
 
-void StepChart::paint(QPainter &painter, const Emphasis &emphasis) const
+void StepChart::paint(QPainter &painter, const Emphasis &emphasis, bool hasLegend) const
 {
     if (m_heading != Heading::None)
-        paintKey(painter);
+        paintKey(painter, hasLegend);
     paintEmphasis(painter, emphasis);
     paintAxes(painter);
     paintBars(painter);
@@ -153,17 +153,20 @@ std::vector<std::pair<QRgb, QString>> StepChart::keyEntries() const
     return entries;
 }
 
-void StepChart::paintKey(QPainter &painter) const
+void StepChart::paintKey(QPainter &painter, bool hasLegend) const
 {
     painter.setFont(m_theme.font);
-    const std::vector<std::pair<QRgb, QString>> entries = keyEntries();
+    const auto entries = hasLegend ? keyEntries() : std::vector<std::pair<QRgb, QString>>();
     int width = 0;
     for (const auto &[colour, name] : entries)
         width += TextLine::widthOf(painter.fontMetrics(), name, true);
     const QRect line(m_area.left() + stepChartMargin, m_area.top() + 2, m_area.width() - (2 * stepChartMargin),
                      m_line + 2);
-    width = std::min(width, line.width() * 3 / 5);
-    TextLine(painter, line.adjusted(0, 0, -width - stepChartMargin, 0)).add(plainText(m_steps->overview), m_theme.text);
+    if (width > line.width() * 3 / 5) // the bars cannot be read without the key, so it takes the line
+        width = line.width() + stepChartMargin;
+    else
+        TextLine(painter, line.adjusted(0, 0, -width - stepChartMargin, 0))
+            .add(plainText(m_steps->overview), m_theme.text);
     TextLine key(painter, line.adjusted(line.width() - width + stepChartMargin, 0, stepChartMargin, 0));
     for (const auto &[colour, name] : entries)
         key.addEntry(colour, name, m_theme.mutedText);

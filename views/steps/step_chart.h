@@ -54,12 +54,12 @@ public:
     [[nodiscard]] std::vector<std::pair<QRgb, QString>> keyEntries() const;
     // Rich text.
     [[nodiscard]] QString toolTipOf(const Bar &bar, const Trace &trace) const;
-    void paint(QPainter &painter, const Emphasis &emphasis = {}) const;
+    void paint(QPainter &painter, const Emphasis &emphasis = {}, bool hasLegend = true) const;
 
 private:
     void makeBars(StepSpan shown, qreal pixelRatio);
     [[nodiscard]] double yOf(double duration) const;
-    void paintKey(QPainter &painter) const;
+    void paintKey(QPainter &painter, bool hasLegend) const;
     void paintAxes(QPainter &painter) const;
     void paintBars(QPainter &painter) const;
     void paintSlowMarks(QPainter &painter) const;

@@ -67,8 +67,8 @@ TableMaker StepMapPanel::tableMaker()
 PictureMaker StepMapPanel::pictureMaker()
 {
     return [state = viewport().state(), scope = scope(), names = m_chooser->nameSet(),
-            window = m_canvas->shownWindow()](QSize size, qreal) {
-        return stepMapPictureOf(state, scope, window, size, {.names = names});
+            window = m_canvas->shownWindow()](QSize size, qreal, const PictureStyle &style) {
+        return stepMapPictureOf(style.appliedTo(state), scope, window, size, {.names = names});
     };
 }
 

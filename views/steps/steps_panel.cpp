@@ -73,8 +73,9 @@ TableMaker StepsPanel::tableMaker()
 
 PictureMaker StepsPanel::pictureMaker()
 {
-    return [state = viewport().state(), scope = scope(), names = m_chooser->nameSet()](QSize size, qreal pixelRatio) {
-        return stepsPictureOf(state, scope, size, {.pixelRatio = pixelRatio, .names = names});
+    return [state = viewport().state(), scope = scope(), names = m_chooser->nameSet()](QSize size, qreal pixelRatio,
+                                                                                       const PictureStyle &style) {
+        return stepsPictureOf(style.appliedTo(state), scope, size, {.pixelRatio = pixelRatio, .names = names});
     };
 }
 

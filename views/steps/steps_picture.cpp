@@ -13,16 +13,17 @@ namespace wideshot {
 
 Picture stepsPictureOf(ViewState state, Scope scope, QSize size, const PictureOptions &options)
 {
-    return {size, [state = std::move(state), scope = std::move(scope), size, options](QPainter &painter) {
-                const auto steps = std::make_shared<const Steps>(
-                    findSteps(*state.trace, scope, options.names ? &*options.names : nullptr, options.choices.steps));
+    return {size, [state = std::move(state), scope = std::move(scope), size, options](QPainter &painter,
+                                                                                      const std::stop_token &stop) {
+                const auto steps = std::make_shared<const Steps>(findSteps(
+                    *state.trace, scope, options.names ? &*options.names : nullptr, options.choices.steps, stop));
                 const PictureFrame frame(state, size, PictureFrame::Legend::None);
                 frame.paintTitle(painter, state, QObject::tr("Steps %1").arg(scopeWords(*state.trace, scope)),
                                  steps->notes.empty() ? QString() : plainText(steps->notes.front()));
                 if (!steps->steps.empty())
                     StepChart(steps, {0, steps->steps.size()}, frame.body().adjusted(0, 4, 0, 0), state.theme,
                               options.pixelRatio)
-                        .paint(painter);
+                        .paint(painter, {}, state.showsLegend);
             }};
 }
 
@@ -34,9 +35,10 @@ Picture stepsPicture(ViewState state, QSize size, const PictureOptions &options)
 
 Picture stepMapPictureOf(ViewState state, Scope scope, const QRect &window, QSize size, const PictureOptions &options)
 {
-    return {size, [state = std::move(state), scope = std::move(scope), window, size, options](QPainter &painter) {
-                const auto map = std::make_shared<const StepMap>(
-                    mapSteps(*state.trace, scope, options.names ? &*options.names : nullptr, options.choices.steps));
+    return {size, [state = std::move(state), scope = std::move(scope), window, size,
+                   options](QPainter &painter, const std::stop_token &stop) {
+                const auto map = std::make_shared<const StepMap>(mapSteps(
+                    *state.trace, scope, options.names ? &*options.names : nullptr, options.choices.steps, stop));
                 const PictureFrame frame(state, size, PictureFrame::Legend::None);
                 const QString note = map->notes.empty() ? QString() : plainText(map->notes.front());
                 frame.paintTitle(painter, state, QObject::tr("%1, by rank and step").arg(plainText(map->subject)),

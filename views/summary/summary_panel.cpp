@@ -73,8 +73,8 @@ TableMaker SummaryPanel::tableMaker()
 
 PictureMaker SummaryPanel::pictureMaker()
 {
-    return [state = viewport().state(), scope = scope()](QSize size, qreal) {
-        return summaryPictureOf(state, scope, size);
+    return [state = viewport().state(), scope = scope()](QSize size, qreal, const PictureStyle &style) {
+        return summaryPictureOf(style.appliedTo(state), scope, size);
     };
 }
 

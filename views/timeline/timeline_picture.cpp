@@ -13,6 +13,15 @@
 
 namespace wideshot {
 
+void prepareTimeline(const ViewState &state, const std::stop_token &stop)
+{
+    findShownCauses(state, stop);
+    // Finding the steps reads every event, which nothing else in the picture needs to.
+    constexpr std::uint64_t mostStatesRead = 100'000'000;
+    if (state.trace->stateCount <= mostStatesRead)
+        std::ignore = stepIndexOf(*state.trace, stop);
+}
+
 void paintTimeline(QPainter &painter, const ViewState &state, const QRect &area, int leftMargin, int rightMargin,
                    std::optional<int> scroll)
 {
@@ -27,11 +36,7 @@ void paintTimeline(QPainter &painter, const ViewState &state, const QRect &area,
         .layout = layout,
         .scroll = std::clamp(static_cast<int>(std::lround(scroll.value_or(0) * ratio)), 0, layout->maxScroll())};
 
-    findShownCauses(state);
-    // Finding the steps reads every event, which nothing else in the picture needs to.
-    constexpr std::uint64_t mostStatesRead = 100'000'000;
-    if (state.trace->stateCount <= mostStatesRead)
-        std::ignore = stepIndexOf(*state.trace);
+    prepareTimeline(state);
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing, false);
     LaneLayerMaker maker;
@@ -47,7 +52,7 @@ int preferredTimelineHeight(const ViewState &state)
     return TimelineFrame::rulerHeight + std::max(LaneLayout::comfortableHeight(state), 24);
 }
 
-int preferredNameWidth(const ViewState &state)
+int preferredNameWidth(const ViewState &state, int least)
 {
     constexpr std::size_t mostMeasured = 200;
     const LaneLayout layout(state, 1000, 1, false);
@@ -55,7 +60,7 @@ int preferredNameWidth(const ViewState &state)
     int width = 0;
     for (std::size_t index = 0; index < rows.size(); index += rows.size() / mostMeasured + 1)
         width = std::max(width, nameWidthOf(state, rows[rows.size() - 1 - index]));
-    return std::clamp(width, 110, 250);
+    return std::clamp(width, least, 250);
 }
 
 } // namespace wideshot

@@ -3,6 +3,7 @@
 #include <QRect>
 
 #include <optional>
+#include <stop_token>
 
 class QPainter;
 
@@ -10,6 +11,8 @@ namespace wideshot {
 
 struct ViewState;
 
+// Does the long analyses that paintTimeline() would wait for. Throws Cancelled.
+void prepareTimeline(const ViewState &state, const std::stop_token &stop = {});
 // Paints the ruler, the lane names and the lanes. The margins lie inside `area`, on either side of the time axis, and
 // the names fill the left one. Without a scroll position, lanes that do not fit the height are fitted to it.
 // Safe on a worker.
@@ -19,6 +22,6 @@ void paintTimeline(QPainter &painter, const ViewState &state, const QRect &area,
 // The height at which every shown lane has a comfortable row, with the ruler.
 [[nodiscard]] int preferredTimelineHeight(const ViewState &state);
 // The left margin that fits the lane names, within reason.
-[[nodiscard]] int preferredNameWidth(const ViewState &state);
+[[nodiscard]] int preferredNameWidth(const ViewState &state, int least = 110);
 
 } // namespace wideshot
