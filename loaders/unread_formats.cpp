@@ -85,8 +85,20 @@ const UnreadFormat *formatOfHead(std::string_view head)
 
 } // namespace
 
+bool beginsLikeSavedView(std::string_view head)
+{
+    constexpr std::size_t mostRead = 4096;
+    head = head.substr(0, mostRead).substr(chrome::skipSpace(head.substr(0, mostRead), 0));
+    const std::size_t key =
+        head.starts_with('{') ? head.find(fmt::format("\"{}\"", savedViewKey)) : std::string_view::npos;
+    // A tool may have sorted the keys, but in a trace this would be an event's name.
+    return key != std::string_view::npos && !holds(head.substr(0, key), "\"traceEvents\"") && !holds(head, "\"ph\":");
+}
+
 std::optional<std::string> unreadByContent(std::string_view head)
 {
+    if (beginsLikeSavedView(head))
+        return "it is a saved view, which opens only from a file that is named, and not packed";
     const UnreadFormat *format = formatOfHead(head);
     return format != nullptr ? std::optional(format->cause()) : std::nullopt;
 }

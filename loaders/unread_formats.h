@@ -8,6 +8,10 @@
 // What to say of a file that is not read. Each gives a clause that begins with "it is".
 namespace wideshot {
 
+// The first in a saved view. That is no part of a run, though it may well lie in its folder.
+constexpr std::string_view savedViewKey = "wideshot_view";
+[[nodiscard]] bool beginsLikeSavedView(std::string_view head);
+
 // For a format that is known by its first bytes: its name, and the way to one that is read.
 [[nodiscard]] std::optional<std::string> unreadByContent(std::string_view head);
 // The same for those without a signature. Only for a file that no format recognises.

@@ -175,6 +175,11 @@ private:
                  [&part](const auto &text) { part.ranks = parseRanks(text); });
         m_app.get_option("--lanes")->delimiter(',')->join();
         addNamePattern(m_request);
+        addValue("--saved-view", "FILE", "Apply a .wsview file; other options win over it", [this](const auto &text) {
+            if (text.empty())
+                throw UsageError("expected the name of a file");
+            m_request.viewFile = text;
+        });
     }
 
     void addReadingOptions()
@@ -183,6 +188,7 @@ private:
         m_app.add_flag("--demo", m_request.isDemo, "Read the built-in run of a small MPI program");
         addChoice("--clocks", {"aligned", "raw"}, "Correct clocks that provably disagree (default), or not",
                   m_request.clocks);
+        addCheck([this] { m_request.choosesClocks = isGiven("--clocks"); });
         addValues("--shift", "PATH=TIME", "Move one source of the run, as in perf.csv=+1.5ms",
                   [this](const auto &text) { m_request.shifts.push_back(parseShift(text)); });
         addRuleOptions(*this, m_request);
@@ -247,7 +253,7 @@ private:
         }
         if (m_request.isDemo && !m_paths.empty())
             throw UsageError("give either --demo or a PATH, not both.");
-        if (!m_request.isDemo && m_paths.empty() && !m_request.isWindow())
+        if (!m_request.isDemo && m_paths.empty() && !m_request.viewFile && !m_request.isWindow())
             throw UsageError(fmt::format("{} needs the PATH of a run, or --demo. {}", m_command.name, pointerToHelp()));
         if (std::ranges::count(m_paths, "") > 0)
             throw UsageError("a PATH is empty. Is a variable not set?");

@@ -4,6 +4,7 @@
 #include "app/commands/print_table.h"
 #include "app/commands/report_command.h"
 #include "app/commands/run_input.h"
+#include "app/commands/saved_view/view_input.h"
 #include "app/commands/terminal.h"
 #include "model/analysis/compare/comparison_tables.h"
 #include "model/analysis/compare/comparison_text.h"
@@ -81,6 +82,7 @@ ComparedInput readComparedRun(Request request, const std::filesystem::path &path
 {
     request.paths = {path};
     std::erase_if(request.shifts, [&](const SourceShift &shift) { return !isWithin(shift.path, path); });
+    takeSavedView(request);
     const std::shared_ptr<const Trace> trace = loadRun(request);
     refuseRangeOfStoredBreakdown(request, *trace);
     try {

@@ -57,6 +57,14 @@ std::vector<RankRange> parseRanks(std::string_view text)
     return ranks;
 }
 
+std::string ranksText(std::span<const RankRange> ranks)
+{
+    const auto textOf = [](RankRange range) {
+        return range.first == range.last ? std::to_string(range.first) : fmt::format("{}-{}", range.first, range.last);
+    };
+    return fmt::to_string(fmt::join(ranks | std::views::transform(textOf), ","));
+}
+
 StepNumbers parseSteps(std::string_view text)
 {
     const std::vector<std::string> ends = split(text, '-');

@@ -13,6 +13,7 @@ namespace wideshot {
 [[nodiscard]] SourceShift parseShift(std::string_view text);
 // "0-3,7".
 [[nodiscard]] std::vector<RankRange> parseRanks(std::string_view text);
+[[nodiscard]] std::string ranksText(std::span<const RankRange> ranks);
 // "3-5", "3", "3-".
 [[nodiscard]] StepNumbers parseSteps(std::string_view text);
 [[nodiscard]] std::int64_t parseWholeNumber(std::string_view text, std::int64_t min, std::int64_t max);

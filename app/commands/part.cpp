@@ -1,9 +1,13 @@
 #include "app/commands/part.h"
 
+#include "app/commands/option_values.h"
+#include "app/commands/saved_view/view_input.h"
+#include "app/commands/saved_view/view_part.h"
 #include "model/analysis/steps/step_index.h"
 #include "model/pattern.h"
 #include "model/text.h"
 #include "views/output/run_contents.h"
+#include "views/output/shown_lanes.h"
 
 #include <fmt/format.h>
 
@@ -11,11 +15,6 @@ namespace wideshot {
 namespace {
 
 constexpr std::size_t maxRangesNamed = 8;
-
-std::string rangeText(RankRange range)
-{
-    return range.first == range.last ? std::to_string(range.first) : fmt::format("{}-{}", range.first, range.last);
-}
 
 // As --lanes takes them.
 std::string ranksOf(const Trace &trace)
@@ -26,8 +25,7 @@ std::string ranksOf(const Trace &trace)
             ranges.push_back({process.rank, process.rank});
         ranges.back().last = process.rank;
     }
-    const std::string named =
-        fmt::to_string(fmt::join(ranges | std::views::take(maxRangesNamed) | std::views::transform(rangeText), ","));
+    const std::string named = ranksText(std::span(ranges).first(std::min(ranges.size(), maxRangesNamed)));
     return ranges.size() > maxRangesNamed ? named + ",…" : named;
 }
 
@@ -37,7 +35,8 @@ void checkRanks(const Trace &trace, std::span<const RankRange> ranks)
         const auto first = std::ranges::lower_bound(trace.processes, range.first, {}, &Process::rank);
         if (first == trace.processes.end() || first->rank > range.last) {
             throw UsageError(fmt::format("--lanes: the run has no rank {}{}. Its ranks are {}.",
-                                         range.first == range.last ? "" : "in ", rangeText(range), ranksOf(trace)));
+                                         range.first == range.last ? "" : "in ", ranksText({&range, 1}),
+                                         ranksOf(trace)));
         }
     }
 }
@@ -69,6 +68,17 @@ TimeRange rangeOfSteps(const Trace &trace, std::span<const LaneId> lanes, const 
     return {range.begin, std::max(range.end, range.begin + 1)};
 }
 
+// To what the window's panels cover with that view.
+void narrowToView(Scope &scope, const Trace &trace, const PartRequest &request)
+{
+    const SavedPlace &place = request.view->place;
+    const ViewPart part(place, trace, lanesToHide(trace));
+    tellLacks(*request.view, trace, part.lacks);
+    scope.range = part.area ? part.area->range : part.range.value_or(scope.range);
+    if (request.ranks.empty() && (part.area || place.lanes.leavesSomeOut()))
+        scope.lanes = part.area ? part.area->lanes : part.shown;
+}
+
 } // namespace
 
 Scope scopeOf(const Trace &trace, const PartRequest &request)
@@ -96,8 +106,18 @@ Scope scopeOf(const Trace &trace, const PartRequest &request)
 Part::Part(std::shared_ptr<const Trace> trace, const PartRequest &request)
     : m_trace(std::move(trace)), m_request(request), m_scope(scopeOf(*m_trace, request))
 {
+    if (request.view)
+        narrowToView(m_scope, *m_trace, request);
     if (!request.pattern.empty())
         m_names = Pattern(request.pattern).matchingNames(*m_trace);
+}
+
+bool Part::holdsProcess(const Process &process) const
+{
+    if (!m_request.ranks.empty() || m_scope.lanes.size() == m_trace->lanes.size())
+        return m_request.holdsRank(process.rank);
+    const auto lane = std::ranges::lower_bound(m_scope.lanes, process.firstLane);
+    return lane != m_scope.lanes.end() && *lane < process.firstLane + process.laneCount;
 }
 
 std::vector<CounterId> Part::counters() const
@@ -105,7 +125,7 @@ std::vector<CounterId> Part::counters() const
     std::vector<CounterId> counters = countersOfLanes(*m_trace, m_scope.lanes);
     std::erase_if(counters, [&](CounterId id) {
         const std::optional<ProcessId> process = m_trace->counters[id].process;
-        return process && !m_request.holdsRank(m_trace->processes[*process].rank);
+        return process && !holdsProcess(m_trace->processes[*process]);
     });
     if (m_names) {
         const Pattern pattern(m_request.pattern);
@@ -116,8 +136,8 @@ std::vector<CounterId> Part::counters() const
 
 EventFilter Part::eventFilter() const
 {
-    return {.lanes = m_request.ranks.empty() ? std::nullopt : std::optional(m_scope.lanes),
-            .pattern = m_request.pattern};
+    const bool hasAllLanes = m_request.ranks.empty() && m_scope.lanes.size() == m_trace->lanes.size();
+    return {.lanes = hasAllLanes ? std::nullopt : std::optional(m_scope.lanes), .pattern = m_request.pattern};
 }
 
 } // namespace wideshot

@@ -1,9 +1,17 @@
 #include "app/commands/request.h"
 
 #include "app/commands/command.h"
+#include "app/commands/saved_view/saved_view.h"
 #include "model/text.h"
 
 namespace wideshot {
+
+bool PartRequest::isWhole() const
+{
+    if (view && (view->place.range || view->place.area || view->place.lanes.leavesSomeOut()))
+        return false;
+    return !from && !to && !steps && ranks.empty() && pattern.empty();
+}
 
 bool PartRequest::holdsRank(std::int64_t rank) const
 {

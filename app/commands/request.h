@@ -7,6 +7,7 @@
 #include "views/output/table_export.h"
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -21,6 +22,7 @@ struct UsageError : std::runtime_error
 };
 
 struct Command;
+struct SavedView;
 
 // Both ends belong to it.
 struct RankRange
@@ -29,7 +31,7 @@ struct RankRange
     std::int64_t last = 0;
 };
 
-// The part of a run that --from, --to, --steps, --lanes and --name choose.
+// The part of a run that --from, --to, --steps, --lanes, --name and a saved view choose.
 struct PartRequest
 {
     std::optional<Time> from;
@@ -38,8 +40,10 @@ struct PartRequest
     std::vector<RankRange> ranks; // all if empty
     std::string pattern;          // all names if empty
     bool namesSteps = false;      // the pattern says which states are the steps
+    // Without what the options above choose. May be null.
+    std::shared_ptr<const SavedView> view;
 
-    [[nodiscard]] bool isWhole() const { return !from && !to && !steps && ranks.empty() && pattern.empty(); }
+    [[nodiscard]] bool isWhole() const;
     [[nodiscard]] bool holdsRank(std::int64_t rank) const;
 };
 
@@ -94,7 +98,9 @@ struct Request
     bool isDemo = false;
     bool skipsCache = false;
     std::optional<int> attachedPid;
+    std::optional<std::filesystem::path> viewFile; // of --saved-view
     Clocks clocks = Clocks::Aligned;
+    bool choosesClocks = false;
     std::vector<SourceShift> shifts;
     UserRules rules;
     std::optional<int> threads;

@@ -7,6 +7,8 @@
 #include "app/commands/print_table.h"
 #include "app/commands/report_command.h"
 #include "app/commands/run_input.h"
+#include "app/commands/saved_view/view_file.h"
+#include "app/commands/saved_view/view_input.h"
 #include "app/commands/terminal.h"
 #include "loaders/several_runs.h"
 #include "model/analysis/gpu/device_counters.h"
@@ -72,7 +74,8 @@ void checkApplies(const Request &request, const Trace &trace)
         std::_Exit(request.command->run(request));
     const bool showsCounters =
         request.report.isWanted ||
-        (request.isRender() ? request.picture.view == PictureView::Counters : request.command->name == "counters");
+        (request.isRender() ? request.picture.view == PictureView::Counters : request.command->name == "counters") ||
+        (request.isRender() && request.part.view && request.part.view->place.graphs);
     const Part part(showsCounters ? withDeviceCounters(loadRun(request)) : loadRun(request), request.part);
     checkApplies(request, *part.trace());
     if (request.isRender())
@@ -148,6 +151,10 @@ int run(int argc, char **argv, const Drawing *drawing)
         threads.emplace(tbb::global_control::max_allowed_parallelism, *request.threads);
     if (request.isAttach())
         findAttachedRecording(request);
+    if (request.report.isWanted && request.paths.size() == 2 && std::ranges::all_of(request.paths, isViewFile))
+        request.report.isComparison = true;
+    if (!request.report.isComparison) // `compare` too takes each path by itself
+        takeSavedView(request);
 
     // A mistyped path is better answered where it was typed than in a window.
     const auto isMissing = [](const std::filesystem::path &path) {

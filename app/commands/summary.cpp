@@ -36,18 +36,19 @@ struct Counts
     std::optional<Time> duration;
 };
 
-void countProcesses(const Trace &trace, const Request &request, const Scope &scope, Counts &counts)
+void countProcesses(const Part &part, Counts &counts)
 {
+    const Trace &trace = *part.trace();
     absl::flat_hash_set<std::string_view> hosts;
     for (const Process &process : trace.processes) {
-        if (!request.part.holdsRank(process.rank) || !isRealProcess(trace, process))
+        if (!part.holdsProcess(process) || !isRealProcess(trace, process))
             continue;
         ++counts.processes;
         if (!process.host.empty())
             hosts.insert(process.host);
     }
     counts.hosts = hosts.size();
-    counts.lanes = scope.lanes.size();
+    counts.lanes = part.scope().lanes.size();
 }
 
 void countEventsOfPart(const Part &part, Counts &counts)
@@ -113,7 +114,7 @@ Counts countsOf(const Request &request, const Part &part)
     } else {
         countEventsOfPart(part, counts);
     }
-    countProcesses(trace, request, part.scope(), counts);
+    countProcesses(part, counts);
     if (hasTimeline(trace))
         counts.duration = std::min(range.end, endOfRun(trace)) - range.begin;
     return counts;

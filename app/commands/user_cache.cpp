@@ -44,15 +44,6 @@ Time parseLoadTime(std::string_view text)
     throw UsageError("expected a time such as 2s or 500ms");
 }
 
-// XDG has a relative path count as none.
-std::filesystem::path userCacheFolder()
-{
-    if (const std::filesystem::path base = variableNamed("XDG_CACHE_HOME"); base.is_absolute())
-        return base / "wideshot";
-    const std::filesystem::path home = variableNamed("HOME");
-    return home.is_absolute() ? home / ".cache/wideshot" : "";
-}
-
 // The same in both programs of a build, unless this one has been replaced since it started.
 std::string stampOfBuild()
 {
@@ -82,9 +73,18 @@ void giveWayToOthers()
 
 } // namespace
 
+// XDG has a relative path count as none.
+std::filesystem::path userFolder(const char *variable, const char *belowHome)
+{
+    if (const std::filesystem::path base = variableNamed(variable); base.is_absolute())
+        return base / "wideshot";
+    const std::filesystem::path home = variableNamed("HOME");
+    return home.is_absolute() ? home / belowHome / "wideshot" : "";
+}
+
 RunCache userCache(const Request &request)
 {
-    RunCache cache{.folder = userCacheFolder()};
+    RunCache cache{.folder = userFolder("XDG_CACHE_HOME", ".cache")};
     if (request.skipsCache || cache.folder.empty())
         return cache;
     cache.sizeLimit = valueOfVariable("WIDESHOT_CACHE_SIZE", defaultCacheLimit, parseBytes);

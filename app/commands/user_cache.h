@@ -6,6 +6,9 @@ namespace wideshot {
 
 struct Request;
 
+// Wideshot's own, in the base folder of an XDG variable. Empty for a user without a home.
+[[nodiscard]] std::filesystem::path userFolder(const char *variable, const char *belowHome);
+
 // As the environment and --no-cache have it. Throws UsageError.
 [[nodiscard]] RunCache userCache(const Request &request);
 

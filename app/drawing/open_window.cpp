@@ -2,6 +2,7 @@
 
 #include "app/commands/part.h"
 #include "app/commands/user_cache.h"
+#include "app/saved_view/run_memory.h"
 #include "app/window/run_window.h"
 
 #include <QGuiApplication>
@@ -50,11 +51,13 @@ int openWindow(const Request &request, char *program, std::function<int(const st
                          .rules = request.rules,
                          .namePattern = request.part.pattern,
                          .choosesRecording = request.isAttach() && request.paths.empty()};
+    window.view = request.part.view;
+    window.choosesClocks = request.choosesClocks;
     if (request.part.from || request.part.to || request.part.steps || !request.part.ranks.empty())
         window.scope = [part = request.part](const Trace &trace) { return scopeOf(trace, part); };
     std::array<char *, 2> arguments{program, nullptr};
     int count = 1;
-    return runWindow(count, arguments.data(), std::move(window), userCache(request));
+    return runWindow(count, arguments.data(), std::move(window), userCache(request), userStateFolder());
 }
 
 } // namespace wideshot

@@ -1,7 +1,9 @@
 #include "app/drawing/render.h"
 
 #include "app/commands/run_input.h"
+#include "app/commands/saved_view/view_input.h"
 #include "app/commands/terminal.h"
+#include "app/saved_view/saved_state.h"
 #include "app/window/run_tab.h"
 #include "loaders/loader.h"
 #include "model/analysis/breakdown/breakdown.h"
@@ -45,6 +47,19 @@ std::vector<CounterGraph> chosenGraphs(const Request &request, const Part &part)
     std::vector<CounterGraph> graphs = allGraphs(*part.trace());
     std::erase_if(graphs, [&](const CounterGraph &graph) { return !names.contains(graph.name); });
     return graphs;
+}
+
+// Those of --name, or else of a saved view's find. Null if nothing is sought.
+std::shared_ptr<const EventIndex> soughtEvents(const Request &request, const Part &part, const ViewState &state)
+{
+    EventFilter filter = part.eventFilter();
+    filter.isFind = true;
+    if (const SavedView *view = request.part.view.get()) {
+        std::ranges::sort(filter.lanes.emplace(state.shownLanes()));
+        filter.pattern = part.names() ? filter.pattern : view->place.find;
+        filter.searchesArguments = view->place.findsInArguments;
+    }
+    return filter.pattern.empty() ? nullptr : std::make_shared<EventIndex>(*state.trace, filter);
 }
 
 // As in the window, and so without the folders above the run: pictures get passed on.
@@ -122,26 +137,22 @@ ViewState viewStateFor(const Request &request, const Part &part)
     const Trace &trace = *part.trace();
     ViewState state(part.trace(), request.picture.isDark ? Theme::dark() : Theme::light());
     state.title = pictureTitle(request);
-    state.visible = part.scope().range;
-    state.metric = chosenMetric(request, trace);
-    state.showsWaits = request.picture.showsWaits;
-    state.showsCriticalPath = request.picture.showsCriticalPath;
-    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
-        if (!std::ranges::binary_search(part.scope().lanes, lane))
-            state.lanes.hidden.insert(lane);
-        else if (request.picture.expandsLanes)
-            state.lanes.expanded.insert(lane);
-    }
-    // --lanes may ask for just those that start out hidden.
-    for (const LaneId lane : state.shownLanes().empty() ? std::span(part.scope().lanes) : std::span<const LaneId>())
-        state.lanes.hidden.erase(lane);
-    if (request.picture.view == PictureView::Counters)
+    const SavedView *view = request.part.view.get();
+    const Scope asked = view != nullptr ? scopeOf(trace, request.part) : part.scope();
+    showScope(state, asked);
+    if (view != nullptr)
+        tellLacks(*view, trace, applyView(state, *view));
+    if (request.metric)
+        state.metric = chosenMetric(request, trace);
+    state.showsWaits = state.showsWaits || request.picture.showsWaits;
+    state.showsCriticalPath = state.showsCriticalPath || request.picture.showsCriticalPath;
+    if (request.picture.expandsLanes)
+        state.lanes.expanded.insert(asked.lanes.begin(), asked.lanes.end());
+    if (request.picture.view == PictureView::Counters &&
+        (view == nullptr || !view->place.graphs || state.graphs.empty() || part.names()))
         state.graphs = chosenGraphs(request, part);
-    if (request.picture.view == PictureView::Timeline && part.names()) {
-        EventFilter filter = part.eventFilter();
-        filter.isFind = true;
-        state.hits = std::make_shared<EventIndex>(trace, filter);
-    }
+    if (request.picture.view == PictureView::Timeline)
+        state.hits = soughtEvents(request, part, state);
     return state;
 }
 

@@ -1,6 +1,7 @@
 #include "app/window/exporter.h"
 
 #include "app/commands/run_export.h"
+#include "app/commands/saved_view/view_file.h"
 #include "app/window/notices.h"
 #include "app/window/picture_dialog.h"
 #include "app/window/settings.h"
@@ -118,6 +119,8 @@ void Exporter::writeFile(const QString &file, Writer write)
                 if (const std::shared_ptr<const Trace> trace = open.lock())
                     refuseToReplace(path, *trace);
             }
+            if (path.extension() != viewSuffix && isViewFile(path))
+                throw OutputError(printable(path.native()) + ": it is a saved view. Choose another name.");
             return write(path, stop, progress);
         },
         [file](const std::vector<std::string> &losses) {

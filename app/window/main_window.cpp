@@ -1,7 +1,11 @@
 #include "app/window/main_window.h"
 
+#include "app/commands/saved_view/view_file.h"
+#include "app/commands/saved_view/view_input.h"
 #include "app/live/attach_dialog.h"
 #include "app/live/record_dialog.h"
+#include "app/saved_view/opening.h"
+#include "app/saved_view/view_keeper.h"
 #include "app/window/compare_tab.h"
 #include "app/window/exporter.h"
 #include "app/window/notices.h"
@@ -42,9 +46,9 @@ std::filesystem::path settled(const std::filesystem::path &path)
 
 } // namespace
 
-MainWindow::MainWindow(const RunCache &cache)
-    : m_tabs(new QTabBar), m_tools(new QStackedWidget), m_header(makeHeader()), m_pages(new QStackedWidget),
-      m_notices(new NoticeStack(this)), m_exporter(new Exporter(*m_notices, this)),
+MainWindow::MainWindow(const RunCache &cache, std::optional<std::filesystem::path> stateFolder)
+    : m_stateFolder(std::move(stateFolder)), m_tabs(new QTabBar), m_tools(new QStackedWidget), m_header(makeHeader()),
+      m_pages(new QStackedWidget), m_notices(new NoticeStack(this)), m_exporter(new Exporter(*m_notices, this)),
       m_cache(new WindowCache(cache, *m_notices, this)), m_menus(new WindowMenus(*this))
 {
     setWindowIcon(icon("wideshot"));
@@ -66,6 +70,11 @@ MainWindow::MainWindow(const RunCache &cache)
 MainWindow::~MainWindow()
 {
     qDeleteAll(m_pages->findChildren<QWidget *>(Qt::FindDirectChildrenOnly));
+}
+
+WindowServices MainWindow::services()
+{
+    return {m_appearance, *m_notices, *m_exporter, *m_cache, m_stateFolder};
 }
 
 QWidget *MainWindow::makeHeader()
@@ -121,7 +130,15 @@ std::vector<RunTab *> MainWindow::runTabs() const
 
 void MainWindow::open(WindowRequest request)
 {
+    try {
+        takeView(request);
+    } catch (const std::runtime_error &error) {
+        m_notices->add()->showError(plainText(error.what()));
+        return;
+    }
     std::ranges::transform(request.paths, request.paths.begin(), settled);
+    if (request.view && isViewOf(*request.view, request.paths) && isViewFile(request.view->file))
+        addRecentRun({settled(request.view->file)});
     for (int index = 0; index < m_tabs->count(); ++index) {
         auto *tab = qobject_cast<RunTab *>(pageAt(index));
         if (tab && tab->request().paths == request.paths && !request.program) {
@@ -130,10 +147,12 @@ void MainWindow::open(WindowRequest request)
                 tab->reload(request.alignment());
             else
                 tab->attach();
+            if (request.view)
+                tab->keeper().apply(*request.view);
             return;
         }
     }
-    addTab(new RunTab(std::move(request), {m_appearance, *m_notices, *m_exporter, *m_cache}));
+    addTab(new RunTab(std::move(request), services()));
 }
 
 void MainWindow::addTab(RunTab *tab)
@@ -165,7 +184,7 @@ void MainWindow::addTab(RunTab *tab)
 
 void MainWindow::compare(CompareMode mode, std::vector<RunToCompare> runs)
 {
-    auto *tab = new CompareTab(mode, std::move(runs), {m_appearance, *m_notices, *m_exporter, *m_cache});
+    auto *tab = new CompareTab(mode, std::move(runs), services());
     connect(tab, &CompareTab::closeRequested, this, [this, tab] { closeTab(tab); });
     connect(tab, &CompareTab::changed, this, [this, tab] {
         tab->setWindowTitle(tab->title());
@@ -205,6 +224,8 @@ void MainWindow::closeTab(QWidget *tab)
 {
     for (int index = 0; index < m_tabs->count(); ++index) {
         if (pageAt(index) == tab) {
+            if (const auto *run = qobject_cast<RunTab *>(tab)) // it may be opened again before it is deleted
+                run->keeper().remember();
             m_tabs->removeTab(index);
             disconnect(tab, nullptr, this, nullptr);
             tab->deleteLater();
@@ -292,7 +313,8 @@ QFileDialog *MainWindow::makeOpenDialog(const QString &title)
 // Formats are known by their content, so no file is filtered out by its name.
 void MainWindow::askForFiles()
 {
-    QFileDialog *dialog = makeOpenDialog(tr("Open a Trace, a Profile or Statistics, or Several Files as One Run"));
+    QFileDialog *dialog =
+        makeOpenDialog(tr("Open a Trace, a Profile, Statistics or a Saved View, or Several Files as One Run"));
     dialog->setFileMode(QFileDialog::ExistingFiles);
     dialog->open();
 }

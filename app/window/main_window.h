@@ -22,6 +22,7 @@ class RunView;
 class StartPage;
 class WindowCache;
 class WindowMenus;
+struct WindowServices;
 
 // The menus, a tab for each open run, and the start page while there is none.
 class MainWindow : public QMainWindow
@@ -29,7 +30,9 @@ class MainWindow : public QMainWindow
     Q_OBJECT
 
 public:
-    explicit MainWindow(const RunCache &cache = {});
+    // Without a folder for it, nothing is remembered of runs. An empty one is that of a user without a home, who is
+    // told.
+    explicit MainWindow(const RunCache &cache = {}, std::optional<std::filesystem::path> stateFolder = {});
     ~MainWindow() override;
 
     [[nodiscard]] Appearance &appearance() { return m_appearance; }
@@ -40,7 +43,7 @@ public:
     [[nodiscard]] RunTab *currentTab() const;
     [[nodiscard]] std::vector<RunTab *> runTabs() const;
 
-    // In a new tab, unless the run has one already.
+    // In a new tab, unless the run has one already. A saved view among the paths is applied.
     void open(WindowRequest request);
     void openDemo() { open({.isDemo = true}); }
     void compare(CompareMode mode, std::vector<RunToCompare> runs);
@@ -60,6 +63,7 @@ protected:
     void dropEvent(QDropEvent *event) override;
 
 private:
+    [[nodiscard]] WindowServices services();
     [[nodiscard]] QWidget *makeHeader();
     [[nodiscard]] QWidget *pageAt(int index) const;
     [[nodiscard]] QFileDialog *makeOpenDialog(const QString &title);
@@ -71,6 +75,7 @@ private:
     void showStartPage();
 
     Appearance m_appearance;
+    std::optional<std::filesystem::path> m_stateFolder;
     QTabBar *m_tabs;
     QStackedWidget *m_tools;
     QWidget *m_header;

@@ -167,12 +167,21 @@ void PanelLayout::adopt(const std::vector<PanelDock *> &added)
     PanelDock *last = group.back();
     for (PanelDock *each : m_docks) {
         if (isAmong(added, each) && each->kind().isAtSide)
-            m_window.addDockWidget(Qt::RightDockWidgetArea, each);
+            putAtSide(*each);
         else if (each != last && (isAmong(added, each) || isAmong(group, each)))
             m_window.tabifyDockWidget(std::exchange(last, each), each);
     }
     if (shown != group.end())
         (*shown)->raise();
+}
+
+void PanelLayout::putAtSide(PanelDock &placed)
+{
+    m_window.addDockWidget(Qt::RightDockWidgetArea, &placed);
+    if (!placed.kind().isBehindPrevious)
+        return;
+    if (PanelDock *previous = *std::prev(std::ranges::find(m_docks, &placed)); !previous->isFloating())
+        m_window.tabifyDockWidget(previous, &placed);
 }
 
 void PanelLayout::leave()
@@ -192,11 +201,17 @@ void PanelLayout::reset()
     const Qt::DockWidgetArea tabsArea = m_window.centralWidget() ? Qt::BottomDockWidgetArea : Qt::LeftDockWidgetArea;
     for (PanelDock *each : m_docks) {
         each->setFloating(false);
-        if (each->kind().isAtSide || each == first)
-            m_window.addDockWidget(each->kind().isAtSide ? Qt::RightDockWidgetArea : tabsArea, each);
+        if (each->kind().isAtSide)
+            putAtSide(*each);
+        else if (each == first)
+            m_window.addDockWidget(tabsArea, each);
         else
             m_window.tabifyDockWidget(first, each);
         each->show();
+    }
+    for (PanelDock *each : m_docks) {
+        if (each->kind().isAtSide && !each->kind().isBehindPrevious)
+            each->raise();
     }
     first->raise();
     const QSize room = m_window.window()->size();

@@ -68,6 +68,7 @@ private:
     void store(const QString &name) const;
     void restore(const QString &name);
     void adopt(const std::vector<PanelDock *> &added);
+    void putAtSide(PanelDock &placed);
     void toggleEnlarged(PanelDock &chosen);
     void showEnlarged(bool isEnlarged);
     [[nodiscard]] QToolButton *enlargeButton(const std::function<PanelDock *()> &dockOf);

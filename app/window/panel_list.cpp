@@ -14,6 +14,7 @@
 #include "views/legend/legend_panel.h"
 #include "views/messages/traffic_panel.h"
 #include "views/mountain/mountain_panel.h"
+#include "views/notes/notes_panel.h"
 #include "views/output/run_contents.h"
 #include "views/problems/problems_panel.h"
 #include "views/profile/profile_panel.h"
@@ -59,6 +60,7 @@ constexpr auto allPanelKinds = std::to_array<PanelKind>({
 
     {"Details", makePanel<DetailsPanel>, anyRun, "Ctrl+6", true},
     {"Legend", makePanel<LegendPanel>, hasNames, "Ctrl+7", true},
+    {"Notes", makePanel<NotesPanel>, anyRun, "Alt+9", true, true},
 });
 
 } // namespace

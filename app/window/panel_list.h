@@ -17,6 +17,7 @@ struct PanelKind
     bool (*applies)(const Trace &); // quick; a run for which it fails has no such panel
     const char *shortcut;
     bool isAtSide = false;
+    bool isBehindPrevious = false; // at the side, as a tab
 };
 
 // In the order of their tabs.

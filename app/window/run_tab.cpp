@@ -6,6 +6,9 @@
 #include "app/live/live_bar.h"
 #include "app/live/live_feed.h"
 #include "app/live/output_pane.h"
+#include "app/saved_view/opening.h"
+#include "app/saved_view/saved_state.h"
+#include "app/saved_view/view_keeper.h"
 #include "app/window/notices.h"
 #include "app/window/rewrite_watch.h"
 #include "app/window/run_chooser.h"
@@ -35,15 +38,6 @@
 
 namespace wideshot {
 namespace {
-
-void showScope(ViewState &state, const Scope &scope)
-{
-    state.visible = scope.range;
-    for (LaneId lane = 0; lane < state.trace->lanes.size(); ++lane) {
-        if (!std::ranges::binary_search(scope.lanes, lane))
-            state.lanes.hidden.insert(lane);
-    }
-}
 
 // Lanes and the selection are matched by their events, which the earlier run may have lost.
 void takePlace(ViewState &state, const ViewState &earlier)
@@ -97,8 +91,16 @@ struct RunTab::Loaded
         }
     }
 
+    Loaded(OpenedRun opened, Opening how, const Theme &theme, const std::stop_token &stop)
+        : Loaded(std::move(opened), how.request(), theme, how.hasGraphsToKeep(), stop)
+    {
+        how.arrange(state);
+        opening = std::move(how);
+    }
+
     OpenedRun run;
     ViewState state;
+    std::optional<Opening> opening; // unless only the rules have changed
     Alignment alignment;
     QString complaint;                     // about the range or the lanes that were asked for
     std::shared_ptr<RunFollower> follower; // of a recording that grows
@@ -108,10 +110,12 @@ struct RunTab::Loaded
 OpenedRun openRequested(const WindowRequest &request, const RunCache &cache, EntryUse use, Progress &progress,
                         const std::stop_token &stop)
 {
-    if (!request.isDemo)
-        return openThroughCache(request.paths, request.alignment(), cache, use, progress, stop);
+    WindowRequest run = request;
+    takeView(run);
+    if (!run.isDemo)
+        return openThroughCache(run.paths, run.alignment(), cache, use, progress, stop);
     const DemoRun demo;
-    return {openRun(std::array{demo.path()}, request.alignment(), progress, stop)};
+    return {openRun(std::array{demo.path()}, run.alignment(), progress, stop)};
 }
 
 QWidget *makeNoticePage(Notice &notice)
@@ -133,6 +137,14 @@ Notice::Status loadingStatus(const QString &title, const Progress &progress)
     return {RunTab::tr("Reading %1: %2").arg(title, plainText(amount)), done, total};
 }
 
+bool readsPipe(const std::vector<std::filesystem::path> &paths)
+{
+    return std::ranges::any_of(paths, [](const std::filesystem::path &path) {
+        std::error_code missing;
+        return path == "-" || is_other(holdingFile(path), missing);
+    });
+}
+
 QString runTitle(const std::vector<std::filesystem::path> &paths)
 {
     const std::filesystem::path &first = paths.front();
@@ -147,7 +159,8 @@ QString runTitle(const std::vector<std::filesystem::path> &paths)
 
 RunTab::RunTab(WindowRequest request, WindowServices services)
     : m_request(std::move(request)), m_services(services),
-      m_title(m_request.isDemo ? tr("Demo") : runTitle(m_request.paths)), m_pages(new QStackedWidget)
+      m_title(m_request.isDemo ? tr("Demo") : runTitle(m_request.paths)), m_pages(new QStackedWidget),
+      m_keeper(new ViewKeeper(*this, services))
 {
     showNoticePage();
     auto *splitter = new QSplitter(Qt::Vertical);
@@ -175,6 +188,7 @@ RunTab::RunTab(WindowRequest request, WindowServices services)
 
 RunTab::~RunTab()
 {
+    m_keeper->remember();
     delete m_notice;
     dropView();
 }
@@ -284,28 +298,37 @@ void RunTab::load(const Alignment &alignment, EntryUse use)
     request.shifts = alignment.shifts;
     m_loading.start(
         [request, use, progress, isAgain = m_viewport || m_interrupted, cache = m_services.cache.settings(),
+         stateFolder = m_services.stateFolder.value_or(""),
          theme = m_services.appearance.theme()](const std::stop_token &stop) -> Outcome {
             if (request.program)
                 awaitRecording(request, stop);
             const std::optional<std::filesystem::path> recording = growingRecording(request.paths);
             const auto follower = recording ? std::make_shared<RunFollower>(*recording) : nullptr;
             if (const auto snapshot = follower ? firstSnapshot(*follower, *progress, stop) : nullptr) {
-                Loaded loaded({snapshot}, request, theme);
+                Opening opening(stateFolder, request, isAgain);
+                opening.meet(*snapshot);
+                Loaded loaded({snapshot}, std::move(opening), theme, stop);
                 loaded.follower = follower;
                 loaded.recording = *recording;
                 return loaded;
             }
             OpenedRun run;
+            const auto loadWith = [&](EntryUse entryUse) {
+                Opening opening(stateFolder, request, isAgain);
+                opening.open([&](const WindowRequest &asked) {
+                    run = openRequested(asked, cache, entryUse, *progress, stop);
+                    return run.trace;
+                });
+                return Loaded(run, std::move(opening), theme, stop);
+            };
             try {
-                run = openRequested(request, cache, use, *progress, stop);
-                return Loaded(run, request, theme, isAgain, stop);
+                return loadWith(use);
             } catch (const SeveralRuns &several) {
                 return several;
             } catch (const DamagedFile &) {
                 if (run.cacheEntry.empty())
                     throw;
-                return Loaded(openRequested(request, cache, EntryUse::Replace, *progress, stop), request, theme,
-                              isAgain, stop);
+                return loadWith(EntryUse::Replace);
             }
         },
         [this](Outcome outcome) {
@@ -318,11 +341,7 @@ void RunTab::load(const Alignment &alignment, EntryUse use)
 
 void RunTab::offerRuns(const SeveralRuns &several)
 {
-    const auto isPipe = [](const std::filesystem::path &path) {
-        std::error_code missing;
-        return path == "-" || is_other(holdingFile(path), missing);
-    };
-    if (m_view || std::ranges::any_of(m_request.paths, isPipe)) {
+    if (m_view || readsPipe(m_request.paths)) {
         m_notice->showError(QString::fromUtf8(several.what()));
         return;
     }
@@ -345,6 +364,9 @@ void RunTab::present(Loaded loaded)
     Q_EMIT viewAboutToChange();
     m_request.clocks = loaded.alignment.clocks;
     m_request.shifts = loaded.alignment.shifts;
+    if (loaded.opening)
+        m_request.rules = loaded.opening->request().rules;
+    m_request.view = nullptr;
     m_request.scope = nullptr;
     m_request.program = nullptr;
     m_mappedFile = loaded.run.mappedFile();
@@ -390,6 +412,7 @@ void RunTab::present(Loaded loaded)
         watch(std::move(loaded.follower), loaded.recording);
     if (lacksDeviceCounters(m_viewport->trace()))
         addDeviceCounters();
+    m_keeper->follow(*m_view, loaded.opening);
     Q_EMIT viewChanged();
 }
 

@@ -20,6 +20,7 @@ class LiveFeed;
 class OutputPane;
 class RunFollower;
 class RunView;
+class ViewKeeper;
 class Viewport;
 class WindowCache;
 struct SeveralRuns;
@@ -31,6 +32,7 @@ struct WindowServices
     NoticeStack &notices;
     Exporter &exporter;
     WindowCache &cache;
+    const std::optional<std::filesystem::path> &stateFolder;
 };
 
 // A run from its request on: its progress while it loads, the error if that fails or its file proves damaged, and else
@@ -48,6 +50,7 @@ public:
     [[nodiscard]] const QString &title() const { return m_title; }
     // Null until the run is loaded.
     [[nodiscard]] RunView *view() const { return m_view.get(); }
+    [[nodiscard]] ViewKeeper &keeper() const { return *m_keeper; }
     // With no trace while there is no view.
     [[nodiscard]] OpenedRun run() const;
     [[nodiscard]] bool hasFailed() const { return !m_view && !m_loading.isRunning(); }
@@ -91,6 +94,7 @@ private:
     QPointer<Notice> m_notice; // of the load under way
     QPointer<QWidget> m_chooser;
     QStackedWidget *m_pages;
+    ViewKeeper *m_keeper;
     OutputPane *m_output = nullptr;
     QPointer<LiveBar> m_liveBar;
     QPointer<LiveFeed> m_feed;
@@ -111,6 +115,7 @@ private:
 [[nodiscard]] QWidget *makeNoticePage(Notice &notice);
 [[nodiscard]] Notice::Status loadingStatus(const QString &title, const Progress &progress);
 
+[[nodiscard]] bool readsPipe(const std::vector<std::filesystem::path> &paths);
 // A short name for the run that these paths make.
 [[nodiscard]] QString runTitle(const std::vector<std::filesystem::path> &paths);
 

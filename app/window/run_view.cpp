@@ -184,13 +184,14 @@ void RunView::addLaneTools(QBoxLayout &layout)
     auto *all = new QAction(tr("Show All Lanes"), this);
     QToolButton *button = toolButton(all);
     setRole(*button, "link");
-    connect(all, &QAction::triggered, this, [this, button] {
+    connect(all, &QAction::triggered, this, [this] {
         LaneArrangement lanes = m_viewport.state().lanes;
         lanes.hidden.clear();
         m_viewport.setLanes(std::move(lanes));
         m_laneFilter->clear();
-        button->hide();
     });
+    connect(&m_viewport, &Viewport::lanesChanged, button,
+            [this, button] { button->setHidden(m_viewport.state().lanes.hidden.empty()); });
     layout.addStretch(1);
     layout.addWidget(button);
     layout.addWidget(m_laneFilter, 1);
@@ -263,12 +264,18 @@ void RunView::exportSelection()
     m_exporter.exportSelection(m_viewport.state());
 }
 
-void RunView::seekNames(const QString &pattern)
+PatternEdit *RunView::nameField() const
 {
     if (m_findBox)
-        m_findBox->edit().setText(pattern);
-    else if (const PanelDock *profile = m_panels->dock("Profile"))
-        profile->findChild<TablePanel *>()->filter().setText(pattern);
+        return &m_findBox->edit();
+    const PanelDock *profile = m_panels->dock("Profile");
+    return profile ? &profile->findChild<TablePanel *>()->filter() : nullptr;
+}
+
+void RunView::seekNames(const QString &pattern)
+{
+    if (PatternEdit *field = nameField())
+        field->setText(pattern);
 }
 
 void RunView::beginFind()
@@ -294,6 +301,10 @@ void RunView::takeLayout()
     PanelDock *first = m_panels->dock("Summary");
     if (!first && hasGraphs(m_viewport.trace()))
         first = m_panels->dock("Counters");
+    if (m_isNew) { // notes are in front where there are any
+        PanelDock *notes = m_panels->dock("Notes");
+        (m_viewport.state().notes.isEmpty() ? tabifiedDockWidgets(notes).value(0, notes) : notes)->raise();
+    }
     if (std::exchange(m_isNew, false) && first)
         first->raise();
     if (!m_timeline) {
@@ -348,11 +359,12 @@ void RunView::fitGraphs()
 void RunView::fitPictures()
 {
     fitGraphs();
-    if (std::exchange(m_areLanesArranged, true))
-        return;
-    const QScopedValueRollback arranging(m_isArranging, true);
-    m_viewport.setLanes(withRanksInSight(m_viewport.state(), m_timeline->height()));
-    fitGraphs();
+    if (!std::exchange(m_areLanesArranged, true)) {
+        const QScopedValueRollback arranging(m_isArranging, true);
+        m_viewport.setLanes(withRanksInSight(m_viewport.state(), m_timeline->height()));
+        fitGraphs();
+    }
+    scrollToTopLane();
 }
 
 void RunView::resizeEvent(QResizeEvent *event)

@@ -20,8 +20,19 @@ class PanelDock;
 struct PanelKind;
 class PanelLayout;
 class PatternEdit;
+struct SavedPlace;
 class TimelineView;
 class Viewport;
+
+// What the widgets know of where the user is, and the ViewState does not.
+struct WidgetPlace
+{
+    std::string find;
+    bool findsInArguments = false;
+    std::optional<LaneId> topLane; // unless the lanes are not scrolled
+    bool areLanesUsers = false;
+    bool areGraphsUsers = false;
+};
 
 // One open run: the overview, the timeline and the graphs, with the panels docked around them.
 // A run that holds only sums has only its panels.
@@ -60,6 +71,12 @@ public:
     // From the view that this one replaces.
     void takeSettings(const RunView &other);
 
+    [[nodiscard]] WidgetPlace widgetPlace() const;
+    // What a ViewState cannot take of it. The rest has been applied to the viewport.
+    void takeWidgetPlace(const SavedPlace &place);
+    // Of the same trace. The range can be undone.
+    void showState(const ViewState &state);
+
     // Takes a later trace of a growing run, as Viewport::advance() does. Lanes and graphs that the user has not
     // arranged are arranged anew as the run takes shape, and the panels that it can now fill are added.
     void advance(ViewState later);
@@ -90,6 +107,8 @@ private:
     void rememberPreferences();
     void fitGraphs();
     void fitPictures();
+    void scrollToTopLane();
+    [[nodiscard]] PatternEdit *nameField() const;
     [[nodiscard]] QSize pictureSize() const;
 
     Viewport &m_viewport;
@@ -110,6 +129,7 @@ private:
     bool m_areLanesUsers = false;
     bool m_areGraphsUsers = false;
     int m_fittedNameWidth = 0;
+    std::optional<LaneId> m_topLane; // to scroll to once the lanes have their room
     std::vector<std::string> m_awaitedCounters;
 };
 

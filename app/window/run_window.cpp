@@ -7,14 +7,15 @@
 
 namespace wideshot {
 
-int runWindow(int &argc, char **argv, WindowRequest request, const RunCache &cache)
+int runWindow(int &argc, char **argv, WindowRequest request, const RunCache &cache,
+              const std::filesystem::path &stateFolder)
 {
     const Application application(argc, argv);
     QApplication::setApplicationName(QStringLiteral("Wideshot"));
     QApplication::setApplicationVersion(QStringLiteral(WIDESHOT_VERSION));
     QApplication::setDesktopFileName(QStringLiteral("wideshot")); // by which Wayland finds the icon
     QApplication::setStyle(QStringLiteral("Fusion"));
-    MainWindow window(cache);
+    MainWindow window(cache, stateFolder);
     const bool choosesRecording = request.choosesRecording;
     if (request.isDemo || !request.paths.empty())
         window.open(std::move(request));

@@ -13,6 +13,7 @@
 namespace wideshot {
 
 class LaunchedProgram;
+struct SavedView;
 
 // A run to open, and what to show of it first. With no paths and no demo, the window shows its start page.
 struct WindowRequest
@@ -28,11 +29,14 @@ struct WindowRequest
     std::string namePattern;                        // goes into the find box
     bool choosesRecording = false;                  // instead of paths: the window lists the recordings under way
     std::shared_ptr<const LaunchedProgram> program; // one that is to record into the one path
+    std::shared_ptr<const SavedView> view;          // whose clocks, shifts and rules are among those above
+    bool choosesClocks = false;
 
     [[nodiscard]] Alignment alignment() const { return {clocks, shifts}; }
 };
 
 // Makes the QApplication, shows the window and returns the exit status once it is closed.
-int runWindow(int &argc, char **argv, WindowRequest request, const RunCache &cache);
+int runWindow(int &argc, char **argv, WindowRequest request, const RunCache &cache,
+              const std::filesystem::path &stateFolder);
 
 } // namespace wideshot

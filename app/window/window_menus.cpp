@@ -1,6 +1,7 @@
 #include "app/window/window_menus.h"
 
 #include "app/commands/run_export.h"
+#include "app/saved_view/view_keeper.h"
 #include "app/window/appearance.h"
 #include "app/window/compare_menus.h"
 #include "app/window/compare_tab.h"
@@ -73,8 +74,10 @@ void WindowMenus::fill(RunTab *tab)
     }
     if (const auto *comparison = qobject_cast<CompareTab *>(m_window.currentPage()))
         addComparisonCommands(*m_edit, *m_view, *m_lanes, *comparison);
-    if (view)
+    if (view) {
         addRuleEntries(*m_view, *tab);
+        m_view->addAction(tr("Reset &View"), keys("Ctrl+Alt+R"), &tab->keeper(), &ViewKeeper::reset);
+    }
     fillThemes();
     fillRecord(tab);
     fillWindow(view);
@@ -99,6 +102,11 @@ void WindowMenus::fillFile(RunTab *tab, RunView *view)
     if (tab)
         connect(reload, &QAction::triggered, tab, [tab] { tab->reload(tab->request().alignment()); });
     m_file->addSeparator();
+    if (view) {
+        m_file->addAction(tr("Save &View…"), keys("Ctrl+S"), &tab->keeper(), &ViewKeeper::askToSave);
+        m_file->addAction(tr("Apply V&iew…"), keys("Ctrl+Alt+O"), &tab->keeper(), &ViewKeeper::askToApply);
+        m_file->addSeparator();
+    }
     addCompareEntries(*m_file, m_window);
     m_file->addSeparator();
     addReportExport(*m_file, m_window);

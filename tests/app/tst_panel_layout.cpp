@@ -64,8 +64,9 @@ class TestPanelLayout : public QObject
     }
     QTabBar &tabs()
     {
-        return m_user->visible<QTabBar>(
-            [](const QTabBar &bar) { return bar.accessibleName() == "Panels" && !bar.visibleRegion().isEmpty(); });
+        return m_user->visible<QTabBar>([](const QTabBar &bar) {
+            return bar.accessibleName() == "Panels" && !bar.visibleRegion().isEmpty() && bar.tabText(1) != "Notes";
+        });
     }
     QString tabTitles()
     {
@@ -231,7 +232,7 @@ private Q_SLOTS:
         m_user->press("Ctrl+Tab");
         QTRY_COMPARE(std::ranges::count_if(m_user->view().findChildren<QTabBar *>(Qt::FindDirectChildrenOnly),
                                            &QWidget::isVisible),
-                     1);
+                     2);
         QCOMPARE(tabTitles(), ofStamps);
     }
 

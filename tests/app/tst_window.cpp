@@ -738,6 +738,7 @@ private Q_SLOTS:
     void remembersLayoutAndPreferences()
     {
         m_user->open(writeRun());
+        m_user->menuEntry({"Window", "Move Tabbed Panels"}).trigger();
         m_user->clickButton("Close Legend");
         m_user->menuEntry({"View", "Wheel Zooms"}).trigger();
         m_user->menuEntry({"View", "Theme", "Dark"}).trigger();

@@ -28,7 +28,8 @@ namespace wideshot {
 class WindowDriver
 {
 public:
-    explicit WindowDriver(const RunCache &cache = {}) : window(cache)
+    explicit WindowDriver(const RunCache &cache = {}, const std::optional<std::filesystem::path> &stateFolder = {})
+        : window(cache, stateFolder)
     {
         window.resize(1280, 720);
         window.show();

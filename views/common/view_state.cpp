@@ -1,44 +1,15 @@
 #include "views/common/view_state.h"
 
 #include "model/analysis/applied_rules.h"
-#include "model/analysis/recorded_kernel.h"
 #include "model/thread_lanes.h"
 #include "views/common/qt_text.h"
-
-#include <numeric>
+#include "views/output/shown_lanes.h"
 
 namespace wideshot {
 
 namespace {
 
 constexpr std::size_t openingGraphCount = 3;
-
-// As the threads of a launcher and of libraries do, beside a program that has states.
-bool onlySleeps(const Trace &trace, LaneId lane)
-{
-    constexpr Time mostAwake = 10; // one part in so many
-    const std::optional<LaneId> kernel = companionOf(trace, lane, LaneKind::Kernel);
-    if (trace.lanes[lane].thread || holdsStates(trace, lane) || !kernel || !holdsStates(trace, *kernel) ||
-        !trace.lanes[lane].instants.times.isEmpty())
-        return false;
-    const Column &times = trace.stacks[trace.lanes[*kernel].firstStack].times;
-    const Time life = times.back() - times.front();
-    const Time asleep = timesOfParts(trace, {trace.range(), {lane}})[static_cast<std::size_t>(KernelGroup::Scheduler)];
-    return life - asleep < life / mostAwake;
-}
-
-// Marks, sums and sleepers would crowd out the work and swell its totals, unless they are all there is.
-std::set<LaneId> lanesToHide(const Trace &trace)
-{
-    const bool hidesSleepers = hasOwnStates(trace);
-    std::set<LaneId> lanes;
-    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
-        if (trace.lanes[lane].kind == LaneKind::Overview || (hidesSleepers && onlySleeps(trace, lane)))
-            lanes.insert(lane);
-    }
-    const auto isWork = [&](const Stack &stack) { return stack.height > 0 && !lanes.contains(stack.lane); };
-    return std::ranges::any_of(trace.stacks, isWork) ? lanes : std::set<LaneId>{};
-}
 
 // With many ranks, the innermost state of each says most; with few lanes, there is room for their depths.
 std::set<LaneId> lanesToExpand(const Trace &trace, const std::set<LaneId> &hidden)
@@ -60,21 +31,6 @@ std::set<LaneId> lanesToExpand(const Trace &trace, const std::set<LaneId> &hidde
             return {};
     }
     return lanes.size() <= alwaysExpanded || rows <= mostRows ? lanes : std::set<LaneId>{};
-}
-
-// By rank, but with the ranks of a host together even where they were dealt out in turn.
-std::vector<LaneId> lanesByHost(const Trace &trace)
-{
-    std::map<std::string_view, LaneId> firstOfHost;
-    std::vector<LaneId> keys;
-    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
-        const std::string &host = trace.processes[trace.lanes[lane].process].host;
-        keys.push_back(host.empty() ? lane : firstOfHost.try_emplace(host, lane).first->second);
-    }
-    std::vector<LaneId> order(trace.lanes.size());
-    std::iota(order.begin(), order.end(), LaneId{0});
-    std::ranges::stable_sort(order, {}, [&](LaneId lane) { return keys[lane]; });
-    return order;
 }
 
 // Of the totals whose names pass, the one that grew most; null if none grew.
@@ -157,22 +113,14 @@ std::vector<CounterGraph> openingGraphs(const Trace &trace)
 
 } // namespace
 
-LaneFilter::LaneFilter(const Trace &trace, const QString &expression) : m_trace(trace)
+LaneFilter::LaneFilter(const Trace &trace, const QString &expression)
+    : m_trace(trace), m_pattern(lanePattern(expression.toStdString()))
 {
-    try {
-        if (!expression.isEmpty())
-            m_pattern.emplace(expression.toStdString());
-    } catch (const PatternError &) {
-        m_pattern.reset(); // it may be half typed
-    }
 }
 
 bool LaneFilter::passes(LaneId lane) const
 {
-    if (!m_pattern || m_pattern->matches(m_trace.lanes[threadOf(m_trace, lane)].label))
-        return true;
-    const std::string &host = m_trace.processes[m_trace.lanes[lane].process].host;
-    return !host.empty() && m_pattern->matches(host);
+    return lanePasses(m_trace, m_pattern, lane);
 }
 
 CounterGraph graphOf(const Counter &counter)
@@ -220,15 +168,7 @@ ViewState::ViewState(std::shared_ptr<const Trace> run, Theme look)
 
 std::vector<LaneId> ViewState::shownLanes() const
 {
-    const LaneFilter filter(*trace, lanes.filter);
-    const auto isHidden = [this](LaneId lane) { return lanes.hidden.contains(lane); };
-    std::vector<LaneId> shown = lanes.order;
-    // Sampled and Kernel lanes go where their threads do.
-    std::erase_if(shown,
-                  [&](LaneId lane) { return trace->lanes[lane].thread || isHidden(lane) || !filter.passes(lane); });
-    shown = withCompanions(*trace, shown);
-    std::erase_if(shown, isHidden);
-    return shown;
+    return shownAmong(*trace, lanes.order, lanes.hidden, lanes.filter.toStdString());
 }
 
 std::vector<LaneId> ViewState::workLanes() const

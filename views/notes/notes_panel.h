@@ -1,0 +1,33 @@
+#pragma once
+
+#include "views/panel/panel.h"
+
+class QPlainTextEdit;
+
+namespace wideshot {
+
+class MarkList;
+
+// The user's own text about the run, above the list of its marks.
+class NotesPanel : public Panel
+{
+    Q_OBJECT
+
+public:
+    explicit NotesPanel(Viewport &viewport);
+
+    // Its parts are made only once it is shown, so that opening a run does not pay for them.
+    void setVisible(bool isVisible) override;
+
+protected:
+    void refresh() override;
+
+private:
+    void makeParts();
+    void showNotes();
+
+    QPlainTextEdit *m_text = nullptr;
+    MarkList *m_marks = nullptr; // null without a timeline
+};
+
+} // namespace wideshot
