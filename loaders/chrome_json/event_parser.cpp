@@ -29,12 +29,28 @@ public:
         end[1] = ' ';
         m_end = end;
         m_nextEscape = begin;
+        joinLines(text);
         const std::size_t parsed = events(begin, text.size(), take);
+        for (char *join : m_joins)
+            *join = '\n';
         begin[-1] = before;
         return parsed;
     }
 
 private:
+    // Where events stand on lines of their own with no commas, the line ends are commas while they are parsed.
+    void joinLines(std::span<char> text)
+    {
+        constexpr std::size_t longestFirstEvent = 4096;
+        const std::string_view lines(text.data(), text.size());
+        m_joins.clear();
+        for (std::size_t end = lines.find('\n'); end < (m_joins.empty() ? longestFirstEvent : lines.size());
+             end = lines.find('\n', end + 1)) {
+            if (lines.substr(end + 1).starts_with('{') && withoutTrailingSpace(lines.substr(0, end)).ends_with('}'))
+                *m_joins.emplace_back(&text[end]) = ',';
+        }
+    }
+
     std::size_t events(const char *begin, std::size_t size, absl::FunctionRef<void(const EventFields &)> take)
     {
         // Chunks differ a little in size, and the parser would allocate anew for each that is larger.
@@ -45,6 +61,7 @@ private:
             m_document.get_array().get(array) != 0)
             return 0;
         std::size_t parsed = 0;
+        auto join = m_joins.begin();
         for (auto element : array) {
             json::value value;
             const char *next = nullptr;
@@ -52,6 +69,8 @@ private:
                 break;
             m_event.position = static_cast<std::size_t>(value.raw_json_token().data() - begin);
             if (!event(value) || m_document.current_location().get(next) != 0)
+                break;
+            if (join != m_joins.end() && *join <= next && *join++ != next) // it was within the event
                 break;
             take(m_event);
             parsed = static_cast<std::size_t>(next - begin);
@@ -222,6 +241,7 @@ private:
     json::parser m_parser;
     json::document m_document;
     EventFields m_event;
+    std::vector<char *> m_joins;
     const char *m_end = nullptr;
     const char *m_nextEscape = nullptr;
 };

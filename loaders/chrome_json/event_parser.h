@@ -56,8 +56,8 @@ public:
     EventParser(const EventParser &) = delete;
     EventParser &operator=(const EventParser &) = delete;
 
-    // Gives `take` each valid event from the text's start on, while commas part them, and returns the position of
-    // what follows the last. The text needs a Chunk's margins.
+    // Gives `take` each valid event from the text's start on, while commas or lines part them, and returns the position
+    // of what follows the last. The text needs a Chunk's margins.
     std::size_t parse(std::span<char> text, absl::FunctionRef<void(const EventFields &)> take);
 
 private:

@@ -142,6 +142,9 @@ void TestChromeJson::states_data()
     row("array left open", "[<A>,<B>,\n", both, "");
     row("commas missing and extra", "[,<A> <B>,,{},]", both, "");
     row("lines", "<A>\r\n\r\n<B>\r\n", both, "");
+    row("line that is cut after its arguments", "<A>\n{'ph':'X','args':{}\n<B>\n", both, "malformed_json 1");
+    row("line end within a name", "<A>\n{'ph':'X','ts':2,'dur':3,'name':'}\n{'}\n<B>", "a 0-1; }\n{ 2-5; b 8-9",
+        "bad_bytes 1");
     row("lines after an empty object", "{}\n<A>\n<B>", both, "");
     row("byte order mark", "\xEF\xBB\xBF \n[<A>,<B>]", both, "");
     row("sections around the events", "{'name':'x','s':[{'ph':'X','ts':1}],'traceEvents':[<A>,<B>],'z':{'a':[1]}}",
