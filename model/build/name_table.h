@@ -28,19 +28,18 @@ public:
     [[nodiscard]] std::vector<NameId> copy(std::vector<Name> &names) const;
 
 private:
-    using Key = std::pair<std::string_view, std::optional<Category>>; // the category of an exact name
-
     struct Entry
     {
-        Name name;
-        bool isKnown = false; // to classifyName(), which outranks hints
+        Name name;                     // with the category of its hints, which classifyName() outranks
+        std::optional<Category> exact; // of an exact name
     };
 
     [[nodiscard]] std::vector<NameId> places() const;
+    [[nodiscard]] static Name classified(Entry entry);
 
     mutable std::mutex m_mutex;
     std::deque<Entry> m_entries;
-    absl::flat_hash_map<Key, NameId> m_ids;
+    absl::flat_hash_map<std::uint64_t, NameId> m_ids; // by hash, or the next free one; so growing reads no text
 };
 
 } // namespace wideshot
