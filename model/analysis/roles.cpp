@@ -136,6 +136,7 @@ void findHelpers(const Trace &trace, Roles &roles)
 {
     for (const Process &process : trace.processes) {
         const std::optional<LaneId> main = roles.mainThreads.emplace_back(mainThreadOf(trace, roles, process));
+        roles.isOfPyTorch = roles.isOfPyTorch || main.has_value();
         for (const LaneId lane : process.lanes()) {
             if (main && lane != main && roles.lanes[lane] == LaneRole::Thread)
                 roles.lanes[lane] = LaneRole::Helper;
@@ -222,7 +223,7 @@ const Roles &rolesOf(const Trace &trace)
         Roles roles{rolesOfPaths(trace)};
         roles.lanes = rolesOfLanes(trace, roles.paths);
         findHelpers(trace, roles);
-        roles.families = familiesOf(trace, roles.isOfPyTorch());
+        roles.families = familiesOf(trace, roles.isOfPyTorch);
         return roles;
     });
 }

@@ -72,11 +72,8 @@ struct Roles
     std::vector<std::optional<LaneId>> mainThreads; // by process; only PyTorch's have one
     // By name: the first of those that differ from it only in a step's number or an object's address.
     std::vector<NameId> families;
+    bool isOfPyTorch = false; // some process has a main thread
 
-    [[nodiscard]] bool isOfPyTorch() const
-    {
-        return std::ranges::any_of(mainThreads, &std::optional<LaneId>::has_value);
-    }
     // The main thread that a helper or a stream works for; else the lane itself.
     [[nodiscard]] LaneId ownerOf(const Trace &trace, LaneId lane) const
     {

@@ -30,7 +30,7 @@ const Layout &layoutOf(const Trace &trace, const std::stop_token &stop)
         const std::vector<std::size_t> order = preOrderOf(layout.nodes);
         layout.preOrder.assign(order.begin(), order.end());
         // A training run is judged by its GPUs, so they come first.
-        if (rolesOf(trace).isOfPyTorch()) {
+        if (rolesOf(trace).isOfPyTorch) {
             const auto isOfDevices = [&](NodeId node) { return layout.nodes[node].isOfDevices; };
             std::ranges::rotate(layout.preOrder, std::ranges::find_if(layout.preOrder, isOfDevices));
         }

@@ -100,7 +100,7 @@ void Roster::describeThreads()
     waitsOfKind(OperationKind::Other) = knows(WaitKind::Barrier);
 
     const Roles &roles = rolesOf(*m_trace);
-    known.waitsForDevices = std::ranges::any_of(roles.paths, &PathRole::waitsForDevice) && roles.isOfPyTorch() &&
+    known.waitsForDevices = std::ranges::any_of(roles.paths, &PathRole::waitsForDevice) && roles.isOfPyTorch &&
                             std::ranges::none_of(roles.paths, &PathRole::isMpi);
     if (std::ranges::any_of(waits.lanes, &Waits::OfLane::isBlockedInCalls))
         waitsOfKind(OperationKind::Other) = known.waits;
@@ -108,7 +108,7 @@ void Roster::describeThreads()
     m_notes = waits.notes;
     if (isSampled())
         m_notes.emplace_back("The times are estimates from samples, so how often an interval was entered is unknown.");
-    if (!known.insufficient && !roles.isOfPyTorch() && countOf(Party::Kind::Thread) > 1) {
+    if (!known.insufficient && !roles.isOfPyTorch && countOf(Party::Kind::Thread) > 1) {
         m_notes.emplace_back("Insufficient parallelism is unknown without OpenMP workers: work that several "
                              "processors repeat counts as productive.");
     }

@@ -10,7 +10,7 @@ namespace wideshot {
 Scope scopeOfCauses(const Trace &trace, Scope scope)
 {
     const Roles &roles = rolesOf(trace);
-    if (!roles.isOfPyTorch() && std::ranges::count(roles.lanes, LaneRole::Thread) > 0)
+    if (!roles.isOfPyTorch && std::ranges::count(roles.lanes, LaneRole::Thread) > 0)
         std::erase_if(scope.lanes, [&](LaneId lane) { return roles.lanes[lane] == LaneRole::Stream; });
     return scope;
 }

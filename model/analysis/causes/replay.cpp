@@ -222,7 +222,7 @@ std::optional<Time> idealTime(const Trace &trace, const Scope &scope, const std:
 {
     const Roles &roles = rolesOf(trace);
     const auto isWorker = [&](LaneId lane) { return roles.lanes[lane] == LaneRole::Worker; };
-    if (scope.range.isEmpty() || roles.isOfPyTorch() || std::ranges::any_of(scope.lanes, isWorker) ||
+    if (scope.range.isEmpty() || roles.isOfPyTorch || std::ranges::any_of(scope.lanes, isWorker) ||
         waitsOf(trace, stop).ofAllKinds() == Knowledge::Unknown)
         return std::nullopt;
     return Replay(trace, scope.range, stop).length(scope.lanes);

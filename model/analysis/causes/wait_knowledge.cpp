@@ -229,7 +229,7 @@ bool drivesUnseenGpus(const Trace &trace)
     const auto queues = [](const Name &name) {
         return name.text.starts_with(ncclMark) || name.group == "cuda_runtime";
     };
-    return rolesOf(trace).isOfPyTorch() && !hasLaneOfKind(trace, LaneKind::Stream) &&
+    return rolesOf(trace).isOfPyTorch && !hasLaneOfKind(trace, LaneKind::Stream) &&
            std::ranges::any_of(trace.names, queues);
 }
 

@@ -55,7 +55,7 @@ double exposedShareOf(const Investigation &run, Time counted)
 
 void traceWaitsBack(Investigation &run, const std::function<bool(const Wait &)> &counts)
 {
-    if (run.division[TimePart::Waiting] == 0 && !run.roles.isOfPyTorch())
+    if (run.division[TimePart::Waiting] == 0 && !run.roles.isOfPyTorch)
         return;
     DelayCosts costs = delayCosts(run.trace, scopeOfCauses(run.trace, run.scope), counts, run.stop);
     const double unsoundShare = ratioOf(costs.unexplained, saturatingAdd(costs.explained, costs.unexplained));
@@ -88,7 +88,7 @@ void addDelaysOfSums(Investigation &run)
 {
     const Time room = roomForSums(run);
     // The ranks of PyTorch begin and end with their profilers, so their sums do not compare.
-    if (!run.hasPeers || run.roles.isOfPyTorch() || (run.isTraced && isCutShort(run.trace)) ||
+    if (!run.hasPeers || run.roles.isOfPyTorch || (run.isTraced && isCutShort(run.trace)) ||
         !run.exceeds(room, leastFindingShare))
         return;
     const std::vector<RankTime> times = productiveTimes(run);

@@ -71,7 +71,7 @@ void reportScatteredDelays(Investigation &run, std::span<const DelaySum> byWork)
     const bool isRest = std::ranges::count(run.findings, FindingKind::Imbalance, &Finding::kind) > 0;
     Finding finding = imbalanceIn(run, byWork.front().key);
     // One of PyTorch's many short calls would show nothing.
-    if (run.roles.isOfPyTorch())
+    if (run.roles.isOfPyTorch)
         finding.worst = costliestDelay(run, [&](const Delay &delay) { return run.isProductive(delay.path); })->worst;
     finding.cost = run.takeDelays([&](const Delay &delay) { return run.isProductive(delay.path); });
     finding.text = fmt::format(

@@ -81,7 +81,7 @@ bool areRanksPeers(const Investigation &run)
         return false;
     if (run.trace.storedBreakdown || std::ranges::any_of(run.roles.paths, &PathRole::isMpi))
         return std::ranges::none_of(run.ranks, [&](LaneId rank) { return isSampledWithoutMpi(run, rank); });
-    if (run.roles.isOfPyTorch())
+    if (run.roles.isOfPyTorch)
         return std::ranges::any_of(run.waits.operations, [](const Operation &each) { return each.callCount > 1; });
     if (run.threads.size() > run.ranks.size() || run.devices)
         return false;
@@ -170,7 +170,7 @@ Investigation::Investigation(const std::shared_ptr<const Trace> &run, const Scop
         deviceTimes = deviceTimesOf(*this, *devices);
     if (!program)
         return;
-    isJudgedByDevices = devices && roles.isOfPyTorch();
+    isJudgedByDevices = devices && roles.isOfPyTorch;
     // With Python's frames such a run can have millions of call paths.
     if (!isJudgedByDevices || std::ranges::any_of(roles.paths, &PathRole::isMpi))
         profile = profileOfThreads(trace, scope, stop);

@@ -83,7 +83,7 @@ public:
         const LaneId lane = m_run.ranks[m_latest];
         const Time lateness = latenessOf(m_latest);
         // A rank of PyTorch begins and ends with its profiler, so only a collective can show that it was late.
-        const bool isProfiled = m_run.roles.isOfPyTorch();
+        const bool isProfiled = m_run.roles.isOfPyTorch;
         if (isProfiled && !claimsAny())
             return;
         Time passedOn = takePassedOn();

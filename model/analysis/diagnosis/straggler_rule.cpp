@@ -61,7 +61,7 @@ public:
     {
         std::erase_if(m_excesses,
                       [&](const WorkExcess &each) { return std::ranges::binary_search(m_service, each.own.id); });
-        if (run.roles.isOfPyTorch())
+        if (run.roles.isOfPyTorch)
             dropHarmlessExcesses();
         if (m_excesses.empty())
             return;
@@ -130,7 +130,7 @@ private:
     [[nodiscard]] std::string placeOfWork() const
     {
         const PathId path = excess().own.path;
-        if (!m_run.roles.isOfPyTorch() || path == rootPath)
+        if (!m_run.roles.isOfPyTorch || path == rootPath)
             return {};
         if (m_run.trace.nameOfPath(path).category == Category::Gpu)
             return " on its GPU";

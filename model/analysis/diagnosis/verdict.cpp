@@ -209,7 +209,7 @@ std::string programVerdict(const Investigation &run, const Diagnosis &diagnosis)
 {
     if (run.breakdown->intervals()[run.program.value_or(0)].memberCount == 1) {
         const Time lost = run.division.lost();
-        if (run.division.share(lost) >= leastMentionedShare && !run.roles.isOfPyTorch() &&
+        if (run.division.share(lost) >= leastMentionedShare && !run.roles.isOfPyTorch &&
             threadsOf(run.trace, run.trace.wholeScope().lanes).size() > 1)
             return parallelVerdict(run, diagnosis);
         return fmt::format(
@@ -223,7 +223,7 @@ std::string programVerdict(const Investigation &run, const Diagnosis &diagnosis)
     if (showsCooperation)
         return parallelVerdict(run, diagnosis);
     const std::string rest = describeRest(run);
-    if (run.roles.isOfPyTorch())
+    if (run.roles.isOfPyTorch)
         return fmt::format("No collective ties these processes together, so who holds up whom is unknown.{}{}",
                            rest.empty() ? "" : fmt::format(" What is seen to be lost: {}.", rest), whereTimeGoes(run));
     return fmt::format("Who holds up whom is diagnosed for MPI ranks, and not for threads such as these; one that "

@@ -211,13 +211,13 @@ Workload::Workload(const Investigation &run) : m_run(run)
 {
     if (run.trace.storedBreakdown)
         readIntervals();
-    else if (!run.roles.isOfPyTorch())
+    else if (!run.roles.isOfPyTorch)
         weighPaths();
 }
 
 std::vector<LaneId> Workload::peersOf(LaneId lane) const
 {
-    if (m_run.roles.isOfPyTorch()) // whose paths differ with the numbers of its steps
+    if (m_run.roles.isOfPyTorch) // whose paths differ with the numbers of its steps
         return m_run.ranks;
     std::vector<bool> isOwn(m_run.trace.paths.size());
     for (const PathId path : pathsOf(lane))
@@ -268,7 +268,7 @@ std::vector<RankTime> Workload::timesIn(WorkId work, std::span<const LaneId> lan
 
 Time Workload::timeIn(WorkId work, LaneId lane) const
 {
-    if (m_run.isTraced && m_run.roles.isOfPyTorch())
+    if (m_run.isTraced && m_run.roles.isOfPyTorch)
         return timeOfRankIn(m_run, work, lane);
     if (!m_run.isTraced) {
         const std::vector<Work> works = workOf(lane);
