@@ -4,6 +4,7 @@ project(Wideshot VERSION 1.0.0 DESCRIPTION "Shows where a parallel program's tim
 option(WIDESHOT_WINDOW "Build the program and its views; without it, only the model and the loaders" ON)
 option(WIDESHOT_TESTS "Build the tests and benchmarks" ON)
 option(WIDESHOT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(WIDESHOT_RACES "Build with ThreadSanitizer; needs Clang, and a oneTBB that was built so" OFF)
 option(WIDESHOT_FUZZ "Build the fuzzer, with Clang's libFuzzer; needs WIDESHOT_SANITIZE" OFF)
 option(WIDESHOT_UNITY "Compile and lint the sources of each folder as one, which parses their headers once" ON)
 option(WIDESHOT_PRECOMPILE "Precompile the libraries' headers, which speeds up a whole build" ON)

@@ -1,6 +1,8 @@
 #include "loaders/argument_pool.h"
 
 #include <fmt/format.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include <cmath>
 #include <utility>
@@ -53,7 +55,8 @@ ArgumentsId ArgumentPool::take(ArgumentList &list)
         m_first = m_builder->reserveArguments(listsPerBlock);
 
     list.m_json += '}';
-    const auto [entry, isNew] = m_ids.try_emplace(list.m_json);
+    const XXH128_hash_t hash = XXH3_128bits(list.m_json.data(), list.m_json.size());
+    const auto [entry, isNew] = m_ids.try_emplace({hash.low64, hash.high64});
     if (isNew)
         entry->second = m_first + m_block.add(list.m_json);
     list.m_json.clear();

@@ -49,7 +49,7 @@ private:
     TraceBuilder *m_builder;
     ArgumentBlockWriter m_block;
     ArgumentsId m_first = noArguments;
-    absl::flat_hash_map<std::string, ArgumentsId> m_ids; // of the lists in the block
+    absl::flat_hash_map<std::pair<std::uint64_t, std::uint64_t>, ArgumentsId> m_ids; // of the block's lists, by hash
 };
 
 } // namespace wideshot

@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <new>
 
-// AddressSanitizer needs its own.
-#ifndef __SANITIZE_ADDRESS__
+// The sanitizers need their own.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 
 namespace {
 

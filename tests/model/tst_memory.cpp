@@ -32,7 +32,7 @@ using namespace wideshot;
 namespace {
 
 constexpr std::size_t mebibyte = MemoryBudget::mebibyte;
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 constexpr bool isSanitized = true;
 #else
 constexpr bool isSanitized = false;

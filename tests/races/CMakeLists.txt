@@ -1,0 +1,11 @@
+add_library(wideshot_hand_overs OBJECT qt_hand_overs.cpp)
+target_link_libraries(wideshot_hand_overs PRIVATE Qt6::Core)
+
+if(WIDESHOT_RACES)
+    file(READ qt_hand_overs.cpp source)
+    string(REGEX MATCHALL "_ZN11Q[A-Za-z0-9]+" wrapped "${source}")
+    list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
+    target_link_options(wideshot_views INTERFACE ${wrapped})
+    target_link_libraries(wideshot_views INTERFACE $<TARGET_OBJECTS:wideshot_hand_overs>)
+    add_dependencies(wideshot_views wideshot_hand_overs)
+endif()
