@@ -22,8 +22,8 @@ PanelDock::PanelDock(const PanelKind &kind, QWidget *panel, QMainWindow *window)
     holder->setMinimumSize(200, 80);
     auto *layout = new QVBoxLayout(holder);
     layout->setContentsMargins({});
+    setWidget(holder); // first, as each new parent has all the widgets below it styled again
     layout->addWidget(panel);
-    setWidget(holder);
     panel->hide();
     connect(this, &QDockWidget::visibilityChanged, panel, &QWidget::setVisible);
     connect(this, &QDockWidget::visibilityChanged, this, &PanelDock::showTitle);

@@ -33,6 +33,8 @@
 #include <QTemporaryDir>
 #include <QThreadPool>
 
+#include <malloc.h>
+
 #include <fstream>
 #include <latch>
 
@@ -117,6 +119,30 @@ private Q_SLOTS:
         m_user->clickButton("a&b.json");
         QCOMPARE(m_user->state().trace->stateCount, 8U);
         QCOMPARE(m_user->menuEntry({"File", "Open Recent"}).menu()->actions().front()->text(), "a&&b.json");
+    }
+
+    void keepsNoMemoryOfClosedRuns()
+    {
+        const QString run = writeRun();
+        const auto heapAfter = [&](int rounds) {
+            for (int round = 0; round < rounds; ++round) {
+                m_user->window.open({{pathOf(run)}});
+                m_user->settle();
+                m_user->press("Ctrl+PgDown");
+                m_user->settle();
+                const std::weak_ptr<const Trace> trace = m_user->state().trace;
+                m_user->press("Ctrl+W");
+                WindowDriver::await("the run's end", [&] { return trace.expired(); });
+            }
+            QThreadPool::globalInstance()->waitForDone();
+            QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+            const struct mallinfo2 heap = ::mallinfo2();
+            return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
+        };
+        const std::int64_t warm = heapAfter(20); // every panel has filled Qt's caches
+        // An open run takes 8 MB. Qt's style sheets keep about 3 kB of it, by the addresses of widgets that are gone.
+        const std::int64_t growth = heapAfter(100) - warm;
+        QVERIFY2(growth < 1'000'000, QByteArray::number(qint64{growth}));
     }
 
     void appliesTheUsersCategories()
