@@ -30,8 +30,16 @@ VIEWS = [CAUSES, "summary", "breakdown", "steps", "flame", "histogram", "mountai
 
 def bench_diagnose(path: Path, runs: int) -> float:
     """Gives the time that opening takes."""
-    results = in_turns({"info": info_command(path), "diagnose": [WIDESHOT, "diagnose", path, "--no-cache"]}, runs)
-    info, diagnose = results["info"], results["diagnose"]
+    with tempfile.TemporaryDirectory() as folder:
+        commands: dict[str, Command] = {
+            "info": info_command(path),
+            "diagnose": [WIDESHOT, "diagnose", path, "--no-cache"],
+            "report": [WIDESHOT, "report", path, "--no-cache", "-o", Path(folder, "report.html")],
+        }
+        info, diagnose, report = in_turns(commands, runs).values()
+    ratio = report.seconds / diagnose.seconds
+    figure = f"{format_time(report.seconds)} = {ratio:.2f}x"
+    print_row("report", figure, f"diagnose: {format_time(diagnose.seconds)}", *targets(ratio, 2, 1.5, "x"))
     ratio = diagnose.seconds / info.seconds
     figure = f"{format_time(diagnose.seconds)} = {ratio:.2f}x"
     print_row("diagnose, time", figure, f"info: {format_time(info.seconds)}", *targets(ratio, 3, 1.5, "x"))
@@ -42,8 +50,9 @@ def bench_diagnose(path: Path, runs: int) -> float:
     return info.seconds
 
 
-def bench_ranges(subject: Subject) -> None:
-    for name, (median, p99, worst) in timings("bench_queries", subject, *RANGE_QUERIES).items():
+def bench_ranges(subject: Subject, has_messages: bool = True) -> None:
+    queries = [name for name in RANGE_QUERIES if has_messages or name != "matrix"]
+    for name, (median, p99, worst) in timings("bench_queries", subject, *queries).items():
         beside = f"median {median:.1f} ms; worst {worst:.1f} ms"
         print_row(f"{RANGE_QUERIES[name]} of a range, p99", f"{p99:.1f} ms", beside, *targets(p99, 100, 30, " ms"))
 

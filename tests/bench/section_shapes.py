@@ -47,6 +47,8 @@ COMMANDS = [
     "messages",
     "messages --name Recv",
     "compare",
+    "report",
+    "convert",
     "render --expand",
     "render --show waits,critical-path",
     "render --view flame --bottom-up",
@@ -75,7 +77,7 @@ def generated_shape(name: str, count: int, folder: Path) -> Path:
         print(f"Generating {path}", file=sys.stderr)
         draft = path.with_suffix(".partial")
         with draft.open("w") as file:
-            file.writelines(SHAPES[name].lines(count))
+            file.writelines(SHAPES[name].text(count))
         draft.rename(path)
     read_into_page_cache(path)
     return path
@@ -84,7 +86,12 @@ def generated_shape(name: str, count: int, folder: Path) -> Path:
 def run(words: str, path: Path, picture: Path) -> Result:
     verb, *options = words.split()
     command: Command = ["timeout", str(TIMEOUT_SECONDS), WIDESHOT, verb, path, "--no-cache", *options]
-    further: dict[str, Command] = {"compare": [path], "render": ["-o", picture]}
+    further: dict[str, Command] = {
+        "compare": [path],
+        "render": ["-o", picture],
+        "report": ["-o", picture.with_suffix(".html")],
+        "convert": ["-o", picture.with_suffix(".wshot")],
+    }
     return execute(command + further.get(verb, []), allowed=(TIMED_OUT, NOTHING_TO_SHOW))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 ALOG_STATES = ["step", "compute", "MPI_Send", "MPI_Recv", "MPI_Allreduce"]
 
@@ -11,6 +12,11 @@ class Shape:
     full_count: int
     suffix: str
     lines: Callable[[int], Iterator[str]]
+
+    def text(self, count: int) -> Iterator[str]:
+        if self.suffix != ".json":
+            return self.lines(count)
+        return chain(["[\n"], (line.replace("\n", ",\n") for line in self.lines(count)), ["{}]\n"])
 
 
 def ring(ranks: int, steps: int, messages_per_step: int) -> Iterator[str]:
