@@ -21,6 +21,7 @@ endif()
 
 if(WIDESHOT_WINDOW)
     find_package(CLI11 REQUIRED)
+    find_package(PNG REQUIRED)
     find_package(Qt6 6.4 REQUIRED COMPONENTS DBus Widgets PrintSupport Svg)
     find_package(QCustomPlotQt6 REQUIRED)
 endif()

@@ -1,12 +1,12 @@
 #include "views/export/picture_export.h"
 
 #include "model/progress.h"
+#include "views/export/png_encoding.h"
 #include "views/output/output_file.h"
 #include "views/output/picture_page.h"
 
 #include <QBuffer>
 #include <QFontInfo>
-#include <QImageWriter>
 #include <QPainter>
 #include <QPdfWriter>
 #include <QPicture>
@@ -30,22 +30,6 @@ int layoutResolution()
     return QImage(1, 1, QImage::Format_RGB32).logicalDpiY();
 }
 
-// Its writing fails once it is stopped, which ends the encoding of a large PNG.
-class StoppableBuffer : public QBuffer
-{
-public:
-    explicit StoppableBuffer(std::stop_token stop) : m_stop(std::move(stop)) {}
-
-protected:
-    qint64 writeData(const char *bytes, qint64 size) override
-    {
-        return m_stop.stop_requested() ? -1 : QBuffer::writeData(bytes, size);
-    }
-
-private:
-    std::stop_token m_stop;
-};
-
 QImage rasterOf(const Picture &picture, const PageLayout &page, const std::stop_token &stop)
 {
     QImage image(page.pixels, QImage::Format_RGB32);
@@ -65,12 +49,7 @@ QByteArray pngOf(const Picture &picture, const PageLayout &page, const std::stop
     const int dotsPerMetre = qRound(page.dpi * 1000 / millimetresPerInch);
     image.setDotsPerMeterX(dotsPerMetre);
     image.setDotsPerMeterY(dotsPerMetre);
-    StoppableBuffer out(stop);
-    QImageWriter writer(&out, "png");
-    writer.setCompression(40); // of 100: half the time of the default, and nearly as small
-    if (!writer.write(image) && !stop.stop_requested())
-        throw OutputError(fmt::format("cannot make a PNG of the picture: {}", writer.errorString().toStdString()));
-    return out.data();
+    return encodePng(image, stop);
 }
 
 QByteArray svgOf(const Picture &picture, const PageLayout &page, const std::stop_token &stop)

@@ -1,32 +1,22 @@
 #include "views/report/html_figure.h"
 
+#include "views/export/png_encoding.h"
 #include "views/report/report_threads.h"
-
-#include <QBuffer>
 
 namespace wideshot {
 namespace {
 
 constexpr qsizetype mostBytesOfPng = 400'000;
-constexpr int pngQuality = 60; // the compression of exported pictures
-
-QByteArray pngOf(const QImage &image)
-{
-    QBuffer buffer;
-    if (!image.save(&buffer, "png", pngQuality))
-        throw std::bad_alloc();
-    return buffer.data();
-}
 
 // A picture as restless as noise gets fewer pixels, and then fewer colours, so that the report can still be mailed.
 Html addressOf(const Picture &picture)
 {
-    QByteArray png = pngOf(renderPicture(picture, figurePixelRatio));
+    QByteArray png = encodePng(renderPicture(picture, figurePixelRatio));
     if (png.size() > mostBytesOfPng) {
         const QImage smaller = renderPicture(picture);
-        png = pngOf(smaller);
+        png = encodePng(smaller);
         if (png.size() > mostBytesOfPng)
-            png = pngOf(smaller.convertToFormat(QImage::Format_Indexed8, Qt::ThresholdDither));
+            png = encodePng(smaller.convertToFormat(QImage::Format_Indexed8, Qt::ThresholdDither));
     }
     return Html::addressOfPng(png);
 }
