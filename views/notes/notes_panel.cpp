@@ -14,15 +14,17 @@ NotesPanel::NotesPanel(Viewport &viewport) : Panel(viewport, tr("Notes"))
     connect(&viewport, &Viewport::marksChanged, this, &NotesPanel::refreshSoon);
 }
 
-void NotesPanel::setVisible(bool isVisible)
+void NotesPanel::focusInEvent(QFocusEvent * /*event*/)
 {
-    if (isVisible && m_text == nullptr)
-        makeParts();
-    Panel::setVisible(isVisible);
+    makeParts();
+    m_text->show();
+    m_text->setFocus();
 }
 
 void NotesPanel::makeParts()
 {
+    if (m_text != nullptr)
+        return;
     m_text = new QPlainTextEdit;
     m_text->setAccessibleName(tr("Notes on the run"));
     m_text->setPlaceholderText(tr("Write what you have found. It is kept with this run, and goes into saved views and "
@@ -32,7 +34,6 @@ void NotesPanel::makeParts()
     m_text->setTabChangesFocus(true);
     m_text->setAcceptDrops(false); // a dropped file is for the window to open
     m_text->setMinimumHeight(40);
-    setFocusProxy(m_text);
     auto *layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
@@ -42,6 +43,7 @@ void NotesPanel::makeParts()
         layout->addWidget(m_marks);
     }
     showNotes();
+    setFocusProxy(m_text);
     connect(m_text, &QPlainTextEdit::textChanged, this, [this] { viewport().setNotes(m_text->toPlainText()); });
     connect(&viewport(), &Viewport::notesChanged, this, &NotesPanel::showNotes);
 }
@@ -57,6 +59,7 @@ void NotesPanel::showNotes()
 
 void NotesPanel::refresh()
 {
+    makeParts();
     if (m_marks != nullptr)
         m_marks->refresh();
 }

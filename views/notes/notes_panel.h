@@ -16,13 +16,12 @@ class NotesPanel : public Panel
 public:
     explicit NotesPanel(Viewport &viewport);
 
-    // Its parts are made only once it is shown, so that opening a run does not pay for them.
-    void setVisible(bool isVisible) override;
-
 protected:
     void refresh() override;
+    void focusInEvent(QFocusEvent *event) override;
 
 private:
+    // Only once it stays in front or gets the focus, so that opening a run does not pay for them.
     void makeParts();
     void showNotes();
 
