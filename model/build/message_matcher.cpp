@@ -341,9 +341,11 @@ private:
         std::vector<RawMessage> messages = matchedSends(id);
         std::vector<RawMessage> links = m_links.take(id).rows;
         // Links come in no fixed order, so all that they hold decides it.
-        std::ranges::sort(links, {}, [](const RawMessage &link) {
-            return std::tuple(link.sendTime, link.receiveTime, link.to, link.bytes, link.detail.kind(),
-                              link.detail.id(), link.tag);
+        const auto restOf = [](const RawMessage &link) {
+            return std::tuple(link.receiveTime, link.to, link.bytes, link.detail.kind(), link.detail.id(), link.tag);
+        };
+        std::ranges::sort(links, [&](const RawMessage &one, const RawMessage &other) {
+            return one.sendTime != other.sendTime ? one.sendTime < other.sendTime : restOf(one) < restOf(other);
         });
         if (messages.empty())
             messages.swap(links);
