@@ -124,19 +124,6 @@ CounterStatistics counterStatistics(const Counter &counter, TimeRange range)
     return statistics;
 }
 
-std::optional<double> counterAt(const Counter &counter, Quantity quantity, Time time)
-{
-    if (counter.size() == 0 || time < counter.times.front() || time > counter.times.back())
-        return std::nullopt;
-    const std::size_t next = counter.times.lowerBound(time);
-    if (counter.times[next] > time && counter.isBreak(next))
-        return std::nullopt;
-    const std::size_t sample = holdsBackwards(counter, quantity) ? next : counter.times.lowerBound(time + 1) - 1;
-    if (counter.isMark(sample))
-        return std::nullopt;
-    return quantity == Quantity::Rate ? counter.rate(sample) : counter.value(sample);
-}
-
 void counterBands(const Counter &counter, Quantity quantity, std::span<const Time> edges, std::vector<ValueBand> &out)
 {
     out.assign(edges.empty() ? 0 : edges.size() - 1, {});

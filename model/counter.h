@@ -98,9 +98,6 @@ struct CounterStatistics
 // O(log n).
 [[nodiscard]] CounterStatistics counterStatistics(const Counter &counter, TimeRange range);
 
-// The step curve at a time; nothing before the first sample, after the last or in a break. O(log n).
-[[nodiscard]] std::optional<double> counterAt(const Counter &counter, Quantity quantity, Time time);
-
 // The lowest and highest point of the step curve in each column, so that a spike survives any zoom; empty where
 // there is no curve. `edges` ascend; n + 1 of them make n columns. O(columns log n).
 void counterBands(const Counter &counter, Quantity quantity, std::span<const Time> edges, std::vector<ValueBand> &out);

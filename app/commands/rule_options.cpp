@@ -2,7 +2,7 @@
 
 #include "app/commands/terminal.h"
 #include "model/analysis/applied_rules.h"
-#include "model/analysis/gpu/device_counters.h"
+#include "model/analysis/counter_derivation.h"
 #include "model/analysis/ratio_counters.h"
 #include "model/pattern.h"
 
@@ -75,7 +75,7 @@ std::shared_ptr<const Trace> withUserRules(const Request &request, const std::sh
                              request.title()));
     }
     for (const RatioRule &rule : request.rules.ratios) {
-        if (const std::optional<std::string> cause = whyNoRatio(*withDeviceCounters(seen), rule))
+        if (const std::optional<std::string> cause = whyNoRatio(*withDerivedCounters(seen), rule))
             tell(fmt::format("the ratio '{}' is left out. {} See 'wideshot counters'.", rule.name, *cause));
     }
     return seen;

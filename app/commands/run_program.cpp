@@ -11,7 +11,7 @@
 #include "app/commands/saved_view/view_input.h"
 #include "app/commands/terminal.h"
 #include "loaders/several_runs.h"
-#include "model/analysis/gpu/device_counters.h"
+#include "model/analysis/counter_derivation.h"
 #include "model/holding_file.h"
 #include "model/memory/budget.h"
 #include "model/memory/governor.h"
@@ -76,7 +76,7 @@ void checkApplies(const Request &request, const Trace &trace)
         request.report.isWanted ||
         (request.isRender() ? request.picture.view == PictureView::Counters : request.command->name == "counters") ||
         (request.isRender() && request.part.view && request.part.view->place.graphs);
-    const Part part(showsCounters ? withDeviceCounters(loadRun(request)) : loadRun(request), request.part);
+    const Part part(showsCounters ? withDerivedCounters(loadRun(request)) : loadRun(request), request.part);
     checkApplies(request, *part.trace());
     if (request.isRender())
         drawing->render(request, part);

@@ -4,7 +4,7 @@
 #include "app/window/run_view.h"
 #include "loaders/run_follower.h"
 #include "model/analysis/applied_rules.h"
-#include "model/analysis/gpu/device_counters.h"
+#include "model/analysis/counter_derivation.h"
 #include "views/common/kept_place.h"
 #include "views/common/succession.h"
 #include "views/common/viewport.h"
@@ -153,7 +153,7 @@ void LiveFeed::read()
                 trace = freedOnWorker(openRequested(request, {}, EntryUse::Map, progress, stop).trace);
             }
             if (trace && trace != unshown && !request.rules.isEmpty())
-                trace = freedOnWorker(withDeviceCounters(withRules(trace, request.rules, stop), stop));
+                trace = freedOnWorker(withDerivedCounters(withRules(trace, request.rules, stop), stop));
             if (trace) {
                 prepared.later = preparedState(trace, earlier, find, stop);
                 prepared.keepsNumbers = Succession(*earlier.trace, *trace).keepsNumbers();

@@ -19,7 +19,7 @@
 #include "loaders/open_run.h"
 #include "loaders/run_follower.h"
 #include "model/analysis/applied_rules.h"
-#include "model/analysis/gpu/device_counters.h"
+#include "model/analysis/counter_derivation.h"
 #include "model/holding_file.h"
 #include "model/text.h"
 #include "resources/demo_run.h"
@@ -68,7 +68,7 @@ std::shared_ptr<const Trace> firstShown(const std::shared_ptr<const Trace> &trac
 {
     constexpr std::uint64_t mostStatesToWaitFor = 100'000;
     return isAgain || !rulesOf(*trace).ratios.empty() || trace->stateCount <= mostStatesToWaitFor
-               ? withDeviceCounters(trace, stop)
+               ? withDerivedCounters(trace, stop)
                : trace;
 }
 
@@ -410,7 +410,7 @@ void RunTab::present(Loaded loaded)
     connect(m_view.get(), &RunView::commandsChanged, this, &RunTab::commandsChanged);
     if (loaded.follower)
         watch(std::move(loaded.follower), loaded.recording);
-    if (lacksDeviceCounters(m_viewport->trace()))
+    if (lacksDerivedCounters(m_viewport->trace()))
         addDeviceCounters();
     m_keeper->follow(*m_view, loaded.opening);
     Q_EMIT viewChanged();
@@ -420,7 +420,7 @@ void RunTab::addDeviceCounters()
 {
     m_deriving.setPriority(LatestJob::Priority::AfterFrames);
     m_deriving.start([trace = m_viewport->state().trace, theme = m_viewport->state().theme](
-                         const std::stop_token &stop) { return ViewState(withDeviceCounters(trace, stop), theme); },
+                         const std::stop_token &stop) { return ViewState(withDerivedCounters(trace, stop), theme); },
                      [this](ViewState later) {
                          const ViewState &now = m_viewport->state();
                          if (later.trace == now.trace)

@@ -12,7 +12,7 @@ namespace wideshot {
 class Pattern;
 
 // A row per series, in the given order. Keys: name, lane, rank, kind, unit, samples, min, mean, max, sum.
-// In a run withDeviceCounters(), also peak_s and peak_operator, whose enter is the subject's event.
+// In a run withDerivedCounters(), also peak_s and peak_operator, whose enter is the subject's event.
 [[nodiscard]] std::shared_ptr<const Table> counterTable(std::shared_ptr<const Trace> trace,
                                                         std::vector<CounterId> counters, TimeRange range);
 

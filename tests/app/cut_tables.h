@@ -9,6 +9,7 @@
 #include "model/analysis/profile_table.h"
 #include "model/events.h"
 #include "model/metric.h"
+#include "tests/support/counter_at.h"
 #include "tests/support/table_cells.h"
 
 #include <QStringList>

@@ -7,6 +7,7 @@
 #include "loaders/open_run.h"
 #include "model/trace.h"
 #include "tests/collectors/recording_test.h"
+#include "tests/support/counter_at.h"
 
 #include <QDir>
 #include <QFile>

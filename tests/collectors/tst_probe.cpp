@@ -1,5 +1,6 @@
 #include "model/trace.h"
 #include "tests/collectors/recording_test.h"
+#include "tests/support/counter_at.h"
 #include "tests/support/trace_listing.h"
 
 #include <QDir>

@@ -3,6 +3,7 @@
 #include "model/thread_lanes.h"
 #include "tests/loaders/loader_testing.h"
 #include "tests/loaders/test_archive.h"
+#include "tests/support/counter_at.h"
 #include "tests/support/written_recording.h"
 
 #include <QTemporaryDir>

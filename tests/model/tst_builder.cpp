@@ -3,6 +3,7 @@
 #include "model/messages.h"
 #include "model/states.h"
 #include "tests/model/script.h"
+#include "tests/support/counter_at.h"
 
 #include <QTest>
 #include <fmt/format.h>

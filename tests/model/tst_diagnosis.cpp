@@ -16,11 +16,11 @@ using namespace wideshot;
 
 namespace {
 
-using Pattern = MpiRunShape::Pattern;
+using Exchanges = MpiRunShape::Pattern;
 using Run = std::shared_ptr<const Trace>;
 constexpr Time ms = 1'000'000;
-constexpr std::array patterns{Pattern::Mixed, Pattern::Allreduce, Pattern::Ring,    Pattern::Halo,
-                              Pattern::Pairs, Pattern::Rooted,    Pattern::Barrier, Pattern::Master};
+constexpr std::array patterns{Exchanges::Mixed, Exchanges::Allreduce, Exchanges::Ring,    Exchanges::Halo,
+                              Exchanges::Pairs, Exchanges::Rooted,    Exchanges::Barrier, Exchanges::Master};
 
 Diagnosis diagnosed(const Run &run)
 {
@@ -98,7 +98,7 @@ void addShapeRows()
 {
     QTest::addColumn<int>("pattern");
     QTest::addColumn<int>("ranks");
-    for (const Pattern pattern : patterns) {
+    for (const Exchanges pattern : patterns) {
         for (const int ranks : {4, 7, 16, 128, 1024})
             QTest::addRow("pattern %d, %d ranks", static_cast<int>(pattern), ranks)
                 << static_cast<int>(pattern) << ranks;
@@ -115,7 +115,7 @@ std::vector<MpiRunShape> seededShapes()
     for (unsigned seed = 1; seed <= count; ++seed) {
         shapes.push_back({.seed = seed,
                           .ranks = static_cast<std::size_t>(ranks),
-                          .pattern = static_cast<Pattern>(pattern),
+                          .pattern = static_cast<Exchanges>(pattern),
                           .noise = std::array{0.02, 0.3, 0.1}.at(seed % 3)});
     }
     return shapes;
@@ -139,7 +139,7 @@ private Q_SLOTS:
                 (shape.seed + static_cast<int>(shape.pattern)) % 4);
             // The master answers one rank after the other, which with many takes longer than all their work.
             shape.slowness =
-                shape.pattern == Pattern::Master || shape.pattern == Pattern::Mixed ? 3 + shape.ranks / 8.0 : 3;
+                shape.pattern == Exchanges::Master || shape.pattern == Exchanges::Mixed ? 3 + shape.ranks / 8.0 : 3;
             const Run run = MpiRun(shape).trace;
             const Diagnosis diagnosis = diagnosed(run);
             VERIFY_OF(diagnosis,

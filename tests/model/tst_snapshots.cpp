@@ -2,6 +2,7 @@
 #include "model/build/trace_builder.h"
 #include "model/messages.h"
 #include "model/states.h"
+#include "tests/support/counter_at.h"
 #include "tests/support/trace_listing.h"
 
 #include <QTest>

@@ -1,14 +1,15 @@
 #include "model/analysis/applied_rules.h"
 #include "model/analysis/breakdown/breakdown.h"
+#include "model/analysis/counter_derivation.h"
 #include "model/analysis/counter_table.h"
 #include "model/analysis/derived_table.h"
 #include "model/analysis/event_table.h"
-#include "model/analysis/gpu/device_counters.h"
 #include "model/analysis/message_table.h"
 #include "model/analysis/problem_table.h"
 #include "model/analysis/profile_table.h"
 #include "model/build/trace_builder.h"
 #include "model/pattern.h"
+#include "tests/support/counter_at.h"
 #include "tests/support/random_run.h"
 #include "tests/support/table_cells.h"
 
@@ -399,7 +400,7 @@ private Q_SLOTS:
         std::mt19937 random(8);
         for (int round = 0; round < 100; ++round) {
             const auto trace =
-                withDeviceCounters(withRules(twoCounters(random), {.ratios = {{"r", "ABOVE", "below"}}}));
+                withDerivedCounters(withRules(twoCounters(random), {.ratios = {{"r", "ABOVE", "below"}}}));
             QCOMPARE(trace->counters.size(), 3U);
             const auto curve = [&](CounterId id, Time time) {
                 const Counter &counter = trace->counters[id];

@@ -1,9 +1,10 @@
 #include "loaders/open_run.h"
 #include "model/analysis/compare/run_times.h"
+#include "model/analysis/counter_derivation.h"
 #include "model/analysis/counter_table.h"
-#include "model/analysis/gpu/device_counters.h"
 #include "model/analysis/profile.h"
 #include "model/analysis/profile_table.h"
+#include "tests/support/counter_at.h"
 #include "tests/support/launch_file.h"
 #include "tests/support/table_cells.h"
 #include "tests/views/shown_panel.h"
@@ -183,7 +184,7 @@ void TestGpuTime::agreesWithAPlainLoop()
             found.erase("cudaLaunchKernel");
             QCOMPARE(found, expected);
         }
-        const auto derived = withDeviceCounters(trace);
+        const auto derived = withDerivedCounters(trace);
         for (int time = 0; time < 400; ++time) {
             QCOMPARE(counterAt(derived->counters.at(0), Quantity::Value, time * us).value_or(0),
                      std::ranges::count_if(
@@ -202,7 +203,7 @@ void TestGpuTime::memoryOfEachDevice()
     file.memory(320, 1, 0, R"("Total Allocated":300,"Total Reserved":2000)");
     file.memory(330, 1, 1, R"("Total Allocated":50,"Total Reserved":"none")");
     const auto own = opened(file);
-    const auto trace = withDeviceCounters(own);
+    const auto trace = withDerivedCounters(own);
     QCOMPARE(listed(counterRows(trace, trace->range()), {"name", "lane", "max", "peak_s", "peak_operator"}, {us}),
              "GPU memory allocated GPU 0 700 15 aten::linear; GPU memory allocated GPU 1 50 330 aten::sum; "
              "GPU memory reserved GPU 0 2000 320 aten::sum; GPU queue depth GPU 0 3 60 ProfilerStep#1");
@@ -210,7 +211,7 @@ void TestGpuTime::memoryOfEachDevice()
     QVERIFY(counterRows(trace, {100 * us, 300 * us}).isUnknown(0, "peak_s"));
 
     QVERIFY(own->counters.empty());
-    QCOMPARE(withDeviceCounters(trace), trace);
+    QCOMPARE(withDerivedCounters(trace), trace);
     QCOMPARE(EventIndex(*trace, {}).size(), EventIndex(*own, {}).size());
 }
 
@@ -221,7 +222,7 @@ void TestGpuTime::memoryWithoutTotals()
     file.memory(1, 1, 0, R"("Bytes":-30)");
     file.memory(2, 0, -1, R"("Bytes":500)");
     file.memory(3, 1, 0, R"("Bytes":100)");
-    const auto trace = withDeviceCounters(opened(file));
+    const auto trace = withDerivedCounters(opened(file));
     QCOMPARE(listed(counterRows(trace, trace->range()), {"name", "min", "max", "peak_operator"}),
              "GPU memory growth -30 70 aten::add");
 }
@@ -251,7 +252,7 @@ void TestGpuTime::detailsTellOfTheLaunch()
 
 void TestGpuTime::keysAndRowsLeadToKernels()
 {
-    Shown<ProfilePanel> shown(ViewState(withDeviceCounters(opened(step())), Theme::light()), {1120, 400},
+    Shown<ProfilePanel> shown(ViewState(withDerivedCounters(opened(step())), Theme::light()), {1120, 400},
                               ShownIn::WindowWithTimeline);
     QTest::keyClick(shown.panel.findChild<QComboBox *>(), Qt::Key_Down);
     shown.choose("Call Tree");

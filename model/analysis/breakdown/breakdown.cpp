@@ -33,48 +33,53 @@ void add(TransferFigures &sum, const TransferFigures &term)
     sum.longest = std::max(sum.longest, term.longest);
 }
 
-template <typename TimeOf>
-std::optional<Extremes> extremesOf(std::span<const Member> members, TimeOf timeOf)
+class ExtremesFinder
 {
-    std::optional<Extremes> extremes;
-    Time sum = 0;
-    Time count = 0;
-    for (const Member &member : members) {
-        const std::optional<Time> time = timeOf(member);
+public:
+    void add(std::optional<Time> time, std::uint32_t processor)
+    {
         if (!time)
-            continue;
-        if (!extremes)
-            extremes = {*time, 0, *time, member.processor, member.processor};
-        if (*time < extremes->min)
-            std::tie(extremes->min, extremes->minProcessor) = std::pair(*time, member.processor);
-        if (*time >= extremes->max)
-            std::tie(extremes->max, extremes->maxProcessor) = std::pair(*time, member.processor);
-        sum = saturatingAdd(sum, *time);
-        extremes->mean = sum / ++count;
+            return;
+        if (!m_found)
+            m_found = {*time, 0, *time, processor, processor};
+        if (*time < m_found->min)
+            std::tie(m_found->min, m_found->minProcessor) = std::pair(*time, processor);
+        if (*time >= m_found->max)
+            std::tie(m_found->max, m_found->maxProcessor) = std::pair(*time, processor);
+        m_sum = saturatingAdd(m_sum, *time);
+        m_found->mean = m_sum / ++m_count;
     }
-    return extremes;
-}
+
+    [[nodiscard]] std::optional<Extremes> found() const { return m_found; }
+
+private:
+    std::optional<Extremes> m_found;
+    Time m_sum = 0;
+    Time m_count = 0;
+};
 
 } // namespace
 
+void Breakdown::forEachMember(IntervalId interval, const std::stop_token &stop,
+                              absl::FunctionRef<void(const Member &)> visit) const
+{
+    std::ranges::for_each(members(interval, stop), visit);
+}
+
 IntervalDetails Breakdown::details(IntervalId interval, const std::stop_token &stop) const
 {
-    const std::vector<Member> all = members(interval, stop);
     IntervalDetails details;
-    for (std::size_t which = 0; which < characteristicCount; ++which) {
-        details.extremes[which] =
-            extremesOf(all, [&](const Member &member) { return member.figures[static_cast<Characteristic>(which)]; });
-    }
-    for (std::size_t kind = 0; kind < operationKindCount; ++kind) {
-        for (std::size_t which = 0; which < operationTimes.size(); ++which) {
-            details.operationExtremes[kind][which] = extremesOf(
-                all, [&](const Member &member) { return member.operations[kind].*operationTimes[which].second; });
-        }
-    }
-    absl::flat_hash_map<std::string_view, std::size_t> groupPlaces;
-    for (const Member &member : all) {
-        for (std::size_t kind = 0; kind < operationKindCount; ++kind)
+    std::array<ExtremesFinder, characteristicCount> ofFigures;
+    std::array<std::array<ExtremesFinder, operationTimes.size()>, operationKindCount> ofOperations;
+    absl::flat_hash_map<std::string, std::size_t> groupPlaces;
+    forEachMember(interval, stop, [&](const Member &member) {
+        for (std::size_t which = 0; which < characteristicCount; ++which)
+            ofFigures[which].add(member.figures[static_cast<Characteristic>(which)], member.processor);
+        for (std::size_t kind = 0; kind < operationKindCount; ++kind) {
+            for (std::size_t which = 0; which < operationTimes.size(); ++which)
+                ofOperations[kind][which].add(member.operations[kind].*operationTimes[which].second, member.processor);
             add(details.operations[kind], member.operations[kind]);
+        }
         add(details.sends, member.sends);
         add(details.receives, member.receives);
         for (const GroupFigures &group : member.groups) {
@@ -85,7 +90,10 @@ IntervalDetails Breakdown::details(IntervalId interval, const std::stop_token &s
             add(sum.productive, group.productive);
             add(sum.lost, group.lost);
         }
-    }
+    });
+    std::ranges::transform(ofFigures, details.extremes.begin(), &ExtremesFinder::found);
+    for (std::size_t kind = 0; kind < operationKindCount; ++kind)
+        std::ranges::transform(ofOperations[kind], details.operationExtremes[kind].begin(), &ExtremesFinder::found);
     return details;
 }
 

@@ -3,6 +3,8 @@
 #include "model/analysis/roles.h"
 #include "model/types.h"
 
+#include <absl/functional/function_ref.h>
+
 #include <array>
 #include <optional>
 #include <stop_token>
@@ -190,6 +192,9 @@ public:
     // By processor. These may be computed on demand, so call them on a worker; they throw Cancelled.
     // A report may leave members out, so there can be fewer than Interval::memberCount.
     [[nodiscard]] virtual std::vector<Member> members(IntervalId interval, const std::stop_token &stop) const = 0;
+    // The same one at a time, as each takes over a kilobyte.
+    virtual void forEachMember(IntervalId interval, const std::stop_token &stop,
+                               absl::FunctionRef<void(const Member &)> visit) const;
     // From the members, unless the file gives more than they do.
     [[nodiscard]] virtual IntervalDetails details(IntervalId interval, const std::stop_token &stop) const;
     // Where on the timeline to look: the visit that lost most, of that processor or else of the member that lost

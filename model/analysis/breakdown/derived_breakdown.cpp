@@ -145,16 +145,22 @@ DerivedBreakdown::Batch DerivedBreakdown::batchWith(IntervalId interval, const s
 
 std::vector<Member> DerivedBreakdown::members(IntervalId interval, const std::stop_token &stop) const
 {
+    std::vector<Member> members;
+    members.reserve(m_intervals[interval].memberCount);
+    forEachMember(interval, stop, [&](const Member &member) { members.push_back(member); });
+    return members;
+}
+
+void DerivedBreakdown::forEachMember(IntervalId interval, const std::stop_token &stop,
+                                     absl::FunctionRef<void(const Member &)> visit) const
+{
     const Batch batch = batchWith(interval, stop);
     const std::vector<const MemberPart *> parts = batch.members->of(interval - batch.first);
     const Time execution = *m_intervals[interval].figures[Characteristic::Execution];
     const Time busiest = std::ranges::max(parts | std::views::transform([](auto *each) { return each->part.cpu(); }));
     const KnownFigures &known = m_roster.knownOf(m_roster.layout().nodes[m_nodes[interval]]);
-    std::vector<Member> members;
-    members.reserve(parts.size());
     for (const MemberPart *part : parts)
-        members.push_back(memberOf(*part, execution, busiest, known));
-    return members;
+        visit(memberOf(*part, execution, busiest, known));
 }
 
 std::optional<Visit> DerivedBreakdown::worstVisit(IntervalId interval, std::optional<std::uint32_t> processor,

@@ -18,6 +18,8 @@ public:
     [[nodiscard]] const std::vector<Processor> &processors() const override { return m_processors; }
     [[nodiscard]] std::vector<std::string> notes() const override { return m_roster.notes(); }
     [[nodiscard]] std::vector<Member> members(IntervalId interval, const std::stop_token &stop) const override;
+    void forEachMember(IntervalId interval, const std::stop_token &stop,
+                       absl::FunctionRef<void(const Member &)> visit) const override;
     [[nodiscard]] std::optional<Visit> worstVisit(IntervalId interval, std::optional<std::uint32_t> processor,
                                                   const std::stop_token &stop) const override;
 

@@ -33,11 +33,11 @@ Time roomForSums(const Investigation &run)
 std::vector<RankTime> productiveTimes(const Investigation &run)
 {
     std::vector<RankTime> times;
-    for (const Member &member : run.breakdown->members(run.program.value_or(0), run.stop)) {
+    run.breakdown->forEachMember(run.program.value_or(0), run.stop, [&](const Member &member) {
         const std::optional<LaneId> lane = run.breakdown->processors()[member.processor].lane;
         if (lane && std::ranges::binary_search(run.ranks, *lane))
             times.push_back({*lane, member.figures[Characteristic::Productive].value_or(0)});
-    }
+    });
     return times;
 }
 

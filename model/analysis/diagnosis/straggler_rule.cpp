@@ -44,8 +44,9 @@ Time timeOfShorterCalls(const Investigation &run, LaneId lane, NameId name, bool
 Time leastStragglerCost(const Investigation &run)
 {
     Time longest = 0;
-    for (const Member &member : run.breakdown->members(run.program.value_or(0), run.stop))
+    run.breakdown->forEachMember(run.program.value_or(0), run.stop, [&](const Member &member) {
         longest = std::max(longest, member.figures[Characteristic::Execution].value_or(0));
+    });
     const Time budget = std::min(run.budget, scaledTime(longest, static_cast<double>(run.ranks.size())));
     Time repeated = budget;
     for (const Finding &finding : run.findings)

@@ -1,8 +1,6 @@
 #include "model/analysis/gpu/device_counters.h"
 
-#include "model/analysis/applied_rules.h"
 #include "model/analysis/gpu/callers.h"
-#include "model/analysis/ratio_counters.h"
 #include "model/build/sorting.h"
 #include "model/derived_counters.h"
 #include "model/progress.h"
@@ -186,6 +184,8 @@ std::optional<NameId> memoryEventOf(const Trace &trace)
     return found == trace.names.end() ? std::nullopt : std::optional<NameId>(found - trace.names.begin());
 }
 
+} // namespace
+
 bool mayHaveDeviceCounters(const Trace &trace)
 {
     return !trace.isGrowing &&
@@ -217,31 +217,6 @@ void addDeviceCounters(DerivedCounters &derived, Storage &storage, const std::st
             }
         }
     }
-}
-
-} // namespace
-
-bool lacksDeviceCounters(const Trace &trace)
-{
-    return &ownTraceOf(trace) == &trace && (mayHaveDeviceCounters(trace) || !rulesOf(trace).ratios.empty());
-}
-
-std::shared_ptr<const Trace> withDeviceCounters(const std::shared_ptr<const Trace> &trace, const std::stop_token &stop)
-{
-    if (!lacksDeviceCounters(*trace))
-        return trace;
-    const auto &kept = trace->memo->get<DerivedCounters>(stop, [&] {
-        const auto storage = std::make_shared<Storage>();
-        DerivedCounters derived{.own = trace.get(), .trace = *trace, .storage = storage};
-        // The memo owns the copy, which so must not own the memo.
-        derived.trace.memo = {std::shared_ptr<Memo>(), trace->memo.get()};
-        if (mayHaveDeviceCounters(*trace))
-            addDeviceCounters(derived, *storage, stop);
-        addRatios(derived, rulesOf(*trace).ratios, *storage, stop);
-        return derived;
-    });
-    return kept.trace.counters.size() == trace->counters.size() ? trace
-                                                                : std::shared_ptr<const Trace>(trace, &kept.trace);
 }
 
 bool isDeviceCounter(const Trace &trace, CounterId id)

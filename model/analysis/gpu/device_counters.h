@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/derived_counters.h"
 #include "model/states.h"
 
 #include <stop_token>
@@ -7,12 +8,10 @@
 // Counters of each GPU that no file holds as such: its memory, from PyTorch's "[memory]" instants, and its queue depth.
 namespace wideshot {
 
-// Whether withDeviceCounters() may have something to add. O(lanes + names).
-[[nodiscard]] bool lacksDeviceCounters(const Trace &trace);
-
-// The same run as DerivedCounters has it, or itself. On all cores the first time, then at once. Throws Cancelled.
-[[nodiscard]] std::shared_ptr<const Trace> withDeviceCounters(const std::shared_ptr<const Trace> &trace,
-                                                              const std::stop_token &stop = {});
+// O(lanes + names).
+[[nodiscard]] bool mayHaveDeviceCounters(const Trace &trace);
+// On all cores. Throws Cancelled.
+void addDeviceCounters(DerivedCounters &derived, Storage &storage, const std::stop_token &stop);
 
 [[nodiscard]] bool isDeviceCounter(const Trace &trace, CounterId id);
 
