@@ -2,10 +2,12 @@
 
 #include "model/progress.h"
 #include "model/text.h"
+#include "model/unprintable.h"
 
 #include <fmt/format.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <simdjson.h>
+#include <utf8.h>
 #include <zstd.h>
 
 #include <memory>
@@ -203,13 +205,14 @@ void appendJsonString(std::string &json, std::string_view text)
     if (std::ranges::all_of(text, isPlain)) {
         json += text;
     } else {
-        for (const char byte : validUtf8(text)) {
-            if (byte == '"' || byte == '\\')
-                json.append({'\\', byte});
-            else if (static_cast<unsigned char>(byte) < ' ' || byte == '\x7f')
-                fmt::format_to(std::back_inserter(json), "\\u{:04x}", static_cast<int>(byte));
+        const std::string valid = validUtf8(text);
+        for (auto next = valid.begin(); next != valid.end();) {
+            const auto start = next;
+            const std::uint32_t point = utf8::unchecked::next(next);
+            if (isUnprintable(point))
+                fmt::format_to(std::back_inserter(json), "\\u{:04x}", point);
             else
-                json += byte;
+                json.append(point == '"' || point == '\\' ? "\\" : "").append(start, next);
         }
     }
     json += '"';

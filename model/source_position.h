@@ -16,5 +16,7 @@ struct SourcePosition
 };
 
 [[nodiscard]] std::optional<SourcePosition> sourcePositionIn(std::string_view name);
+// The same of a Python frame as PyTorch names it: "train.py(42): step".
+[[nodiscard]] std::optional<SourcePosition> pythonPositionIn(std::string_view name);
 
 } // namespace wideshot

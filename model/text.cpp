@@ -1,5 +1,7 @@
 #include "model/text.h"
 
+#include "model/unprintable.h"
+
 #include <fmt/format.h>
 #include <utf8.h>
 
@@ -278,15 +280,14 @@ std::string printable(std::string_view text)
     for (auto next = valid.begin(); next != valid.end();) {
         const auto start = next;
         const std::uint32_t point = utf8::unchecked::next(next);
-        const bool steersLayout = (point >= 0x2028 && point <= 0x202E) || (point >= 0x2066 && point <= 0x2069);
-        if (point == '\n' || point == '\r' || point == '\t')
-            line += point == '\n' ? "\\n" : point == '\r' ? "\\r" : "\\t";
-        else if (point < ' ' || (point >= 0x7F && point <= 0x9F))
-            fmt::format_to(std::back_inserter(line), "\\x{:02x}", point);
-        else if (steersLayout || point == 0xFFFE || point == 0xFFFF)
-            fmt::format_to(std::back_inserter(line), "\\u{:04x}", point);
-        else
+        if (!isUnprintable(point))
             line.append(start, next);
+        else if (point == '\n' || point == '\r' || point == '\t')
+            line += point == '\n' ? "\\n" : point == '\r' ? "\\r" : "\\t";
+        else if (point <= 0xFF)
+            fmt::format_to(std::back_inserter(line), "\\x{:02x}", point);
+        else
+            fmt::format_to(std::back_inserter(line), "\\u{:04x}", point);
     }
     return line;
 }

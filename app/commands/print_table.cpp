@@ -52,18 +52,6 @@ std::string closingLine(const Request &request, const Rows &rows, std::uint64_t 
                        next < all ? fmt::format("the next with --skip {}, or ", next) : "");
 }
 
-// CSV and JSON keep names exact, but a terminal would obey their control characters.
-std::string harmless(std::string_view text)
-{
-    std::string shown;
-    while (!text.empty()) {
-        const std::size_t end = std::min(text.find_first_of("\n\t"), text.size());
-        shown.append(printable(text.substr(0, end))).append(text.substr(end, 1));
-        text.remove_prefix(std::min(end + 1, text.size()));
-    }
-    return shown;
-}
-
 // The heading says what the rows are of, so it goes with the notes.
 Workbook workbookOf(const Request &request, const Rows &rows, const Table &shown)
 {
@@ -83,12 +71,10 @@ void writeRows(const Request &request, const Rows &rows, OutputFile &output)
         std::optional<ProgressLine> line;
         if (output.isDraft())
             line.emplace(progress, "Writing");
-        const bool isTerminal = output.isTerminal();
-        const auto write = [&](std::string_view text) { isTerminal ? print(harmless(text)) : print(text); };
         if (request.table.format == TableFormat::Xlsx)
-            workbookOf(request, rows, *shown).writeTo(write, {}, &progress);
+            workbookOf(request, rows, *shown).writeTo(print, {}, &progress);
         else
-            writeTable(*shown, request.table.format, write, {}, &progress);
+            writeTable(*shown, request.table.format, print, {}, &progress);
     }
     if (isText)
         print(closingLine(request, rows, shown->rowCount()));

@@ -204,7 +204,7 @@ QString RecordDialog::fault() const
     if (textOf(Field::Command).isEmpty())
         return tr("Give the command to record.");
     if (!std::filesystem::is_directory(folder(), unreachable))
-        return tr("There is no folder %1.").arg(pathText(folder()));
+        return tr("There is no folder %1.").arg(plainText(folder().native()));
     if (!textOf(Field::Interval).isEmpty() && parseDuration(textOf(Field::Interval).toStdString()).value_or(0) <= 0)
         return tr("The time between counter samples must be one such as 10ms or 1s.");
     if (!textOf(Field::Sampling).isEmpty() && textOf(Field::Sampling).toInt() <= 0)

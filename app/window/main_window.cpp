@@ -2,6 +2,7 @@
 
 #include "app/commands/saved_view/view_file.h"
 #include "app/commands/saved_view/view_input.h"
+#include "app/editor/source_opener.h"
 #include "app/live/attach_dialog.h"
 #include "app/live/record_dialog.h"
 #include "app/saved_view/opening.h"
@@ -17,7 +18,9 @@
 #include "app/window/window_menus.h"
 #include "views/common/qt_text.h"
 #include "views/panel/controls.h"
+#include "views/panel/focus_ring.h"
 #include "views/panel/icons.h"
+#include "views/panel/tab_order.h"
 
 #include <QBoxLayout>
 #include <QDropEvent>
@@ -53,6 +56,8 @@ MainWindow::MainWindow(const RunCache &cache, std::optional<std::filesystem::pat
 {
     setWindowIcon(icon("wideshot"));
     setAcceptDrops(true);
+    new SourceOpener(*m_notices, *this);
+    new FocusRing(this);
     auto *centre = new QWidget;
     auto *layout = new QVBoxLayout(centre);
     layout->setContentsMargins({});
@@ -347,6 +352,11 @@ bool MainWindow::event(QEvent *event)
     else if (event->type() == QEvent::ThemeChange)
         QMetaObject::invokeMethod(&m_appearance, &Appearance::rereadPlatform, Qt::QueuedConnection);
     return QMainWindow::event(event);
+}
+
+bool MainWindow::focusNextPrevChild(bool next)
+{
+    return moveFocusIn(*this, next);
 }
 
 void MainWindow::closeEvent(QCloseEvent *)

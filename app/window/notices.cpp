@@ -1,5 +1,6 @@
 #include "app/window/notices.h"
 
+#include "views/common/plain_lines.h"
 #include "views/panel/controls.h"
 
 #include <QBoxLayout>
@@ -50,7 +51,7 @@ void Notice::showProgress(std::function<Status()> status)
 void Notice::poll()
 {
     const Status status = m_status();
-    m_text->setText(status.text);
+    m_text->setText(plainLines(status.text));
     m_bar->setMaximum(status.total == 0 ? 0 : barSteps);
     if (status.total > 0)
         m_bar->setValue(static_cast<int>(std::min(status.done, status.total) * 1.0L / status.total * barSteps));
@@ -77,7 +78,7 @@ void Notice::showError(const QString &text)
 void Notice::showText(const QString &text)
 {
     m_status = nullptr;
-    m_text->setText(text);
+    m_text->setText(plainLines(text));
     m_bar->hide();
 }
 

@@ -4,6 +4,7 @@
 #include "views/panel/controls.h"
 #include "views/panel/icons.h"
 #include "views/panel/panel.h"
+#include "views/panel/tab_order.h"
 
 #include <QAction>
 #include <QApplication>
@@ -82,6 +83,12 @@ void PanelDock::addTitleButton(QWidget *button)
 void PanelDock::showTitle()
 {
     m_title->setVisible(m_keepsTitle || isFloating() || m_window->tabifiedDockWidgets(this).isEmpty());
+}
+
+// Floating, it is a window of its own.
+bool PanelDock::focusNextPrevChild(bool next)
+{
+    return moveFocusIn(*window(), next);
 }
 
 void PanelDock::bringToFront()

@@ -28,6 +28,9 @@ public:
     void addTitleButton(QWidget *button);
     void bringToFront();
 
+protected:
+    bool focusNextPrevChild(bool next) override;
+
 private:
     [[nodiscard]] QWidget *makeTitleBar();
     void showTitle();

@@ -34,7 +34,7 @@ void addRuleEntries(QMenu &menu, RunTab &tab)
     const Trace &trace = tab.view()->viewport().trace();
     menu.addAction(RunTab::tr("&Your Categories…"), Qt::CTRL | Qt::Key_G, &tab, [&tab] { askForCategories(tab); })
         ->setEnabled(trace.paths.size() > 1);
-    menu.addAction(RunTab::tr("Rati&os of Counters…"), Qt::CTRL | Qt::SHIFT | Qt::Key_G, &tab,
+    menu.addAction(RunTab::tr("Ratios of Count&ers…"), Qt::CTRL | Qt::SHIFT | Qt::Key_G, &tab,
                    [&tab] { askForRatios(tab); })
         ->setEnabled(!trace.counters.empty() || !tab.request().rules.ratios.empty());
     menu.addSeparator();

@@ -37,7 +37,7 @@ void WindowCache::tellOfDamagedEntry(const QString &title)
 
 void WindowCache::addClearing(QMenu &menu)
 {
-    const QString text = tr("Cl&ear Cache");
+    const QString text = tr("Clear Cac&he");
     QAction *action = menu.addAction(text, this, &WindowCache::clear);
     const auto show = [text, action = QPointer(action)](CacheContents held) {
         if (!action)

@@ -1,6 +1,7 @@
 #include "app/window/window_menus.h"
 
 #include "app/commands/run_export.h"
+#include "app/editor/source_opener.h"
 #include "app/saved_view/view_keeper.h"
 #include "app/window/appearance.h"
 #include "app/window/compare_menus.h"
@@ -78,12 +79,11 @@ void WindowMenus::fill(RunTab *tab)
         addRuleEntries(*m_view, *tab);
         m_view->addAction(tr("Reset &View"), keys("Ctrl+Alt+R"), &tab->keeper(), &ViewKeeper::reset);
     }
+    m_window.findChild<SourceOpener *>()->addEntries(*m_edit);
     fillThemes();
     fillRecord(tab);
     fillWindow(view);
-    m_edit->menuAction()->setEnabled(!m_edit->isEmpty());
     m_lanes->menuAction()->setEnabled(!m_lanes->isEmpty());
-    m_edit->menuAction()->setVisible(!view || showsTimeline);
     m_panels->menuAction()->setEnabled(m_window.currentPage() != nullptr);
 }
 
@@ -189,9 +189,9 @@ void WindowMenus::fillView(RunTab &tab, RunView &view)
     m_view->addActions(commands.actions(TimelineActions::Group::Zoom));
     m_view->addSeparator();
     m_view->addActions(commands.actions(TimelineActions::Group::Shown));
-    m_view->addAction(tr("Choose &Counters…"), keys("Ctrl+K"), &view.graphs(), &CounterGraphs::chooseCounters)
+    m_view->addAction(tr("Choose Counter&s…"), keys("Ctrl+K"), &view.graphs(), &CounterGraphs::chooseCounters)
         ->setEnabled(!view.viewport().trace().counters.empty());
-    QAction *aligning = m_view->addAction(tr("&Align Clocks"), keys("Ctrl+Shift+K"));
+    QAction *aligning = m_view->addAction(tr("Align Cloc&ks"), keys("Ctrl+Shift+K"));
     aligning->setCheckable(true);
     aligning->setChecked(tab.request().clocks == Clocks::Aligned);
     aligning->setEnabled(tab.canReload());

@@ -25,13 +25,29 @@ std::string shellWord(const std::string &word)
     return quoted + '\'';
 }
 
+// The length of the character that the text begins with, if a terminal would obey it; else 0.
+std::size_t controlBytesAt(std::string_view text)
+{
+    const auto isWithin = [&](std::string_view first, std::string_view last) {
+        return text >= first && text.substr(0, last.size()) <= last;
+    };
+    if (isWithin("\xe2\x80\xa8", "\xe2\x80\xae") || isWithin("\xe2\x81\xa6", "\xe2\x81\xa9")) // these steer the layout
+        return 3;
+    if (isWithin("\xc2\x80", "\xc2\x9f"))
+        return 2;
+    return std::iscntrl(static_cast<unsigned char>(text.front())) != 0 ? 1 : 0;
+}
+
 } // namespace
 
 void tell(std::string_view message)
 {
     std::string line = "wideshot: ";
-    for (const unsigned char letter : message)
-        line += std::iscntrl(letter) != 0 ? fmt::format("\\x{:02x}", letter) : std::string(1, letter);
+    for (std::size_t place = 0, spelledUntil = 0; place < message.size(); ++place) {
+        const auto letter = static_cast<unsigned char>(message[place]);
+        spelledUntil = std::max(spelledUntil, place + controlBytesAt(message.substr(place)));
+        line += place < spelledUntil ? fmt::format("\\x{:02x}", letter) : std::string(1, letter);
+    }
     std::fputs((line + '\n').c_str(), stderr);
 }
 

@@ -1,5 +1,7 @@
 #include "loaders/chrome_json/vocabulary.h"
 
+#include "model/source_position.h"
+
 #include <absl/strings/match.h>
 #include <re2/re2.h>
 
@@ -46,13 +48,14 @@ std::optional<Category> categoryOf(std::string_view cat)
 // PyTorch writes "file(line): function", and VizTracer "function (file:line)".
 void addLocation(NameHint &hint, std::string_view name, std::string_view cat)
 {
-    static const RE2 pytorch(R"((.+?)\((\d+)\): .*)");
     static const RE2 viztracer(R"(.*? \((.+):(\d+)\))");
-    const bool isPytorch = cat == "python_function";
     re2::StringPiece file;
-    if ((isPytorch || cat == "FEE" || cat == "fee") &&
-        RE2::FullMatch(name, isPytorch ? pytorch : viztracer, &file, &hint.line))
+    if (const auto frame = cat == "python_function" ? pythonPositionIn(name) : std::nullopt) {
+        hint.file = frame->file;
+        hint.line = frame->line;
+    } else if ((cat == "FEE" || cat == "fee") && RE2::FullMatch(name, viztracer, &file, &hint.line)) {
         hint.file = {file.data(), file.size()};
+    }
 }
 
 } // namespace

@@ -3,9 +3,11 @@
 #include "model/derived_counters.h"
 #include "model/pattern.h"
 #include "model/progress.h"
+#include "model/unprintable.h"
 
+#include <fmt/core.h>
 #include <oneapi/tbb/parallel_for.h>
-#include <re2/re2.h>
+#include <utf8.h>
 
 namespace wideshot {
 namespace {
@@ -94,7 +96,18 @@ const Trace &withoutRules(const Trace &trace)
 
 std::string exactPattern(const std::string &name)
 {
-    return '^' + RE2::QuoteMeta(name) + '$';
+    // People read and edit it, so only what must be is escaped, and control characters are spelled out.
+    std::string pattern = "^";
+    for (auto next = name.begin(); next != name.end();) {
+        const auto start = next;
+        const std::uint32_t point = utf8::unchecked::next(next);
+        if (isUnprintable(point))
+            pattern += fmt::format("\\x{{{:x}}}", point);
+        else
+            pattern.append(std::string_view(R"(\^$.|?*+()[]{})").find(*start) != std::string_view::npos ? "\\" : "")
+                .append(start, next);
+    }
+    return pattern + '$';
 }
 
 std::vector<std::size_t> namesPerRule(const Trace &trace, std::span<const CategoryRule> rules,

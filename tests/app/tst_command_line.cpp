@@ -1,8 +1,11 @@
+#include "app/commands/command.h"
 #include "app/commands/run_export.h"
 #include "model/build/trace_builder.h"
+#include "tests/app/hostile_run.h"
 #include "tests/app/report_text.h"
 #include "tests/app/traced_program.h"
 #include "tests/app/training_json.h"
+#include "views/output/view_kinds.h"
 
 #include <QDir>
 #include <QImage>
@@ -12,6 +15,7 @@
 #include <QProcess>
 #include <QTemporaryDir>
 #include <QTest>
+#include <QXmlStreamReader>
 
 #include <sys/syscall.h>
 
@@ -656,7 +660,53 @@ private Q_SLOTS:
                      qPrintable(command));
         }
         QCOMPARE(run("wideshot profile hostile.json --format json").json()[0]["name"], "=1+1\x1b[2J\n\"</text>");
-        QVERIFY(run("wideshot profile hostile.json --format csv").out.contains("\n\"'=1+1\x1b[2J\n\"\"</text>\","));
+        QVERIFY(run("wideshot profile hostile.json --format csv").out.contains("\n\"'=1+1\\x1b[2J\\n\"\"</text>\","));
+    }
+
+    void everyCommandKeepsNamesText()
+    {
+        QVERIFY(QDir(m_folder.path()).mkdir("tagged"));
+        writeHostileRun(m_folder.filePath("tagged").toStdString());
+        QStringList asked{"info",
+                          "compare tagged/*",
+                          "compare --by interval tagged/*",
+                          "profile --by path",
+                          "profile --by lane",
+
+                          "breakdown --by process",
+                          "waits --by cause",
+                          "counters --samples --limit 9"};
+        for (const Command &command : commands()) {
+            if (command.rows)
+                asked << QString::fromUtf8(command.name);
+        }
+        for (const QString &command : asked) {
+            for (const QString format : {"text", "csv", "json"}) {
+                const Outcome outcome = run(QString("wideshot %1 tagged/* --format %2").arg(command, format));
+                const QString what = command + " as " + format + ": ";
+                QVERIFY2(outcome.errors.contains(shownTag), qPrintable(what + outcome.errors));
+                QString out = outcome.out;
+                if (format == "json")
+                    out.replace("\\u001b\\u009b", "\\x1b\\x9b").replace("\\\\", "\\");
+                QCOMPARE(what + faultsOfShown(out + outcome.errors).join(", "), what);
+                QVERIFY2(format != "csv" || !out.contains(QRegularExpression("(^|[,\n])\"?[-=+@]«")), qPrintable(what));
+            }
+        }
+        QVERIFY(run("wideshot events tagged/* --format json")
+                    .json()[0]["lane"]
+                    .toString()
+                    .contains(QString::fromUtf8(hostileTag)));
+
+        for (const ViewKind &kind : viewKinds()) {
+            const QString view = QString::fromUtf8(kind.name);
+            const Outcome outcome = run("wideshot render tagged/* -o tagged.svg --view " + view + " && cat tagged.svg");
+            QXmlStreamReader svg(outcome.out);
+            svg.readNextStartElement();
+            const QString text = svg.readElementText(QXmlStreamReader::IncludeChildElements);
+            QCOMPARE(view + svg.errorString() + faultsOfShown(text + outcome.errors).join(", "), view);
+            QVERIFY2(text.contains(shownTag), qPrintable(view));
+        }
+        QVERIFY(!QFile::exists(m_folder.filePath("x")));
     }
 
     void threadsDoNotChangeResults()

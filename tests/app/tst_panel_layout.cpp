@@ -115,7 +115,7 @@ private Q_SLOTS:
         QVERIFY(tabs().tabRect(tabs().count() - 1).right() < tabs().width());
         QCOMPARE(m_user->view().findChild<LaneCanvas *>() != nullptr, hasTimeline);
         QCOMPARE(m_user->visible<SummaryPanel>().height() > 550, !hasTimeline);
-        QCOMPARE(m_user->menuEntry({"Edit"}).isVisible(), hasTimeline);
+        QCOMPARE(m_user->menuEntry({"Edit"}).menu()->actions().front()->iconText() == "Find", hasTimeline);
 
         for (int index = 1; index <= tabs().count(); ++index) {
             m_user->press("Ctrl+PgDown");

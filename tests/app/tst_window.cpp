@@ -1,3 +1,5 @@
+#include "app/editor/editor_dialog.h"
+#include "app/editor/source_files.h"
 #include "app/window/category_dialog.h"
 #include "app/window/exporter.h"
 #include "app/window/picture_dialog.h"
@@ -8,12 +10,17 @@
 #include "app/window/start_page.h"
 #include "loaders/open_run.h"
 #include "model/analysis/lazy_table.h"
+#include "model/analysis/profile.h"
+#include "model/analysis/source_place.h"
+#include "tests/app/mock_editor.h"
+#include "tests/app/placed_json.h"
 #include "tests/app/window_driver.h"
 #include "tests/support/launch_file.h"
 #include "tests/support/trace_listing.h"
 #include "views/counters/counters_panel.h"
 #include "views/events/events_panel.h"
 #include "views/find/find_box.h"
+#include "views/flame/flame_view.h"
 #include "views/legend/legend_panel.h"
 #include "views/messages/messages_panel.h"
 #include "views/panel/pattern_edit.h"
@@ -37,6 +44,7 @@
 
 #include <fstream>
 #include <latch>
+#include <random>
 
 using namespace wideshot;
 
@@ -88,6 +96,11 @@ class TestWindow : public QObject
     {
         const auto *state = std::get_if<State>(&m_user->state().selection);
         return state ? m_user->state().palette->label(state->name) + ' ' + QString::number(state->begin / us) : "";
+    }
+    LaneId laneOf(LaneKind kind)
+    {
+        const std::vector<Lane> &lanes = m_user->state().trace->lanes;
+        return std::ranges::find(lanes, kind, &Lane::kind) - lanes.begin();
     }
     NameId nameOf(const std::string &text)
     {
@@ -602,6 +615,183 @@ private Q_SLOTS:
         QCOMPARE(part->lanes.size(), 1);
         QCOMPARE(part->stateCount, 3);
         QCOMPARE(part->range().length(), length);
+    }
+
+    void knowsTheSourceOfAState()
+    {
+        const auto trace = openRun(pathOf(write("placed.json", placedEvents)));
+        const std::map<std::string, std::string> expected{
+            {"train.py(42): step", "train.py:42"},
+            {"torch/nn/linear.py(114): forward", "torch/nn/linear.py:114"},
+            {"<string>(1): made", "train.py:42, a caller"},
+            {"aten::mm", "train.py:42, a caller"},
+            {"gemm", "train.py:42, a caller"},
+            {"aten::add", "old.py:54"},
+            {"cudaMalloc", "old.py:54, a caller"},
+            {"task", "../../ipc/a.cc"},
+            {"script", "/a.js:3"},
+            {"fetched", ""},
+            {"read", ""},
+            {"timer [{t.c} {12,1}-{40,1}]", "t.c:12"},
+            {"far", "/nowhere/job/src/far.c:7"}};
+        for (const auto &[name, text] : expected) {
+            const auto state = longestState(*trace, trace->wholeScope(),
+                                            [&](PathId path) { return trace->nameOfPath(path).text == name; });
+            const std::optional<SourcePlace> place = sourcePlaceOf(*trace, {.state = state.value()});
+            QCOMPARE(name + (place ? place->text() + (place->caller ? ", a caller" : "") : ""), name + text);
+        }
+    }
+
+    void anOperatorsSourceIsItsNearestFrame()
+    {
+        std::mt19937 random(8);
+        QStringList written;
+        std::vector<std::pair<QString, QString>> open{{}}; // the nearest of the user's frames, and of any
+        std::map<Time, QString> expected;
+        for (int time = 0; time < 2000 || open.size() > 1; ++time) {
+            if (open.size() > 1 && (time >= 2000 || random() % 20 < 8 + open.size() / 2)) {
+                written << QString(R"({"ph":"E","pid":1,"tid":1,"ts":%1})").arg(time);
+                open.pop_back();
+                continue;
+            }
+            const auto kind = random() % 4;
+            const QString file = kind == 0 ? "mine.py" : "torch/nn.py";
+            const QString place = file + ':' + QString::number(time + 1);
+            const auto [users, any] = open.back();
+            open.emplace_back(kind == 0 ? place : users, kind < 2 ? place : any);
+            expected[time * us] = kind < 2 ? place : users.isEmpty() ? any : users;
+            written << QString(R"({"ph":"B","pid":1,"tid":1,"ts":%1,"cat":"%2","name":"%3"})")
+                           .arg(time)
+                           .arg(kind < 2 ? "python_function" : "cpu_op",
+                                kind < 2 ? QString("%1(%2): f").arg(file).arg(time + 1) : "aten::mm");
+        }
+        const auto trace = openRun(pathOf(write("random.json", '[' + written.join(',').toUtf8() + ']')));
+        for (const auto &[time, text] : expected) {
+            const auto place = sourcePlaceOf(*trace, {.state = stateAt(*trace, 0, time)});
+            QCOMPARE(QString::fromStdString(place.value_or(SourcePlace()).text()), text);
+        }
+    }
+
+    void opensSourcesFromEveryView()
+    {
+        MockEditor editor(m_folder->path(), "code");
+        qputenv("VISUAL", "code --wait");
+        const QString opened = "--wait|--goto|" + QFileInfo(write("train.py", "")).canonicalFilePath() + ":42";
+        m_user->open(write("placed.json", placedEvents));
+        m_user->press("Ctrl+U");
+        m_user->notice("Select a state");
+        m_user->clickAt(laneOf(LaneKind::Stream), 750 * us);
+        m_user->press("Ctrl+U");
+        QCOMPARE(editor.nextArguments(), opened);
+        m_user->notice("train.py:42\nThis is the source of a caller.");
+
+        const auto chooseInMenuOf = [&](QWidget &widget) {
+            QContextMenuEvent event(QContextMenuEvent::Keyboard, {}, {});
+            QCoreApplication::sendEvent(&widget, &event);
+            QTest::keyClick(&m_user->visible<QMenu>(), Qt::Key_N);
+            QCoreApplication::processEvents();
+            m_user->activate();
+            return editor.nextArguments();
+        };
+        QCOMPARE(chooseInMenuOf(m_user->visible<LaneCanvas>()), opened);
+        QVERIFY(m_user->details().toPlainText().contains("Caller's source\ntrain.py:42"));
+        for (const char *key : {"Ctrl+6", "Tab", "Return"})
+            m_user->press(key);
+        QCOMPARE(editor.nextArguments(), opened);
+
+        m_user->clickRow(m_user->visible<ProfilePanel>(), "name", "aten::mm");
+        QCOMPARE(chooseInMenuOf(m_user->visible<ProfilePanel>().view().grid()), opened);
+        m_user->press("Alt+3");
+        m_user->settle();
+        m_user->visible<FlameView>().setFocus();
+        m_user->press("Down");
+        m_user->settle();
+        QCOMPARE(chooseInMenuOf(m_user->visible<FlameView>()), opened);
+
+        // Its first intervals begin in the lines 16 and 18.
+        const QString source = QFileInfo(write("jacobi.cdv", "")).canonicalFilePath();
+        m_user->window.open({{pathOf(write("sums", contentsOf(WIDESHOT_TEST_DATA "/dvm/jacobi-p2-even.sts.gz+")))}});
+        WindowDriver::await("the sums", [&] { return m_user->window.currentTab()->view() != nullptr; });
+        for (const char *key : {"Ctrl+9", "Home", "Down", "Ctrl+U"}) {
+            m_user->settle();
+            m_user->press(key);
+        }
+        QCOMPARE(editor.nextArguments(), "--wait|--goto|" + source + ":18");
+    }
+
+    void asksOnceForTheEditorAndForMovedSources()
+    {
+        MockEditor editor(m_folder->path(), "mine");
+        QVERIFY(QDir(m_folder->path()).mkpath("project/src") && QDir(m_folder->path()).mkpath("project/lib"));
+        const auto made = [&](const QString &name) { return QFileInfo(write(name, "")).canonicalFilePath(); };
+        const auto openAt = [&](Time time) {
+            m_user->clickAt(laneOf(LaneKind::Thread), time * us);
+            m_user->press("Ctrl+U");
+        };
+        m_user->open(write("placed.json", placedEvents));
+        const QString far = made("project/src/far.c");
+        openAt(650);
+        QCOMPARE(m_user->visible<QFileDialog>().windowTitle(), "Where Is /nowhere/job/src/far.c?");
+        auto *field = m_user->visible<QFileDialog>().findChild<QLineEdit *>("fileNameEdit");
+        field->setText(far);
+        QTest::keyClick(field, Qt::Key_Return);
+        auto &dialog = m_user->visible<EditorDialog>();
+        for (const char *command :
+             {"absent {file}", "mine", "{file}", "mine -c \"vi {file}\"", "mine \"-l {line}\" {file}"}) {
+            QVERIFY2(dialog.isVisible(), command);
+            dialog.findChild<QLineEdit *>()->setText(command);
+            QTest::keyClick(&dialog, Qt::Key_Return);
+        }
+        QCOMPARE(editor.nextArguments(), "-l 7|" + far);
+        m_user->activate();
+
+        const QString next = made("project/lib/next.c");
+        openAt(750);
+        QCOMPARE(editor.nextArguments(), "-l 8|" + next);
+        const QString odd = made("+!touch x $(touch x) {line}");
+        openAt(850);
+        QCOMPARE(editor.nextArguments(), "-l 9|" + odd);
+        openAt(950);
+        QCOMPARE(m_user->visible<QFileDialog>().windowTitle(), "Where Is project?");
+    }
+
+    void theDefaultEditorIsTheUsers()
+    {
+        const MockEditor editor(m_folder->path(), "vim");
+        const auto command = [](const char *visual, const char *plain) {
+            qputenv("VISUAL", visual);
+            qputenv("EDITOR", plain);
+            return defaultEditor().value_or(Editor()).command;
+        };
+        QCOMPARE(command("", "vim"), ""); // it has no terminal
+        for (const char *program : {"xterm", "emacs", "kate", "xdg-open", "rare"})
+            editor.install(program);
+        QCOMPARE(command("", ""), "kate --line {line} {file}");
+        QCOMPARE(command("absent", "vim"), "xterm -e vim +{line} {file}");
+        QCOMPARE(command("emacs", "vim"), "emacs +{line} {file}");
+        QCOMPARE(command("emacs -nw", ""), "xterm -e emacs -nw +{line} {file}");
+        QCOMPARE(command("xdg-open", "rare"), "xterm -e rare +{line} {file}");
+    }
+
+    void findsSourcesBesideTheRun()
+    {
+        const std::filesystem::path top = std::filesystem::canonical(pathOf(m_folder->path()));
+        QVERIFY(QDir(m_folder->path()).mkpath("a/runs") && QDir(m_folder->path()).mkpath("a/src"));
+        for (const char *name : {"a/src/main.c", "a/main.c", "a/utils.py"})
+            write(name, "");
+        const auto found = [&](const std::string &recorded, const char *run = "a/runs",
+                               const std::vector<FolderMove> &moves = {}) {
+            return findSourceFile(recorded, top / run, moves).value_or(top).lexically_relative(top).string();
+        };
+        QCOMPARE(found("/nowhere/job/src/main.c"), "a/src/main.c");
+        QCOMPARE(found("../../../src/main.c"), "a/src/main.c");
+        QCOMPARE(found("utils.py"), "a/utils.py");
+        QCOMPARE(found("torch/utils.py"), ".");
+        QCOMPARE(found("src"), ".");
+        QCOMPARE(found(std::string("utils.py\0.c", 11)), ".");
+        const FolderMove move = moveBetween("utils.py", top / "b/c", top / "a/utils.py");
+        QCOMPARE(found("src/main.c", "b/c", {move}), "a/src/main.c");
+        QCOMPARE(found("src/main.c", "b/other", {move}), ".");
     }
 
     void theNameOfACutFollowsItsFormat()

@@ -273,7 +273,10 @@ private Q_SLOTS:
         QTest::newRow("comma") << "f(a, b)" << "\"f(a, b)\"" << "f(a, b)" << "f(a, b)";
         QTest::newRow("quote") << "a\"b" << "\"a\"\"b\"" << "a\\\"b" << "a\"b";
         QTest::newRow("backslash") << "a\\b" << "a\\b" << "a\\\\b" << "a\\b";
-        QTest::newRow("escape") << "\x1b[2J" << "\"\x1b[2J\"" << "\\u001b[2J" << "\\x1b[2J";
+        QTest::newRow("escape") << "\x1b[2J" << "\\x1b[2J" << "\\u001b[2J" << "\\x1b[2J";
+        QTest::newRow("C1") << "\u009b" << "\\x9b" << "\\u009b" << "\\x9b";
+        QTest::newRow("override") << QString(QChar(0x202e)) << "\\u202e" << "\\u202e" << "\\u202e";
+        QTest::newRow("tab before a formula") << "\t=1\n" << "\\t=1\\n" << "\\u0009=1\\u000a" << "\\t=1\\n";
         QTest::newRow("semicolon") << "a;=1" << "\"a;=1\"" << "a;=1" << "a;=1";
         for (const QString formula : {"=1+1", "+1", "-1", "@SUM(A1)", " =1"})
             QTest::newRow(qPrintable(formula)) << formula << "\"'" + formula + '"' << formula << formula;

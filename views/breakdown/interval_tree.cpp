@@ -8,6 +8,7 @@
 #include "views/output/run_contents.h"
 #include "views/panel/discard.h"
 #include "views/panel/pattern_edit.h"
+#include "views/source/source_action.h"
 #include "views/table/table_view.h"
 
 namespace wideshot {
@@ -17,6 +18,7 @@ IntervalTree::IntervalTree(Viewport &viewport, std::function<PictureMaker()> pic
 {
     offerPicture();
     addBars();
+    view().insertAction(action(Export::TableCopy), new SourceAction(this, [this] { return currentSource(); }));
     connect(&view().pager(), &TablePager::arranged, this, &IntervalTree::noteArrangement);
     connect(&view().pager(), &TablePager::changed, this, &IntervalTree::noteCurrentRow);
     connect(&viewport, &Viewport::scopeChanged, &m_replay, &LatestJob::cancel);
@@ -30,6 +32,20 @@ IntervalTree::~IntervalTree()
 const Interval *IntervalTree::intervalOf(const TableRow &row) const
 {
     return row.subject.interval ? ChosenInterval{m_shown, *row.subject.interval}.interval() : nullptr;
+}
+
+SourceRequest IntervalTree::currentSource() const
+{
+    const TableRow *row = view().pager().currentRow();
+    const Interval *interval = row != nullptr ? intervalOf(*row) : nullptr;
+    if (interval == nullptr)
+        return {};
+    return summedSource(
+        m_shown->trace(), {interval->file, interval->line.value_or(0), row->subject.name, interval->path},
+        [source = m_shown, subject = row->subject](const std::stop_token &stop) {
+            const std::optional<State> worst = subject.name ? worstInstance(*source, subject, stop) : std::nullopt;
+            return worst ? Selection(*worst) : Selection();
+        });
 }
 
 void IntervalTree::addBars()

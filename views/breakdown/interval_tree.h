@@ -5,6 +5,8 @@
 
 namespace wideshot {
 
+struct SourceRequest;
+
 // The intervals of the viewport's scope, each with its stacked bar.
 class IntervalTree : public TablePanel
 {
@@ -41,6 +43,7 @@ protected:
 
 private:
     [[nodiscard]] const Interval *intervalOf(const TableRow &row) const;
+    [[nodiscard]] SourceRequest currentSource() const;
     void addBars();
     void noteArrangement();
     void noteCurrentRow();

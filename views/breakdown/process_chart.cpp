@@ -25,7 +25,7 @@ ProcessChart::ProcessChart(Viewport &viewport, std::function<PictureMaker()> pic
     addControl(m_sorts);
     connect(m_sorts, &QCheckBox::toggled, this, &ProcessChart::refreshSoon);
 
-    auto *showAll = new QAction(icon("whole"), tr("Show &All Processors"), this);
+    auto *showAll = new QAction(icon("whole"), tr("Show A&ll Processors"), this);
     showAll->setEnabled(false);
     connect(showAll, &QAction::triggered, m_canvas, &ProcessCanvas::showAll);
     connect(m_canvas, &ProcessCanvas::spanChanged, showAll,

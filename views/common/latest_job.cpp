@@ -1,6 +1,7 @@
 #include "views/common/latest_job.h"
 
 #include "views/common/damage_alarm.h"
+#include "views/common/plain_lines.h"
 
 #include <QCoreApplication>
 #include <QPointer>
@@ -130,7 +131,7 @@ void LatestJob::startWaiting()
                                                              : QString::fromUtf8(damage.what()));
                 };
             } catch (const std::exception &error) {
-                delivery = [this, message = QString::fromUtf8(error.what())] { Q_EMIT failed(message); };
+                delivery = [this, message = plainLines(QString::fromUtf8(error.what()))] { Q_EMIT failed(message); };
             }
             const std::scoped_lock lock(shared->mutex);
             if (shared->owner != nullptr)

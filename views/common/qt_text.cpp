@@ -1,6 +1,7 @@
 #include "views/common/qt_text.h"
 
 #include "model/text.h"
+#include "views/common/plain_lines.h"
 
 #include <QColor>
 
@@ -20,15 +21,12 @@ QString shortened(const QString &text, std::size_t limit)
 
 QString plainText(std::string_view text)
 {
-    // XML, and so SVG, cannot hold these two.
-    return QString::fromStdString(printable(text))
-        .replace(QChar(0xfffe), QChar::ReplacementCharacter)
-        .replace(QChar(0xffff), QChar::ReplacementCharacter);
+    return QString::fromStdString(printable(text));
 }
 
 QString htmlText(const QString &plain)
 {
-    return shortened(plain, 300).toHtmlEscaped();
+    return shortened(plainLines(plain), 300).toHtmlEscaped();
 }
 
 QString htmlText(std::string_view text)
@@ -50,7 +48,7 @@ QString plainToolTip(const QString &plain)
 
 QString menuText(const QString &plain)
 {
-    return shortened(plain, 60).replace(u'&', QStringLiteral("&&"));
+    return shortened(plainText(plain.toStdString()), 60).replace(u'&', QStringLiteral("&&"));
 }
 
 } // namespace wideshot

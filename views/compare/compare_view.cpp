@@ -75,8 +75,8 @@ CompareView::CompareView(const OfBothRuns<ViewState> &states, ComparedRuns runs)
     : m_viewports{Viewport(states[runA]), Viewport(states[runB])},
       m_still(states[states[runB].trace->hasTimeAxis() ? runB : runA]), m_runs(std::move(runs)),
       m_scopes{comparedScope(states[runA]), comparedScope(states[runB])},
-      m_swap(new QAction(icon("swap"), tr("S&wap A and B"), this)),
-      m_perStep(new QAction(icon("steps"), tr("Per Ste&p"), this))
+      m_swap(new QAction(icon("swap"), tr("Swap A and &B"), this)),
+      m_perStep(new QAction(icon("steps"), tr("P&er Step"), this))
 {
     m_perStep->setCheckable(true);
     m_perStep->setChecked(m_runs.comparison->isPerStep());

@@ -108,6 +108,7 @@ CounterChooser::CounterChooser(Viewport &viewport, QWidget *parent)
     m_listed->setDynamicSortFilter(false);
     m_listed->setFilterCaseSensitivity(Qt::CaseInsensitive);
     m_search->setPlaceholderText(tr("Search %1").arg(plainText(formatCountOf(m_listed->rowCount(), "counter"))));
+    m_search->setAccessibleName(tr("Search counters"));
     m_search->setClearButtonEnabled(true);
     m_search->installEventFilter(this);
     m_view->setModel(m_listed);

@@ -6,21 +6,18 @@
 #include "model/analysis/gpu/launches.h"
 #include "model/analysis/profile.h"
 #include "model/analysis/recorded_kernel.h"
-#include "model/analysis/run_time.h"
-#include "model/build/source_placer.h"
-#include "model/derived_counters.h"
 #include "model/text.h"
 #include "model/thread_lanes.h"
 #include "views/causes/state_waits.h"
 #include "views/common/kernel_parts.h"
 #include "views/common/qt_text.h"
 #include "views/common/selected_event.h"
-#include "views/output/run_contents.h"
+#include "views/details/details_writer.h"
+#include "views/details/run_details.h"
+#include "views/source/source_action.h"
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
-#include <set>
 
 namespace wideshot {
 namespace {
@@ -41,7 +38,7 @@ std::string timeAndShare(double time, double whole)
 }
 
 // One overload for each kind of selection.
-class Describer
+class Describer : public DetailsWriter
 {
 public:
     Describer(const ViewState &state, std::stop_token stop)
@@ -49,58 +46,7 @@ public:
     {
     }
 
-    [[nodiscard]] Details take()
-    {
-        std::erase_if(m_details.sections, [](const Details::Section &section) { return section.facts.empty(); });
-        return std::move(m_details);
-    }
-
-    void operator()(std::monostate)
-    {
-        start("Run", m_state.title);
-        add("Format", m_trace.format());
-        const std::optional<Time> duration =
-            hasTimeline(m_trace) ? m_trace.duration : storedRunTime(m_trace, m_trace.wholeScope().lanes);
-        add("Duration", duration ? formatDuration(*duration) : "unknown");
-        if (!hasTimeline(m_trace))
-            add("Holds", "sums only, so there is no timeline");
-        std::set<std::string_view> hosts;
-        for (const Process &process : m_trace.processes) {
-            if (!process.host.empty())
-                hosts.insert(process.host);
-        }
-        addCount("Hosts", hosts.size());
-        addCount("Processes", std::ranges::count_if(m_trace.processes, [&](const Process &process) {
-                     return isRealProcess(m_trace, process);
-                 }));
-        addCount("Lanes", m_trace.lanes.size());
-        addCount("States", m_trace.stateCount);
-        addCount("Instants", m_trace.instantCount);
-        addCount("Messages", m_trace.messageCount);
-        addCount("Collectives", m_trace.collectives.size());
-        const std::size_t counterCount = allGraphs(ownTraceOf(m_trace)).size();
-        addCount("Counters", counterCount);
-        if (const std::size_t seriesCount = ownTraceOf(m_trace).counters.size(); seriesCount > counterCount)
-            addCount("Series", seriesCount);
-        addCount("Samples", m_trace.sampleCount);
-        Time largestOffset = 0;
-        for (const Process &process : m_trace.processes)
-            largestOffset = std::max(largestOffset, std::abs(process.clockOffset));
-        if (largestOffset > 0)
-            add("Clocks", "moved by up to " + formatDuration(largestOffset));
-        section("Time axis");
-        for (const Fact &fact : m_trace.facts) {
-            if (fact.name == timeAxisFact)
-                add("", fact.value);
-        }
-        // The files of ranks have long names that differ in one number.
-        constexpr std::size_t mostFiles = 2;
-        section("Read from");
-        for (const Source &source : std::span(m_trace.sources).first(std::min(mostFiles, m_trace.sources.size())))
-            add("", validUtf8(std::filesystem::path(source.path).filename().string()));
-        if (m_trace.sources.size() > mostFiles)
-            add("", "and " + formatCountOf(m_trace.sources.size() - mostFiles, "other"));
-    }
+    void operator()(std::monostate) { describeRun(m_state, *this); }
 
     void operator()(const Scope &area)
     {
@@ -188,29 +134,9 @@ public:
     }
 
 private:
-    void start(std::string_view kind, const QString &title)
-    {
-        m_details = {plainText(kind), title};
-        section("");
-    }
-
     void startNamed(std::string_view kind, NameId name)
     {
-        start(kind, m_state.palette->label(name));
-        m_details.colour = m_state.palette->colour(name);
-    }
-
-    void section(std::string_view title) { m_details.sections.push_back({plainText(title)}); }
-
-    void add(std::string_view key, std::string_view value, Selection link = {})
-    {
-        m_details.sections.back().facts.push_back({plainText(key), plainText(value), std::move(link)});
-    }
-
-    void addCount(std::string_view key, std::uint64_t count)
-    {
-        if (count > 0)
-            add(key, formatCount(static_cast<std::int64_t>(count)));
+        start(kind, m_state.palette->label(name), m_state.palette->colour(name));
     }
 
     void addLane(LaneId lane)
@@ -239,8 +165,8 @@ private:
         add("Category", categoryName(name.category));
         if (!name.group.empty())
             add("Group", name.group);
-        if (!name.file.empty())
-            add("Source", name.line == 0 ? name.file : name.file + ':' + std::to_string(name.line));
+        if (const auto place = sourcePlaceOf(m_trace, sourceSubjectOf(m_trace, m_state.selection), m_stop))
+            addSource(*place);
     }
 
     // Last, as that of a kernel may fill the panel.
@@ -426,7 +352,6 @@ private:
     const ViewState &m_state;
     const Trace &m_trace;
     std::stop_token m_stop;
-    Details m_details;
 };
 
 } // namespace

@@ -14,7 +14,8 @@ struct Details
     {
         QString key; // may be empty
         QString value;
-        Selection link; // what the value leads to, if anything
+        Selection link;        // what the value leads to, if anything
+        bool isSource = false; // the value leads to the editor
     };
     struct Section
     {

@@ -4,6 +4,7 @@
 #include "views/common/qt_text.h"
 #include "views/common/succession.h"
 #include "views/common/viewport.h"
+#include "views/source/source_action.h"
 
 #include <QMenu>
 #include <QScrollBar>
@@ -16,6 +17,7 @@ namespace {
 // Laying out more would stall the window. Copying gives all.
 constexpr std::size_t factLimit = 300;
 constexpr qsizetype longestWholeText = 8000;
+constexpr QLatin1String sourceAddress("source");
 
 // In percent of the panel.
 int keyWidthOf(const Details::Section &section)
@@ -28,7 +30,9 @@ QString factHtml(const Details::Fact &fact, int keyWidth, std::vector<Selection>
 {
     QString value =
         fact.key.isEmpty() && fact.value.size() <= longestWholeText ? fact.value.toHtmlEscaped() : htmlText(fact.value);
-    if (!std::holds_alternative<std::monostate>(fact.link)) {
+    if (fact.isSource) {
+        value = QStringLiteral("<a href='%1'>%2</a>").arg(sourceAddress, value);
+    } else if (!std::holds_alternative<std::monostate>(fact.link)) {
         value = QStringLiteral("<a href='%1'>%2</a>").arg(QString::number(links.size()), value);
         links.push_back(fact.link);
     }
@@ -90,10 +94,7 @@ DetailsPanel::DetailsPanel(Viewport &viewport) : Panel(viewport, tr("Details")),
             refreshSoon();
     });
     connect(&viewport, &Viewport::looksChanged, this, &DetailsPanel::refreshSoon);
-    connect(m_text, &QTextBrowser::anchorClicked, this, [this](const QUrl &address) {
-        this->viewport().reveal(
-            Succession(*m_trace, this->viewport().trace()).selection(m_links[address.path().toUInt()]));
-    });
+    connect(m_text, &QTextBrowser::anchorClicked, this, &DetailsPanel::follow);
     connect(m_text, &QWidget::customContextMenuRequested, this, &DetailsPanel::showMenu);
 }
 
@@ -136,6 +137,14 @@ void DetailsPanel::present(Details details, std::shared_ptr<const Trace> trace)
         return;
     m_text->document()->setDefaultStyleSheet(styleSheet);
     m_text->setHtml(html);
+}
+
+void DetailsPanel::follow(const QUrl &address)
+{
+    if (address.path() == sourceAddress)
+        requestSource(*this, selectedSource(viewport().state()));
+    else
+        viewport().reveal(Succession(*m_trace, viewport().trace()).selection(m_links[address.path().toUInt()]));
 }
 
 void DetailsPanel::showMenu(QPoint position)

@@ -22,6 +22,7 @@ protected:
 private:
     void describe(const ViewState &state, bool findsWaits);
     void present(Details details, std::shared_ptr<const Trace> trace);
+    void follow(const QUrl &address);
     void showMenu(QPoint position);
 
     QTextBrowser *m_text;

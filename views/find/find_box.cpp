@@ -1,5 +1,6 @@
 #include "views/find/find_box.h"
 
+#include "model/analysis/applied_rules.h"
 #include "model/text.h"
 #include "views/common/qt_text.h"
 #include "views/common/selected_event.h"
@@ -12,7 +13,6 @@
 #include "views/panel/pattern_edit.h"
 
 #include <QHBoxLayout>
-#include <QRegularExpression>
 #include <QToolButton>
 
 namespace wideshot {
@@ -102,8 +102,7 @@ void FindBox::begin()
 
 void FindBox::findName(NameId name)
 {
-    QString text = QString::fromStdString(m_viewport.trace().names[name].text);
-    m_edit->setText('^' + text.replace(QRegularExpression(R"([\\^$.|?*+()\[\]{}])"), R"(\\0)") + '$');
+    m_edit->setText(QString::fromStdString(exactPattern(m_viewport.trace().names[name].text)));
 }
 
 std::optional<EventFilter> FindBox::filter() const

@@ -13,6 +13,7 @@
 #include "views/panel/controls.h"
 #include "views/panel/pattern_edit.h"
 #include "views/profile/metric_chooser.h"
+#include "views/source/source_action.h"
 
 #include <QButtonGroup>
 
@@ -35,6 +36,7 @@ FlamePanel::FlamePanel(Viewport &viewport)
     for (QAction *action : {m_view->zoomOutAction(), m_view->zoomInAction(), m_view->wholeAction()})
         addButton(action);
     addActions(m_view->actions());
+    addAction(new SourceAction(this, [this] { return currentSource(); }));
     offerTable();
     offerPicture();
 
@@ -130,18 +132,33 @@ void FlamePanel::markSelection()
                                 : std::nullopt);
 }
 
+Search FlamePanel::longestSearchIn(std::uint32_t frame) const
+{
+    return [trace = shownState().trace, scope = shownScope(), metric = shownState().metric, layout = m_view->frames(),
+            frame](const std::stop_token &) {
+        const std::optional<State> longest = longestInFrame(*trace, scope, *layout, layout->frames()[frame], metric);
+        return longest ? Selection(*longest) : Selection();
+    };
+}
+
 void FlamePanel::lead(std::uint32_t frame, Lead how)
 {
-    if (frame == 0 || viewport().trace().stateCount == 0)
-        return;
-    leadTo(
-        [trace = shownState().trace, scope = shownScope(), metric = shownState().metric, layout = m_view->frames(),
-         frame](const std::stop_token &) {
-            const std::optional<State> longest =
-                longestInFrame(*trace, scope, *layout, layout->frames()[frame], metric);
-            return longest ? Selection(*longest) : Selection();
-        },
-        how);
+    if (frame != 0 && viewport().trace().stateCount > 0)
+        leadTo(longestSearchIn(frame), how);
+}
+
+SourceRequest FlamePanel::currentSource() const
+{
+    const std::uint32_t frame = m_view->currentFrame().value_or(0);
+    if (frame == 0)
+        return {};
+    const FlameLayout &layout = *m_view->frames();
+    const FlameNode &node = layout.tree().nodes()[layout.frames()[frame].node];
+    // Bottom-up, the calls that a caller's frame counts are those of another name.
+    const bool isCaller = layout.direction() == FlameDirection::BottomUp && layout.frames()[frame].row > 1;
+    return summedSource(shownState().trace, {.name = node.label, .path = node.tag},
+                        isCaller ? Search([](const std::stop_token &) { return Selection(); })
+                                 : longestSearchIn(frame));
 }
 
 } // namespace wideshot

@@ -9,6 +9,7 @@ namespace wideshot {
 class FlameTree;
 class FlameView;
 class PatternEdit;
+struct SourceRequest;
 
 // The scope's flame graph. A frame leads to its longest instance, and the selected state marks its frame.
 class FlamePanel : public ChartPanel
@@ -34,6 +35,8 @@ private:
     void addSearch();
     void showMatches();
     void markSelection();
+    [[nodiscard]] Search longestSearchIn(std::uint32_t frame) const;
+    [[nodiscard]] SourceRequest currentSource() const;
     void lead(std::uint32_t frame, Lead how);
 
     FlameView *m_view;

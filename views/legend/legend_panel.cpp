@@ -174,7 +174,7 @@ void LegendPanel::rename()
     auto *dialog = new QInputDialog(this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(tr("Rename"));
-    dialog->setLabelText(tr("<p>Show <b>%1</b> as:</p>").arg(htmlText(original)));
+    dialog->setLabelText(tr("<p>Show <b>%1</b> as:</p>").arg(htmlText(menuText(original)))); // it has a buddy
     dialog->findChild<QLabel *>()->setWordWrap(true);
     dialog->setTextValue(viewport().state().palette->label(name));
     dialog->resize(420, 0);

@@ -38,28 +38,30 @@ bool appendNumberOf(std::string &text, const Cell &cell, CellType type)
 
 bool isTakenForFormula(std::string_view name)
 {
-    const auto first = std::ranges::find_if(name, [](unsigned char each) { return each > ' '; });
+    const auto first = std::ranges::find_if(name, [](char each) { return each != ' '; });
     return first != name.end() && (*first == '=' || *first == '+' || *first == '-' || *first == '@');
 }
 
 // Spreadsheets in many countries also split at semicolons.
-bool needsQuotes(std::string_view name)
+bool needsQuotes(char each)
 {
-    return std::ranges::any_of(
-        name, [](unsigned char each) { return each < ' ' || each == '"' || each == ',' || each == ';'; });
+    return each == '"' || each == ',' || each == ';';
 }
 
+// Control characters are spelled out: a spreadsheet would not show them, and a terminal would obey them.
 void appendField(std::string &text, std::string_view name)
 {
     const bool isFormula = isTakenForFormula(name);
-    if (!isFormula && !needsQuotes(name)) {
+    const auto isPlain = [](char each) { return each >= ' ' && each <= '~' && !needsQuotes(each); };
+    if (!isFormula && std::ranges::all_of(name, isPlain)) {
         text += name;
         return;
     }
-    text += isFormula ? "\"'" : "\"";
-    for (const char each : name)
+    const bool isQuoted = isFormula || std::ranges::any_of(name, needsQuotes);
+    text += isFormula ? "\"'" : isQuoted ? "\"" : "";
+    for (const char each : printable(name))
         text.append(each == '"' ? 2 : 1, each);
-    text += '"';
+    text += isQuoted ? "\"" : "";
 }
 
 class SeparatedLayout final : public TableLayout

@@ -1,20 +1,42 @@
 #include "views/panel/controls.h"
 
-#include "views/common/qt_text.h"
+#include "views/common/plain_lines.h"
 
 #include <QAction>
 #include <QBoxLayout>
 #include <QButtonGroup>
+#include <QKeyEvent>
 #include <QStyle>
 #include <QToolButton>
 
 namespace wideshot {
+namespace {
+
+// While it has the focus, its action's keys are its own. The timeline has some of the same, and Qt would obey neither.
+class ActionButton : public QToolButton
+{
+protected:
+    bool event(QEvent *event) override
+    {
+        const bool isKey = event->type() == QEvent::ShortcutOverride || event->type() == QEvent::KeyPress;
+        const QAction *action = defaultAction();
+        if (!isKey || action == nullptr || action->shortcutContext() != Qt::WidgetShortcut ||
+            !action->shortcuts().contains(QKeySequence(static_cast<QKeyEvent *>(event)->key())))
+            return QToolButton::event(event);
+        event->accept();
+        if (event->type() == QEvent::KeyPress)
+            click();
+        return true;
+    }
+};
+
+} // namespace
 
 QLabel *plainLabel(const QString &text, const char *role)
 {
     auto *label = new QLabel;
     label->setTextFormat(Qt::PlainText);
-    label->setText(text);
+    label->setText(plainLines(text));
     setRole(*label, role);
     return label;
 }
@@ -40,7 +62,7 @@ void setAction(QToolButton &button, QAction *action)
 
 QToolButton *toolButton()
 {
-    auto *button = new QToolButton;
+    auto *button = new ActionButton;
     button->setAutoRaise(true);
     button->setIconSize({16, 16});
     return button;
@@ -88,13 +110,13 @@ ElidedLabel::ElidedLabel()
 
 void ElidedLabel::setFullText(const QString &text)
 {
-    m_fullText = text;
-    QString shown = fontMetrics().elidedText(text, Qt::ElideRight, contentsRect().width());
+    m_fullText = plainLines(text);
+    QString shown = fontMetrics().elidedText(m_fullText, Qt::ElideRight, contentsRect().width());
     if (const qsizetype cut = std::max(shown.lastIndexOf(u", "), shown.lastIndexOf(u": "));
-        m_dropsClauses && shown != text && cut > 0)
+        m_dropsClauses && shown != m_fullText && cut > 0)
         shown.truncate(cut);
     setText(shown);
-    setToolTip(this->text() == text ? QString() : plainToolTip(text));
+    setToolTip(shown == m_fullText ? QString() : plainToolTip(m_fullText));
 }
 
 void ElidedLabel::resizeEvent(QResizeEvent *event)

@@ -6,6 +6,7 @@
 #include "views/common/selected_event.h"
 #include "views/common/viewport.h"
 #include "views/profile/metric_chooser.h"
+#include "views/source/source_action.h"
 #include "views/table/table_view.h"
 
 #include <QAbstractButton>
@@ -52,7 +53,17 @@ ProfilePanel::ProfilePanel(Viewport &viewport)
         refreshAndFollow();
     });
     connect(&viewport, &Viewport::metricChanged, this, &ProfilePanel::refreshSoon);
+    view().insertAction(action(Export::TableCopy), new SourceAction(this, [this] { return currentSource(); }));
     offerPicture();
+}
+
+SourceRequest ProfilePanel::currentSource() const
+{
+    const TableRow *row = view().pager().currentRow();
+    if (row == nullptr)
+        return {};
+    return summedSource(shownState().trace, {.name = row->subject.name, .path = row->subject.path},
+                        longestSearch(shownState().trace, shownScope(), row->subject, shownState().metric));
 }
 
 PictureMaker ProfilePanel::pictureMaker()

@@ -7,6 +7,8 @@ class QButtonGroup;
 
 namespace wideshot {
 
+struct SourceRequest;
+
 // Where the scope's time went: by name, as a call tree, or by name and lane. A row leads to its longest state.
 class ProfilePanel : public TablePanel
 {
@@ -25,6 +27,8 @@ protected:
     void followSelection() override;
 
 private:
+    [[nodiscard]] SourceRequest currentSource() const;
+
     QButtonGroup *m_shapes; // their ids are ProfileBy
 };
 

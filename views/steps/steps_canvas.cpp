@@ -1,5 +1,6 @@
 #include "views/steps/steps_canvas.h"
 
+#include "views/common/qt_text.h"
 #include "views/common/viewport.h"
 
 #include <QMouseEvent>
@@ -21,7 +22,7 @@ void StepsCanvas::setSteps(std::shared_ptr<const Trace> trace, std::shared_ptr<c
     m_chart.reset();
     if (!keepsPlace || m_current >= m_steps->steps.size())
         m_current.reset();
-    setAccessibleDescription(QString::fromStdString(m_steps->overview));
+    setAccessibleDescription(plainText(m_steps->overview));
     setBarCount(m_steps->steps.size());
     if (zoom)
         setSpan(static_cast<double>(zoom->first), static_cast<double>(zoom->count));

@@ -174,11 +174,11 @@ void TimelineActions::addZoomActions()
     add(group, PanLeft, tr("Pan &Left"), "Left", pan(-1));
     add(group, PanRight, tr("Pan &Right"), "Right", pan(1));
     addSeparator(group);
-    add(group, ZoomToSelection, tr("Zoom to &Selection"), "F", [this] { zoomToSelection(m_viewport); });
+    add(group, ZoomToSelection, tr("&Zoom to Selection"), "F", [this] { zoomToSelection(m_viewport); });
     add(group, WholeRun, tr("&Whole Run"), "Home", [this] { m_viewport.setVisible(m_viewport.extent()); });
     addSeparator(group);
-    add(group, NextStep, tr("N&ext Step"), "N", [this] { goToStep(true); });
-    add(group, PreviousStep, tr("Pre&vious Step"), "Shift+N", [this] { goToStep(false); });
+    add(group, NextStep, tr("Ne&xt Step"), "N", [this] { goToStep(true); });
+    add(group, PreviousStep, tr("&Previous Step"), "Shift+N", [this] { goToStep(false); });
     addSeparator(group);
     add(group, UndoZoom, tr("&Undo Zoom"), "Ctrl+Z", [this] { m_viewport.undoZoom(); });
     add(group, RedoZoom, tr("Re&do Zoom"), "Ctrl+Shift+Z", [this] { m_viewport.redoZoom(); });
@@ -198,8 +198,8 @@ void TimelineActions::addSelectionActions()
                 reveal(neighbourState(m_viewport.state(), *lane, isNext));
         };
     };
-    add(group, NextState, tr("&Next State"), ".", step(true));
-    add(group, PreviousState, tr("&Previous State"), ",", step(false));
+    add(group, NextState, tr("Next S&tate"), ".", step(true));
+    add(group, PreviousState, tr("Previous Stat&e"), ",", step(false));
     add(group, OuterState, tr("&Outer State"), "Ctrl+Up", [this, reveal] { reveal(outerState(m_viewport.state())); });
     add(group, InnerState, tr("&Inner State"), "Ctrl+Down", [this, reveal] { reveal(innerState(m_viewport.state())); });
     add(group, FollowToReceive, tr("Follow Message to &Receive"), "]", [this] { follow(m_canvas, true); });
@@ -208,7 +208,7 @@ void TimelineActions::addSelectionActions()
     addSeparator(group);
     add(group, Mark, tr("&Mark Selection"), "M", [this] { mark(m_viewport, false); });
     add(group, KeepMark, tr("Mark Selection and &Keep"), "Shift+M", [this] { mark(m_viewport, true); });
-    add(group, ClearMarks, tr("Remove &All Marks"), "", [this] { m_viewport.setMarks({}); });
+    add(group, ClearMarks, tr("Remo&ve All Marks"), "", [this] { m_viewport.setMarks({}); });
 }
 
 void TimelineActions::addLaneActions()
@@ -265,10 +265,10 @@ void TimelineActions::addArrangingActions()
             for (const Lane &lane : m_viewport.trace().lanes)
                 lanes.foldedProcesses.insert(lane.process);
         }));
-    add(group, FitAll, tr("Fit &All Lanes"), "Shift+F",
+    add(group, FitAll, tr("F&it All Lanes"), "Shift+F",
         edit([](LaneArrangement &lanes) { lanes.fitsAll = !lanes.fitsAll; }))
         ->setCheckable(true);
-    add(group, ShowAllLanes, tr("&Show All Lanes"), "Shift+H", edit([](LaneArrangement &lanes) {
+    add(group, ShowAllLanes, tr("Show All &Lanes"), "Shift+H", edit([](LaneArrangement &lanes) {
             lanes.hidden.clear();
             lanes.filter.clear();
         }));

@@ -3,6 +3,7 @@
 #include "views/common/viewport.h"
 #include "views/timeline/lane_canvas.h"
 
+#include <QAbstractButton>
 #include <QCoreApplication>
 #include <QKeyEvent>
 
@@ -51,6 +52,9 @@ bool keepsKey(const QWidget &widget, const QKeyEvent &event)
         return isMove || event.key() == Qt::Key_Escape;
     if ((event.key() == Qt::Key_Up || event.key() == Qt::Key_Down) && widget.inherits("QAbstractScrollArea"))
         return true;
+    // Tab stops at only one of a row of choices.
+    if (const auto *button = qobject_cast<const QAbstractButton *>(&widget))
+        return isMove && event.key() != Qt::Key_Home && button->group() != nullptr;
     return isMove && (widget.inherits("QAbstractItemView") || widget.inherits("QTextEdit") ||
                       widget.inherits("QAbstractSlider") || widget.inherits("QComboBox") ||
                       widget.inherits("QTabBar") || widget.inherits("QMenuBar"));
@@ -77,7 +81,7 @@ bool TimelineKeys::eventFilter(QObject *watched, QEvent *event)
     if (type != QEvent::ShortcutOverride && type != QEvent::KeyPress && type != QEvent::KeyRelease)
         return false;
     auto *receiver = qobject_cast<QWidget *>(watched);
-    if (receiver == nullptr || !m_canvas.isVisible() || receiver->window() != m_canvas.window())
+    if (receiver == nullptr || receiver->window() != m_canvas.window())
         return false;
     // Of two timelines in one window, the one with the focus has the keys.
     if (const auto *focused = qobject_cast<LaneCanvas *>(receiver->window()->focusWidget());
@@ -97,7 +101,7 @@ bool TimelineKeys::handleKey(QWidget &receiver, QKeyEvent &event)
         return true;
     }
     const std::size_t key = placeOf(event);
-    if (key == heldKeys.size())
+    if (key == heldKeys.size() || !m_canvas.isVisible())
         return false;
     if (event.type() == QEvent::KeyRelease) {
         if (!event.isAutoRepeat())

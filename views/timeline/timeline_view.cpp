@@ -3,6 +3,7 @@
 #include "model/thread_lanes.h"
 #include "views/common/qt_text.h"
 #include "views/common/viewport.h"
+#include "views/source/source_action.h"
 #include "views/timeline/lane_canvas.h"
 #include "views/timeline/lane_edits.h"
 #include "views/timeline/lane_footer.h"
@@ -20,7 +21,8 @@
 namespace wideshot {
 
 TimelineView::TimelineView(Viewport &viewport, QWidget *parent)
-    : QWidget(parent), m_canvas(new LaneCanvas(viewport, this)), m_commands(new TimelineActions(*m_canvas))
+    : QWidget(parent), m_canvas(new LaneCanvas(viewport, this)), m_commands(new TimelineActions(*m_canvas)),
+      m_source(new SourceAction(this, [&viewport] { return selectedSource(viewport.state()); }))
 {
     auto *layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -99,6 +101,8 @@ void TimelineView::addSelectionEntries(QMenu &menu)
             viewport.setLanes(withOnly(viewport.state().lanes, lanes));
         });
     }
+    if (m_source->request().subject)
+        menu.addAction(m_source);
     if (!m_hasPanels)
         return;
     if (const auto *state = std::get_if<State>(&view.selection)) {

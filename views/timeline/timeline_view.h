@@ -10,6 +10,7 @@ namespace wideshot {
 
 class LaneCanvas;
 struct Row;
+class SourceAction;
 class TimelineActions;
 enum class TimelineCommand : std::uint8_t;
 struct TimelineFrame;
@@ -49,6 +50,7 @@ private:
 
     LaneCanvas *m_canvas;
     TimelineActions *m_commands;
+    SourceAction *m_source;
     bool m_hasPanels = true;
 };
 

@@ -7,14 +7,19 @@
 
 namespace wideshot {
 
-bool isUserFrame(const Name &name)
+bool isPythonLibrary(std::string_view file)
 {
     // The profiler writes a module of Python's library with no folder, just as it does the user's script.
     static const RE2 library(
         R"(^<|(^|/)torch/|(^|/)(threading|contextlib|runpy|queue|selectors|typing|functools)\.py$|)"
         R"((^|/)(multiprocessing|concurrent|asyncio)/)");
+    return RE2::PartialMatch(file, library);
+}
+
+bool isUserFrame(const Name &name)
+{
     if (name.group == "python_function")
-        return !name.file.empty() && !RE2::PartialMatch(name.file, library);
+        return !name.file.empty() && !isPythonLibrary(name.file);
     return name.group == "user_annotation" && !isProfilerStep(name.text) && !isOfCollectiveLibrary(name.text);
 }
 
