@@ -30,7 +30,7 @@ EXCEEDED = 3  # a verdict, which two recordings of one program may get by chance
 REASONS = {
     r"^sudo ": "needs root",
     r"^(ssh|srun) ": "needs a cluster",
-    r"^(\./dev|cmake|ctest|git) |^build(-collect)?/": "builds or installs Wideshot itself",
+    r"^(\./dev|cmake|ctest) |^build(-collect)?/": "builds or installs Wideshot itself",
     r"wideshot-index ": "needs the MPI that it was built with, as in tst_index",
     r"^wideshot attach": "would find the user's other recordings; tst_live covers it",
     r"^wideshot record -[pa]\b": "records what is not this test's, until Ctrl+C; tst_collect covers it",
