@@ -3,6 +3,9 @@
 #include "loaders/archived_run.h"
 #include "loaders/perf_stat/perf_stat_format.h"
 #include "loaders/several_runs.h"
+#include "model/trace.h"
+
+#include <algorithm>
 
 namespace wideshot {
 namespace {
@@ -48,6 +51,15 @@ bool areTwoRuns(const std::filesystem::path &one, const std::filesystem::path &o
         return !first.joinsOtherFormats() || !second.joinsOtherFormats();
     return first.isWhole || second.isWhole || one.filename() == other.filename() ||
            nameWithoutNumbers(one) != nameWithoutNumbers(other);
+}
+
+bool repeatsRank(const Trace &trace)
+{
+    if (std::ranges::adjacent_find(trace.sources, std::not_equal_to(), &Source::format) != trace.sources.end())
+        return false;
+    // A loader that joins the two in one process says so. Otherwise they are neighbours.
+    return std::ranges::any_of(trace.problems, [](const Problem &each) { return each.kind == "repeated_rank"; }) ||
+           std::ranges::adjacent_find(trace.processes, {}, &Process::rank) != trace.processes.end();
 }
 
 } // namespace wideshot

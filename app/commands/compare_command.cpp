@@ -104,14 +104,20 @@ ComparedInput readComparedRun(Request request, const std::filesystem::path &path
         result.inputs[run].request.title(), result.inputs[run].request.part.isWhole() ? "" : " in that part"));
 }
 
+std::vector<ComparedPart> comparedPartsOf(const Request &request, const CompareResult &result)
+{
+    std::vector<ComparedPart> parts;
+    for (const Part &part : result.inputs | std::views::transform(&ComparedInput::part))
+        parts.push_back({part.trace(), part.scope(), chosenMetric(request, *part.trace()), request.part.steps});
+    return parts;
+}
+
 CompareResult compareInputs(const Request &request)
 {
     CompareResult result;
-    std::vector<ComparedPart> parts;
-    for (const std::filesystem::path &path : request.paths) {
-        const Part &part = result.inputs.emplace_back(readComparedRun(request, path)).part;
-        parts.push_back({part.trace(), part.scope(), chosenMetric(request, *part.trace()), request.part.steps});
-    }
+    for (const std::filesystem::path &path : request.paths)
+        result.inputs.push_back(readComparedRun(request, path));
+    const std::vector<ComparedPart> parts = comparedPartsOf(request, result);
     const std::optional<bool> isPerRun = request.compare.isPerRun;
     const ComparePer per = isPerRun.value_or(false)         ? ComparePer::Run
                            : isPerRun || request.part.steps ? ComparePer::Step
@@ -175,16 +181,34 @@ Rows comparedRowsOf(const Request &request, const CompareResult &result)
             .heading = comparisonHeading(result, by)};
 }
 
-int statusOfLimit(const Request &request, const Comparison &comparison, TimeLimit limit)
+// In a short job, start-up dilutes a slowdown of the steps, and its noise can hide one.
+void tellOfSlowerSteps(const Request &request, const CompareResult &result, TimeLimit limit)
+{
+    if (!limit.isShare || request.compare.isPerRun.has_value() || !request.part.pattern.empty() ||
+        result.comparison->isPerStep())
+        return;
+    const std::vector<ComparedPart> parts = comparedPartsOf(request, result);
+    if (!std::ranges::all_of(parts, hasWholeStep))
+        return;
+    const auto times = comparableTimesOf(parts, ComparePer::Step);
+    const LimitVerdict verdict = testLimit(*compareRuns(times[runA], times[runB]), limit, CompareBy::Name);
+    if (verdict.outcome == LimitVerdict::Outcome::Exceeded)
+        tell("note: " + verdict.text + " To fail on that, add --per step.");
+}
+
+int statusOfLimit(const Request &request, const CompareResult &result, TimeLimit limit)
 {
     const LimitVerdict verdict =
-        testLimit(comparison, limit, static_cast<CompareBy>(request.table.by), request.part.pattern);
+        testLimit(*result.comparison, limit, static_cast<CompareBy>(request.table.by), request.part.pattern);
     if (verdict.outcome == LimitVerdict::Outcome::Untested) {
         tell("--fail-above cannot be tested: " + verdict.text);
         return EXIT_FAILURE;
     }
     tell(verdict.text);
-    return verdict.outcome == LimitVerdict::Outcome::Exceeded ? exceededStatus : EXIT_SUCCESS;
+    if (verdict.outcome == LimitVerdict::Outcome::Exceeded)
+        return exceededStatus;
+    tellOfSlowerSteps(request, result, limit);
+    return EXIT_SUCCESS;
 }
 
 } // namespace
@@ -218,7 +242,7 @@ int runCompare(const Request &request, void (*draw)(const Request &, const Compa
         tellProblems(*input.part.trace());
     }
     const std::optional<TimeLimit> limit = TimeLimit::parse(request.compare.limit);
-    return limit ? statusOfLimit(request, *result.comparison, *limit) : EXIT_SUCCESS;
+    return limit ? statusOfLimit(request, result, *limit) : EXIT_SUCCESS;
 }
 
 Command compareCommand()

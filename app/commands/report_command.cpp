@@ -3,7 +3,9 @@
 #include "app/commands/command.h"
 #include "app/commands/compare_command.h"
 #include "app/commands/options.h"
+#include "app/commands/run_input.h"
 #include "app/commands/terminal.h"
+#include "loaders/several_runs.h"
 #include "loaders/two_runs.h"
 
 #include <absl/strings/ascii.h>
@@ -36,6 +38,26 @@ void addReportOptions(Options &options, Request &request)
     options.addCheck([&options, &request] { checkReport(options, request); });
 }
 
+// Names such as run1.json and run2.json look like those of ranks, and only the contents can tell.
+std::shared_ptr<const Trace> loadUnlessTwoRuns(const Request &request)
+{
+    if (areTwoRuns(request.paths[0], request.paths[1]))
+        return nullptr;
+    // A pipe cannot be read again.
+    const bool areFiles = std::ranges::all_of(request.paths, [](const std::filesystem::path &path) {
+        std::error_code unreachable;
+        return std::filesystem::is_regular_file(path, unreachable);
+    });
+    try {
+        const std::shared_ptr<const Trace> run = loadRun(request);
+        return areFiles && repeatsRank(*run) ? nullptr : run;
+    } catch (const SeveralRuns &) {
+        if (!areFiles)
+            throw;
+        return nullptr;
+    }
+}
+
 } // namespace
 
 bool isNameOfReport(const std::filesystem::path &file)
@@ -44,17 +66,19 @@ bool isNameOfReport(const std::filesystem::path &file)
     return suffix == ".html" || suffix == ".htm";
 }
 
-bool reportsComparison(const Request &request)
+std::shared_ptr<const Trace> loadReportedRun(const Request &request)
 {
-    bool compares = request.report.isComparison;
-    if (!compares && !request.report.isOfOneRun && request.paths.size() == 2) {
-        compares = areTwoRuns(request.paths[0], request.paths[1]);
-        tell(compares ? "the paths are compared as two runs. If they are one, add --one-run."
-                      : "the paths are read as one run. If they are two, add --compare.");
+    std::shared_ptr<const Trace> run;
+    if (!request.report.isComparison) {
+        if (request.report.isOfOneRun || request.paths.size() != 2)
+            return loadRun(request);
+        run = loadUnlessTwoRuns(request);
+        tell(run ? "the paths are read as one run. If they are two, add --compare."
+                 : "the paths are compared as two runs. If they are one, add --one-run.");
     }
-    if (compares)
+    if (!run)
         checkComparedPaths(request);
-    return compares;
+    return run;
 }
 
 Command reportCommand()
@@ -65,7 +89,7 @@ Command reportCommand()
   wideshot report traces.otf2 -o report.html
   wideshot report ranks/ --steps 3-5 --lanes 0-7 -o steps.html
   wideshot report before/ after/ -o change.html
-  wideshot report run1.json run2.json --compare -o change.html
+  wideshot report rank0.json rank1.json --compare -o change.html
 )",
             .arguments = "PATH... -o FILE.html",
             .addOptions = addReportOptions};

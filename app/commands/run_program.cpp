@@ -68,7 +68,8 @@ void checkApplies(const Request &request, const Trace &trace)
 {
     if (request.compare.isPicture)
         std::_Exit(runCompare(request, drawing->renderComparison));
-    if (request.report.isWanted && reportsComparison(request))
+    const std::shared_ptr<const Trace> reported = request.report.isWanted ? loadReportedRun(request) : nullptr;
+    if (request.report.isWanted && !reported)
         std::_Exit(runCompare(request, drawing->reportComparison));
     if (request.command->run)
         std::_Exit(request.command->run(request));
@@ -76,7 +77,8 @@ void checkApplies(const Request &request, const Trace &trace)
         request.report.isWanted ||
         (request.isRender() ? request.picture.view == PictureView::Counters : request.command->name == "counters") ||
         (request.isRender() && request.part.view && request.part.view->place.graphs);
-    const Part part(showsCounters ? withDerivedCounters(loadRun(request)) : loadRun(request), request.part);
+    const std::shared_ptr<const Trace> run = reported ? reported : loadRun(request);
+    const Part part(showsCounters ? withDerivedCounters(run) : run, request.part);
     checkApplies(request, *part.trace());
     if (request.isRender())
         drawing->render(request, part);

@@ -2,9 +2,9 @@
 
 #include "app/editor/editor_dialog.h"
 #include "app/editor/source_files.h"
-#include "app/window/compare_dialog.h"
 #include "app/window/main_window.h"
 #include "app/window/notices.h"
+#include "app/window/path_dialog.h"
 #include "views/common/latest_job.h"
 #include "views/common/qt_text.h"
 #include "views/timeline/timeline_view.h"

@@ -2,7 +2,7 @@
 
 #include "app/live/counter_picker.h"
 #include "app/live/launched_program.h"
-#include "app/window/compare_dialog.h"
+#include "app/window/path_dialog.h"
 #include "app/window/settings.h"
 #include "model/text.h"
 #include "views/common/qt_text.h"

@@ -1,5 +1,6 @@
 #include "app/window/compare_dialog.h"
 
+#include "app/window/path_dialog.h"
 #include "views/common/qt_text.h"
 #include "views/panel/controls.h"
 
@@ -11,20 +12,6 @@
 #include <QVBoxLayout>
 
 namespace wideshot {
-
-void askForPaths(QWidget &parent, const QString &title, QFileDialog::FileMode mode, const RunPaths &beside,
-                 const std::function<void(const RunPaths &)> &take)
-{
-    auto *dialog = new QFileDialog(&parent, title, beside.empty() ? QString() : pathText(beside.front().parent_path()));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setSupportedSchemes({"file"});
-    dialog->setFileMode(mode);
-    QObject::connect(dialog, &QDialog::accepted, &parent, [dialog, take] {
-        if (const RunPaths paths = localPaths(dialog->selectedUrls()); !paths.empty())
-            take(paths);
-    });
-    dialog->open();
-}
 
 ScalingDialog::ScalingDialog(std::vector<RunToCompare> openRuns, QWidget *parent)
     : QDialog(parent), m_runs(std::move(openRuns)), m_list(new QListWidget)

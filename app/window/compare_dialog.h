@@ -4,15 +4,10 @@
 #include "app/window/settings.h"
 
 #include <QDialog>
-#include <QFileDialog>
 
 class QListWidget;
 
 namespace wideshot {
-
-// The dialog starts in the folder of `beside`, if that has a path.
-void askForPaths(QWidget &parent, const QString &title, QFileDialog::FileMode mode, const RunPaths &beside,
-                 const std::function<void(const RunPaths &)> &take);
 
 // Asks which runs to plot the scaling of: those that are open, and more from files, folders or a drop.
 class ScalingDialog : public QDialog

@@ -2,6 +2,7 @@
 
 #include "app/window/compare_dialog.h"
 #include "app/window/main_window.h"
+#include "app/window/path_dialog.h"
 #include "app/window/run_view.h"
 #include "views/common/qt_text.h"
 #include "views/compare/compare_view.h"

@@ -85,7 +85,8 @@ void Exporter::run(const QString &text, Work work, Finish finish)
 
 void Exporter::askForFile(const QString &title, const QString &name, const std::vector<FileKind> &kinds, Writer write)
 {
-    auto *dialog = new QFileDialog(m_window, title, setting("exportFolder").toString());
+    // Qt would start where a run was last opened, which may be among its files.
+    auto *dialog = new QFileDialog(m_window, title, setting("exportFolder", QDir::currentPath()).toString());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     QStringList filters;

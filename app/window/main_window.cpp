@@ -11,6 +11,7 @@
 #include "app/window/exporter.h"
 #include "app/window/notices.h"
 #include "app/window/panel_layout.h"
+#include "app/window/path_dialog.h"
 #include "app/window/run_tab.h"
 #include "app/window/run_view.h"
 #include "app/window/start_page.h"
@@ -24,7 +25,6 @@
 
 #include <QBoxLayout>
 #include <QDropEvent>
-#include <QFileDialog>
 #include <QMenu>
 #include <QMimeData>
 #include <QScreen>
@@ -45,6 +45,13 @@ std::filesystem::path settled(const std::filesystem::path &path)
                                             ? std::filesystem::weakly_canonical(whole, error)
                                             : whole;
     return error ? whole : named;
+}
+
+void askToOpen(MainWindow &window, const QString &title, QFileDialog::FileMode mode)
+{
+    const std::vector<RunPaths> recent = recentRuns();
+    askForPaths(window, title, mode, recent.empty() ? RunPaths() : recent.front(),
+                [&window](const RunPaths &paths) { window.open({paths}); });
 }
 
 } // namespace
@@ -302,33 +309,14 @@ void MainWindow::forgetRecentRuns()
     showCurrentTab();
 }
 
-QFileDialog *MainWindow::makeOpenDialog(const QString &title)
-{
-    const std::vector<RunPaths> recent = recentRuns();
-    auto *dialog = new QFileDialog(this, title, recent.empty() ? QString() : pathText(recent[0][0].parent_path()));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setSupportedSchemes({"file"});
-    connect(dialog, &QDialog::accepted, this, [this, dialog] {
-        if (RunPaths paths = localPaths(dialog->selectedUrls()); !paths.empty())
-            open({std::move(paths)});
-    });
-    return dialog;
-}
-
-// Formats are known by their content, so no file is filtered out by its name.
 void MainWindow::askForFiles()
 {
-    QFileDialog *dialog =
-        makeOpenDialog(tr("Open a Trace, a Profile, Statistics or a Saved View, or Several Files as One Run"));
-    dialog->setFileMode(QFileDialog::ExistingFiles);
-    dialog->open();
+    askToOpen(*this, tr("Open a Run, a Saved View, or Several Files as One Run"), QFileDialog::ExistingFiles);
 }
 
 void MainWindow::askForFolder()
 {
-    QFileDialog *dialog = makeOpenDialog(tr("Open a Folder of Ranks or TAU Profiles as One Run"));
-    dialog->setFileMode(QFileDialog::Directory);
-    dialog->open();
+    askToOpen(*this, tr("Open a Folder of Ranks or TAU Profiles as One Run"), QFileDialog::Directory);
 }
 
 void MainWindow::askForProgram()

@@ -7,7 +7,6 @@
 #include <QMainWindow>
 #include <QPointer>
 
-class QFileDialog;
 class QStackedWidget;
 class QTabBar;
 
@@ -67,7 +66,6 @@ private:
     [[nodiscard]] WindowServices services();
     [[nodiscard]] QWidget *makeHeader();
     [[nodiscard]] QWidget *pageAt(int index) const;
-    [[nodiscard]] QFileDialog *makeOpenDialog(const QString &title);
     void addTab(RunTab *tab);
     void addPage(QWidget *page, const QString &title, const QString &toolTip);
     void leaveView();

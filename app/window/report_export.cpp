@@ -10,6 +10,7 @@
 #include "views/output/output_file.h"
 #include "views/report/comparison_report.h"
 #include "views/report/run_report.h"
+#include "views/summary/summary_panel.h"
 
 #include <QMenu>
 
@@ -19,16 +20,36 @@ namespace {
 // For a worker, so it owns what it needs.
 using ReportMaker = std::function<ReportPage(const std::stop_token &)>;
 
-void askForReport(Exporter &exporter, const QString &name, ReportMaker make)
+void askForReport(Exporter &exporter, const QString &title, const QString &name, ReportMaker make)
 {
     exporter.askForFile(
-        MainWindow::tr("Export Report"), name + " report", {{MainWindow::tr("Web page"), "html"}},
+        title, name + " report", {{MainWindow::tr("Web page"), "html"}},
         [make = std::move(make)](const std::filesystem::path &path, const std::stop_token &stop, Progress &) {
             if (!isNameOfReport(path))
                 throw OutputError(path.string() + " was not written: end its name in .html.");
             make(stop).write(path, stop);
             return std::vector<std::string>();
         });
+}
+
+// Its findings are those of the Summary, which following one of them must not change.
+void askForRunReport(Exporter &exporter, const RunView &view)
+{
+    ViewState state = view.viewport().state();
+    if (const auto *summary = view.findChild<SummaryPanel *>()) {
+        if (const std::optional<Scope> &area = summary->area())
+            state.selection = *area;
+        else if (std::holds_alternative<Scope>(state.selection))
+            state.selection = {};
+    }
+    const bool isArea = std::holds_alternative<Scope>(state.selection);
+    Scope scope = state.scope();
+    if (!isArea && state.trace->hasTimeAxis()) {
+        const bool areLanesChosen = state.lanes.hidden != state.lanes.hiddenAtFirst || !state.lanes.filter.isEmpty();
+        scope = areLanesChosen ? Scope{state.trace->range(), scope.lanes} : state.trace->wholeScope();
+    }
+    askForReport(exporter, isArea ? MainWindow::tr("Export Report of the Selection") : MainWindow::tr("Export Report"),
+                 state.title, [state, scope](const std::stop_token &stop) { return runReport({state, scope}, stop); });
 }
 
 ReportMaker reportMakerOf(const CompareTab &tab)
@@ -52,14 +73,12 @@ void addReportExport(QMenu &file, MainWindow &window)
     };
     Exporter &exporter = window.exporter();
     if (const RunView *view = window.currentTab() ? window.currentTab()->view() : nullptr) {
-        add(view, [&exporter, view] {
-            const ViewState &state = view->viewport().state();
-            askForReport(exporter, state.title,
-                         [state](const std::stop_token &stop) { return runReport({state, state.scope()}, stop); });
-        });
+        add(view, [&exporter, view] { askForRunReport(exporter, *view); });
     } else if (const auto *tab = qobject_cast<CompareTab *>(window.currentPage());
                tab != nullptr && (tab->changeView() != nullptr || tab->scalingView() != nullptr)) {
-        add(tab->currentWidget(), [&exporter, tab] { askForReport(exporter, tab->title(), reportMakerOf(*tab)); });
+        add(tab->currentWidget(), [&exporter, tab] {
+            askForReport(exporter, MainWindow::tr("Export Report"), tab->title(), reportMakerOf(*tab));
+        });
     }
 }
 

@@ -349,7 +349,11 @@ void RunView::fitGraphs()
     const int spare = trace.stateCount == 0 && !trace.counters.empty()
                           ? room - lanes
                           : std::min(room - lanes - room / 10, wanted * 3 / 2);
-    const int share = lanes > room ? room / 3 : room * 2 / 5;
+    const int usualShare = lanes > room ? room / 3 : room * 2 / 5;
+    // In a low window, one graph that can be read serves better than two that cannot, and than starved lanes.
+    const int oneGraph = fontMetrics().height() * 13 / 2;
+    const bool isLow = usualShare < 2 * oneGraph && lanes > room - usualShare && !m_areGraphsUsers;
+    const int share = isLow ? std::min(usualShare, oneGraph) : usualShare;
     const int height = std::min(std::max(std::min(wanted, share), spare), m_graphs->maximumHeight());
     if (!m_areGraphsSized || m_graphs->height() < height)
         m_splitter->setSizes({room - height - m_splitter->handleWidth(), height});

@@ -73,8 +73,11 @@ TableColumn laneColumn(std::string help)
 
 TableColumn rankColumn(const Trace &trace)
 {
-    const bool isInLabels = std::ranges::all_of(
-        trace.processes, [](const Process &process) { return process.name == "rank " + std::to_string(process.rank); });
+    // A launcher such as mpirun has only counters, and is no rank.
+    const bool isInLabels = std::ranges::all_of(trace.processes, [&](const Process &process) {
+        return (process.laneCount == 0 && !trace.lanes.empty()) ||
+               process.name == "rank " + std::to_string(process.rank);
+    });
     return {"rank", "Rank", "The rank of the lane's process, or its position if the file gives no rank.", CellType::Id,
             isInLabels};
 }

@@ -119,6 +119,13 @@ private Q_SLOTS:
         QVERIFY(QDir(m_folder.path()).mkdir("training"));
         write("training/0.json", trainingJson(0, 2, 5));
         write("training/1.json", trainingJson(1, 3, 5));
+        for (const int number : {1, 2}) {
+            write(QStringLiteral("job%1.json").arg(number), trainingJson(0, 2, 5, 100 * number));
+            write(QStringLiteral("named%1.json").arg(number),
+                  R"([{"ph":"M","pid":1,"name":"process_name","args":{"name":"rank 0"}},
+                      {"ph":"M","pid":2,"name":"process_name","args":{"name":"rank 1"}},)" +
+                      m_smallTrace.mid(1));
+        }
         write("copy", m_smallTrace);
         write("hostile.json", sample("hostile.json"));
         write("perf.csv", "0.002000000,5,,faults,9,100.00,,\n");
@@ -287,6 +294,8 @@ private Q_SLOTS:
         row("$PWD/ranks $PWD/training", "Change,By name,By interval,Findings,Timelines", "^ranks → training ");
         row("ranks/0.json damaged/0.json", ofChange, "^ranks/0.json → damaged/0.json");
         row("training/0.json training/1.json --compare", ofChange, "^0.json → 1.json");
+        row("job1.json job2.json", ofChange, "^job1.json → job2.json");
+        row("named1.json named2.json", ofChange, "^named1.json → named2.json");
         row("tau t.json", ofChange, "^tau → t.json");
     }
 
@@ -304,6 +313,13 @@ private Q_SLOTS:
             QVERIFY(address.startsWith('#') ? outcome.out.contains("id=\"" + address.mid(1) + '"')
                                             : !QImage::fromData(png).isNull());
         }
+    }
+
+    void aReportComparesConvertedRunsOfTheSameRanks()
+    {
+        const Outcome outcome = run("wideshot convert training -o cut1.json && cp cut1.json cut2.json && "
+                                    "wideshot report cut1.json cut2.json -o -");
+        QVERIFY2(reportText(outcome.out).startsWith("cut1.json → cut2.json"), qPrintable(outcome.errors));
     }
 
     void compareWritesTheSameReport()

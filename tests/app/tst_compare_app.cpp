@@ -45,6 +45,27 @@ QByteArray traceOf(int ranks, int work, int setup = 100)
     return '[' + events.join(",\n").toUtf8() + ']';
 }
 
+// Two ranks start up, then take ten steps.
+QByteArray stepsAfter(int startup, int step)
+{
+    QStringList events;
+    for (int rank = 0; rank < 2; ++rank) {
+        const auto add = [&](const char *name, int begin, int length) {
+            events << QStringLiteral(R"({"ph":"X","pid":%1,"tid":1,"name":"%2","ts":%3,"dur":%4})")
+                          .arg(rank + 1)
+                          .arg(name)
+                          .arg(begin)
+                          .arg(length);
+        };
+        add("MPI_Init", 0, startup);
+        for (int begin = startup; begin < startup + (10 * step); begin += step) {
+            add("solve", begin, step - 10);
+            add("MPI_Allreduce", begin + step - 10, 10);
+        }
+    }
+    return '[' + events.join(",\n").toUtf8() + ']';
+}
+
 // The same program on one rank, with 600 µs of work, as TAU's flat profile.
 constexpr auto tauProfile = R"tau(5 templated_functions_MULTI_TIME
 # Name Calls Subrs Excl Incl ProfileCalls #
@@ -154,6 +175,8 @@ private Q_SLOTS:
         write("four.json", trainingJson(0, 1, 4));
         write("eight.json", trainingJson(0, 3, 10));
         write("slow.json", trainingJson(0, 1, 2, 120));
+        write("steps.json", stepsAfter(1000, 100));
+        write("slow-steps.json", stepsAfter(900, 110));
         write("tau/profile.0.0.0", tauProfile);
         write("other.json", R"([{"ph":"X","pid":1,"tid":1,"name":"paint","ts":0,"dur":5}])");
         m_user = std::make_unique<WindowDriver>();
@@ -189,6 +212,9 @@ private Q_SLOTS:
         row("a.json b.json --fail-above 5% --name slove", 1, "no name in either run matches 'slove'");
         row("a.json other.json --fail-above 5%", 1, "nothing in common");
         row("a.json cut.json --fail-above 5%", 1, "a part of B is missing (cut_json)");
+        row("steps.json slow-steps.json --fail-above 5%", 0,
+            "within the limit of 5%.\nwideshot: note: the time per step went from 100 µs to 110 µs");
+        row("steps.json slow-steps.json --fail-above 5% --per step", 3, "from 100 µs to 110 µs");
         row("a.json missing.json --fail-above 5%", 1, "missing.json");
 
         row("four.json eight.json", 0, "in steps 3 to 10\nB takes as long per step as A");
@@ -263,6 +289,56 @@ private Q_SLOTS:
         const QStringList pictures = capturesIn(html, "<img .*base64,(.*)\"");
         QCOMPARE(pictures.size(), 2);
         QCOMPARE(QImage::fromData(QByteArray::fromBase64(pictures.front().toLatin1())).pixelColor(1, 1), Qt::white);
+    }
+
+    void followingAFindingLeavesTheReportWhole()
+    {
+        const auto reported = [this](const QString &name) {
+            m_user->press("Ctrl+Shift+R");
+            m_user->chooseFile(path(name));
+            m_user->notice("Saved " + path(name));
+            return reportText(read(name));
+        };
+        m_user->clickButton("Try the Demo");
+        m_user->settle();
+        const QString whole = reported("whole.html");
+        QVERIFY2(whole.contains("the whole run") && whole.contains("The straggler is rank 5"), qPrintable(whole));
+        for (const char *key : {"Ctrl+8", "Down", "Return"})
+            m_user->press(key);
+        QTRY_VERIFY(m_user->state().visible.length() < m_user->state().trace->duration / 2);
+        QCOMPARE(reported("followed.html"), whole);
+
+        m_user->view().viewport().setVisible({0, 100'000 * us});
+        QString zoomed = reported("zoomed.html");
+        QVERIFY(zoomed.contains("A closer view "));
+        QCOMPARE(zoomed.remove("A closer view "), whole);
+    }
+
+    void reportsTheProfileOfTheShownLanes()
+    {
+        m_user->open(path("a.json"));
+        ViewState state = m_user->state();
+        state.lanes.hidden = {1};
+        auto worker = std::async(std::launch::async, [&] {
+            runReport({state, state.trace->wholeScope()}, {}).write(pathOf(path("r.html")), {});
+        });
+        QTRY_COMPARE(worker.wait_for(std::chrono::seconds(0)), std::future_status::ready);
+        const QString text = reportText(read("r.html"));
+        QVERIFY2(text.contains("solve computation 1 400 µs") && text.contains("Of the 1 lane that"), qPrintable(text));
+    }
+
+    void choosesARecordingAsAFile()
+    {
+        for (const char *name : {"a.wsrec", "b.wsrec"})
+            std::filesystem::copy(WIDESHOT_TEST_DATA "/wsrec/version-1.wsrec", pathOf(path(name)));
+        m_user->press("Ctrl+O");
+        m_user->chooseFile(path("a.wsrec"));
+        QCOMPARE(m_user->state().title, "a.wsrec");
+        m_user->press("Ctrl+D");
+        QCOMPARE(m_user->visible<QFileDialog>().directory(), QDir(m_folder->path()));
+        m_user->chooseFile("b.wsrec");
+        m_user->visible<CompareView>();
+        QCOMPARE(m_user->window.windowTitle(), "a.wsrec → b.wsrec – Wideshot");
     }
 
     void reportsAComparison()

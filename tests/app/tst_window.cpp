@@ -17,6 +17,7 @@
 #include "tests/app/window_driver.h"
 #include "tests/support/launch_file.h"
 #include "tests/support/trace_listing.h"
+#include "views/counters/counter_graphs.h"
 #include "views/counters/counters_panel.h"
 #include "views/events/events_panel.h"
 #include "views/find/find_box.h"
@@ -229,6 +230,17 @@ private Q_SLOTS:
         QCOMPARE(m_user->state().graphs.at(1).name, "cpu-time");
         m_user->press("Ctrl+1");
         QVERIFY(m_user->cells(m_user->visible<ProfilePanel>(), {"name"}).contains("MPI_"));
+    }
+
+    void aLowWindowGivesItsHeightToTheLanes()
+    {
+        m_user->clickButton("Try the Demo");
+        m_user->settle();
+        const CounterGraphs &graphs = m_user->view().graphs();
+        QTRY_VERIFY(graphs.height() * 5 < m_user->visible<LaneCanvas>().height() * 2);
+        const int low = graphs.height();
+        m_user->window.resize(1280, 1100);
+        QTRY_VERIFY(graphs.height() > low * 3 / 2);
     }
 
     void opensWithEveryRankInSight()

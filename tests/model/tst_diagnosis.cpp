@@ -697,6 +697,7 @@ private Q_SLOTS:
         VERIFY_OF(diagnosis,
                   says(diagnosis.findings.front().text,
                        "rank 2: it spends 200 ms in code outside the recorded states, where the others spend 100 ms"));
+        VERIFY_OF(diagnosis, says(diagnosis.notes.front(), "trace the program's own functions"));
     }
 
     void findsStragglerBehindUnrecordedMessages()

@@ -1,6 +1,7 @@
 #include "views/matrix/heat_scale.h"
 
 #include "views/chart/chart_painting.h"
+#include "views/common/fill_rects.h"
 
 #include <QPainter>
 
@@ -59,6 +60,28 @@ QColor HeatScale::unknownColour(const Theme &theme)
     return blend(theme.border, theme.mutedText, 0.35F);
 }
 
+void HeatScale::fillUnknown(QPainter &painter, const Theme &theme, std::span<const QRectF> cells)
+{
+    constexpr double pitch = 6;
+    fillRects(painter, cells, unknownColour(theme));
+    QList<QLineF> strokes;
+    for (const QRectF &cell : cells) {
+        // Along each, x + y is a multiple of the pitch, so that neighbours join up.
+        const double first = std::floor((cell.left() + cell.top()) / pitch) + 1;
+        for (int stroke = 0; (first + stroke) * pitch < cell.right() + cell.bottom(); ++stroke) {
+            const double sum = (first + stroke) * pitch;
+            const double left = std::max(cell.left(), sum - cell.bottom());
+            const double right = std::min(cell.right(), sum - cell.top());
+            strokes.append({left, sum - left, right, sum - right});
+        }
+    }
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(theme.background, 1, Qt::SolidLine, Qt::FlatCap));
+    painter.drawLines(strokes);
+    painter.restore();
+}
+
 // Round amounts between the ends.
 std::vector<std::int64_t> HeatScale::ticks(int most) const
 {
@@ -101,7 +124,7 @@ void HeatScale::paint(QPainter &painter, const Theme &theme, const QRect &bar) c
 
 void HeatScale::paintUnknown(QPainter &painter, const Theme &theme, const QRect &swatch) const
 {
-    painter.fillRect(swatch, unknownColour(theme));
+    fillUnknown(painter, theme, std::array{QRectF(swatch)});
     painter.setPen(theme.mutedText);
     drawLabel(painter, QPointF(swatch.right() + 7, swatch.center().y()), Qt::AlignLeft, amountText({}, m_unit));
 }

@@ -5,6 +5,8 @@
 
 #include <QRect>
 
+#include <span>
+
 class QPainter;
 
 namespace wideshot {
@@ -24,6 +26,8 @@ public:
     [[nodiscard]] int shadeOf(std::int64_t amount) const;
     [[nodiscard]] static QColor colourOf(int shade, const Theme &theme);
     [[nodiscard]] static QColor unknownColour(const Theme &theme);
+    // Hatched, since in grey print any colour is also that of some amount.
+    static void fillUnknown(QPainter &painter, const Theme &theme, std::span<const QRectF> cells);
 
     // An upright bar, with labels to its right.
     void paint(QPainter &painter, const Theme &theme, const QRect &bar) const;

@@ -127,7 +127,7 @@ private:
         });
         for (int shade = 0; shade < HeatScale::shadeCount; ++shade)
             fillRects(m_painter, byShade.at(shade), HeatScale::colourOf(shade, m_theme));
-        fillRects(m_painter, byShade.back(), HeatScale::unknownColour(m_theme));
+        HeatScale::fillUnknown(m_painter, m_theme, byShade.back());
     }
 
     // In every cell or in none.

@@ -5,6 +5,7 @@
 #include "model/analysis/kernel_table.h"
 #include "model/analysis/profile_table.h"
 #include "model/metric.h"
+#include "model/text.h"
 #include "views/breakdown/process_plot.h"
 #include "views/output/run_contents.h"
 #include "views/report/html_figure.h"
@@ -120,7 +121,10 @@ Html breakdownHtml(const ReportedRun &run, const Diagnosis &diagnosis, const std
     std::future<Html> table = beside([&] { return intervalsHtml(run, breakdown, stop); });
     const Html chart = processChartHtml(*breakdown, diagnosis.root, run.state.theme, stop);
     const Html body = chart + table.get();
-    return body.isEmpty() ? body : keyOfParts(*breakdown, run.state.theme) + body;
+    const Html waiting = (*diagnosis.division)[TimePart::Waiting] > 0
+                             ? htmlNote("The column Communication includes the waiting in it.")
+                             : Html();
+    return body.isEmpty() ? body : keyOfParts(*breakdown, run.state.theme) + body + waiting;
 }
 
 Html profileHtml(const ReportedRun &run, const std::stop_token &stop)
@@ -128,8 +132,15 @@ Html profileHtml(const ReportedRun &run, const std::stop_token &stop)
     if (!hasNames(run.trace()))
         return {};
     const std::optional<NameSet> names = chosenNames(run);
+    // As in the window, and as the timeline's legend has it.
+    Scope shown = run.scope;
+    std::erase_if(shown.lanes, [&](LaneId lane) { return run.state.lanes.hidden.contains(lane); });
+    const Html lanes =
+        shown.lanes.size() == run.scope.lanes.size()
+            ? Html()
+            : htmlNote("Of the " + formatCountOf(shown.lanes.size(), "lane") + " that the timeline shows.");
     const auto table =
-        profileTable(run.state.trace, run.scope, ProfileBy::Name, names ? &*names : nullptr, stop, run.state.metric);
+        profileTable(run.state.trace, shown, ProfileBy::Name, names ? &*names : nullptr, stop, run.state.metric);
     if (table->rowCount() == 0)
         return {};
     const Html metric =
@@ -140,7 +151,7 @@ Html profileHtml(const ReportedRun &run, const std::stop_token &stop)
                       .droppedKeys = {"min_s", "min"},
                       .bar = exclusiveBars(run, *table),
                       .command = "profile"}) +
-           htmlNotes(table->notes());
+           lanes + htmlNotes(table->notes());
 }
 
 Html stepsHtml(const ReportedRun &run, const std::stop_token &stop)

@@ -21,6 +21,10 @@ ReportedRun::ReportedRun(ViewState view, Scope part)
         state.lanes = withOnly(std::move(state.lanes), scope.lanes);
         state.selection = {};
     }
+    const TimeRange seen{std::max(state.visible.begin, scope.range.begin),
+                         std::min(state.visible.end, scope.range.end)};
+    if (seen.begin < seen.end && seen != scope.range)
+        zoomed = seen;
     state.visible = scope.range;
     std::erase_if(state.marks, [](const Mark &mark) { return !mark.isKept; });
 }

@@ -14,6 +14,7 @@ struct ReportedRun
 
     ViewState state;
     Scope scope;
+    std::optional<TimeRange> zoomed;                  // what the view showed of the scope, if not all
     std::shared_ptr<const ScopedBreakdown> breakdown; // made once, for all sections
     std::vector<CounterId> counters;                  // at first, those of the scope's lanes
     std::string pattern;                              // only these names have findings and rows; all if it is empty

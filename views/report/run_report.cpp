@@ -34,13 +34,13 @@ ReportPage runReport(const ReportedRun &run, const std::stop_token &stop)
     std::future<Html> kernel = beside([&] { return kernelHtml(run, stop); });
     const Html counters = countersHtml(run, stop);
     const Diagnosis diagnosis = diagnosing.get();
-    std::future<Html> worst = beside([&] { return worstInstanceHtml(run, diagnosis); });
+    std::future<Html> closeViews = beside([&] { return closeViewsHtml(run, diagnosis); });
     const Html breakdown = breakdownHtml(run, diagnosis, stop);
     return {.title = run.state.title,
             .facts = run.facts(),
             .sections = {{"Findings", findingsHtml(diagnosis) + divisionHtml(run, diagnosis)},
                          {"Notes", userNotesHtml(run)},
-                         {"Timeline", timeline.get() + worst.get()},
+                         {"Timeline", timeline.get() + closeViews.get()},
                          {"Breakdown", breakdown},
                          {"Profile", profile.get()},
                          {"Counters", counters + totalsHtml(run)},

@@ -67,15 +67,16 @@ Html graphsHtml(const ReportedRun &run, const std::stop_token &stop)
            htmlNote(shownNote(state->graphs.size(), names.size(), "counter"));
 }
 
-// For each name, the row that reaches highest, unless it is 0 throughout.
+// For each name, the row that reaches highest, unless it is 0 throughout or a total that does not grow.
 std::shared_ptr<const Table> highestSeries(const std::shared_ptr<const Table> &table, const std::stop_token &stop)
 {
     const std::size_t minColumn = columnOf(table->columns(), "min").value_or(0);
     const std::size_t maxColumn = columnOf(table->columns(), "max").value_or(0);
+    const std::size_t sumColumn = columnOf(table->columns(), "sum").value_or(0);
     std::map<Cell, std::pair<std::optional<double>, std::size_t>> highest;
     forEveryRow(*table, stop, [&](std::uint64_t number, const TableRow &row) {
         const std::optional<double> max = amountOf(row.cells[maxColumn]);
-        if (max == 0.0 && amountOf(row.cells[minColumn]) == 0.0)
+        if (max == amountOf(row.cells[minColumn]) && (max == 0.0 || amountOf(row.cells[sumColumn]) == 0.0))
             return;
         if (auto &best = highest.try_emplace(row.cells.front(), max, number).first->second; max > best.first)
             best = {max, number};
@@ -99,7 +100,17 @@ Html seriesHtml(const ReportedRun &run, const std::stop_token &stop)
     if (shown->rowCount() == all->rowCount())
         return table;
     return table + htmlNote("Of " + formatCountOf(all->rowCount(), "series", "series") +
-                            ", these are each counter's highest. Counters that stay at 0 are left out.");
+                            ", these are each counter's highest. Those in which nothing happens are left out.");
+}
+
+std::optional<Mark> markOfWorst(const Diagnosis &diagnosis)
+{
+    if (diagnosis.findings.empty())
+        return std::nullopt;
+    const Finding &first = diagnosis.findings.front();
+    if (!first.worst)
+        return std::nullopt;
+    return Mark{*first.worst, plainText(findingKindTitle(first.kind)), true};
 }
 
 } // namespace
@@ -117,21 +128,33 @@ Html timelineHtml(ViewState state)
                       "The timeline from " + formatRange(state.visible));
 }
 
-Html worstInstanceHtml(const ReportedRun &run, const Diagnosis &diagnosis)
+Html closeViewsHtml(const ReportedRun &run, const Diagnosis &diagnosis)
 {
-    if (diagnosis.findings.empty() || !diagnosis.findings.front().worst)
-        return {};
-    const Finding &finding = diagnosis.findings.front();
-    const TimeRange worst = *finding.worst;
-    const TimeRange whole = run.scope.range;
-    ViewState state = run.state;
-    state.visible = {std::max(whole.begin, saturatingAdd(worst.begin, -worst.length())),
-                     std::min(whole.end, saturatingAdd(worst.end, worst.length()))};
-    if (state.visible.length() <= 0 || state.visible.length() > whole.length() / 2)
-        return {};
-    state.marks.push_back({worst, plainText(findingKindTitle(finding.kind)), true});
-    const Html figure = timelineHtml(std::move(state));
-    return figure.isEmpty() ? figure : Html::of("<h3>The first finding at its worst</h3>\n{}", figure);
+    Html html;
+    const auto add = [&](const char *title, TimeRange range, const std::optional<Mark> &mark) {
+        ViewState state = run.state;
+        state.visible = range;
+        if (mark)
+            state.marks.push_back(*mark);
+        if (const Html figure = timelineHtml(std::move(state)); !figure.isEmpty())
+            html += Html::of("<h3>{}</h3>\n{}", std::string(title), figure);
+    };
+    std::optional<TimeRange> zoomed = run.zoomed;
+    if (const std::optional<Mark> worst = markOfWorst(diagnosis)) {
+        const TimeRange whole = run.scope.range;
+        const TimeRange around{std::max(whole.begin, saturatingAdd(worst->range.begin, -worst->range.length())),
+                               std::min(whole.end, saturatingAdd(worst->range.end, worst->range.length()))};
+        if (around.length() > 0 && around.length() <= whole.length() / 2) {
+            add("The first finding at its worst", around, worst);
+            // Following the finding leads to much the same view.
+            if (zoomed && zoomed->begin <= worst->range.begin && zoomed->end >= worst->range.end &&
+                zoomed->length() / 2 <= around.length())
+                zoomed.reset();
+        }
+    }
+    if (zoomed)
+        add("A closer view", *zoomed, std::nullopt);
+    return html;
 }
 
 Html countersHtml(const ReportedRun &run, const std::stop_token &stop)

@@ -205,7 +205,7 @@ void StepGrid::paintCells(QPainter &painter, const HeatScale &scale) const
     }
     for (int shade = 0; shade < HeatScale::shadeCount; ++shade)
         fillRects(painter, byShade.at(shade), HeatScale::colourOf(shade, m_theme));
-    fillRects(painter, byShade.back(), HeatScale::unknownColour(m_theme));
+    HeatScale::fillUnknown(painter, m_theme, byShade.back());
 }
 
 // In every cell or in none.

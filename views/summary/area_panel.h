@@ -13,6 +13,9 @@ class AreaPanel : public ChartPanel
 public:
     AreaPanel(Viewport &viewport, const QString &title);
 
+    // The one that the user selected, although a link has since moved the timeline's selection.
+    [[nodiscard]] const std::optional<Scope> &area() const { return m_area; }
+
 protected:
     [[nodiscard]] Scope scope() const override;
     [[nodiscard]] QString captionOf(const Scope &scope) const override;

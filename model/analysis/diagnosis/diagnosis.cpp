@@ -3,6 +3,7 @@
 #include "model/analysis/diagnosis/delays.h"
 #include "model/analysis/diagnosis/rules.h"
 #include "model/analysis/steps/step_pattern.h"
+#include "model/metric.h"
 #include "model/pattern.h"
 #include "model/progress.h"
 #include "model/text.h"
@@ -67,9 +68,21 @@ void addSteadyState(const std::shared_ptr<const Trace> &trace, const Investigati
     }
 }
 
+std::string howToNameCode(const Trace &trace)
+{
+    if (findMetric(trace, "sampled"))
+        return "To see what the straggler's code is, look at the profile of the sampled time, by lane.";
+    return trace.format() == "wsrec"
+               ? "To name the straggler's code, compile it with -finstrument-functions, or record with --sample 1000."
+               : "To name the straggler's code, trace the program's own functions too.";
+}
+
 std::vector<std::string> notesOfInvestigation(const Investigation &run)
 {
     std::vector<std::string> notes = run.breakdown->notes();
+    const auto lacksName = [](const Finding &each) { return each.kind == FindingKind::Straggler && each.name.empty(); };
+    if (run.isTraced && std::ranges::any_of(run.findings, lacksName))
+        notes.insert(notes.begin(), howToNameCode(run.trace));
     const auto offsets = run.trace.processes | std::views::transform(&Process::clockOffset);
     if (std::ranges::any_of(offsets, std::identity())) {
         const auto [lowest, highest] = std::ranges::minmax(offsets);
