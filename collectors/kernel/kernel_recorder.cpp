@@ -29,8 +29,12 @@ std::string adviceOn(const tracing::Plan &plan, const tracing::Probes &probes)
             obstacle = part.obstacle;
         }
     }
-    if (!missing.empty())
-        return fmt::format("{} are left out: {}", listedInWords(missing), obstacle);
+    if (!missing.empty()) {
+        return fmt::format("{}{} are left out: {}",
+                           missing.front() == "system calls" ? "sleep, preemption and page faults are recorded, but "
+                                                             : "",
+                           listedInWords(missing), obstacle);
+    }
     if (!probes.cutShort().empty()) {
         return fmt::format("{} may end by jumping to another function, whose time is then left out; build with "
                            "-fno-optimize-sibling-calls to have it",

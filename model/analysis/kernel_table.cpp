@@ -4,6 +4,7 @@
 #include "model/analysis/kernel_entries.h"
 #include "model/analysis/lazy_table.h"
 #include "model/analysis/profile_asides.h"
+#include "model/analysis/profile_cells.h"
 #include "model/analysis/recorded_kernel.h"
 #include "model/analysis/stateless_threads.h"
 #include "model/text.h"
@@ -134,7 +135,7 @@ std::shared_ptr<const Table> kernelFunctionTable(const Trace &trace, std::span<c
         {"kernel_s", "Kernel", "The function's own time in the kernel.", CellType::Seconds},
         {"share", "Share", "The time in the kernel as a share of the function's own.", CellType::Share},
         {"time_s_with_children", "Time with children", "With that of all that it called.", CellType::Seconds},
-        userTimeColumns(false).back(),
+        userTimeColumns(true).back(),
         {"kernel_s_with_children", "Kernel with children", "With that of all that it called.", CellType::Seconds}};
     const bool isPartial = !users.empty() && users.front().own.isPartial;
     if (isPartial) {
@@ -254,6 +255,8 @@ std::vector<std::string> kernelNotes(const Trace &trace, std::span<const LaneId>
         notes.push_back(fmt::format("Not recorded, and so unknown: {}. 'sudo wideshot record --kernel' adds them.",
                                     fmt::join(lacking | std::views::transform(kernelGroupName), ", ")));
     }
+    if (std::optional<std::string> advice = adviceOnFunctions(trace))
+        notes.push_back(std::move(*advice));
     if (const std::size_t stateless = statelessThreadsAmong(trace, lanes).size(); stateless > 0) {
         notes.push_back(
             fmt::format("The time of {} without states, such as a launcher's or a library's, is kept apart: "

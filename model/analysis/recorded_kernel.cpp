@@ -180,6 +180,16 @@ struct ThreadTallies
     absl::flat_hash_map<PathId, ProfileTotals> times; // rootPath has the time outside functions
 };
 
+TimeRange lifeOfThread(const Stack &user, const Stack &kernel)
+{
+    TimeRange life{maxTime, 0};
+    for (const Column *times : {&user.times, &kernel.times}) {
+        if (!times->isEmpty())
+            life = {std::min(life.begin, times->front()), std::max(life.end, times->back())};
+    }
+    return life;
+}
+
 void tallyThread(const Trace &trace, const KernelIndex &index, LaneId userLane, LaneId kernelLane, TimeRange range,
                  bool countsOutside, tbb::enumerable_thread_specific<ThreadTallies> &all, const std::stop_token &stop)
 {
@@ -195,12 +205,7 @@ void tallyThread(const Trace &trace, const KernelIndex &index, LaneId userLane, 
             sums.pairs[key].add(tally);
     }
 
-    TimeRange life{maxTime, 0};
-    for (const Column &times : {user.times, kernel.times}) {
-        if (!times.isEmpty())
-            life = {std::min(life.begin, times.front()), std::max(life.end, times.back())};
-    }
-    Time outside = clippedTo(life, range).length();
+    Time outside = clippedTo(lifeOfThread(user, kernel), range).length();
     const std::span stacks(&trace.lanes[userLane].firstStack, user.eventCount() > 0 ? 1 : 0);
     for (const auto &[path, totals] : profileOfStacks(trace, stacks, range)) {
         sums.times[path].merge(totals);
@@ -387,6 +392,19 @@ std::vector<KernelGroup> unrecordedGroups(const Trace &trace)
             groups.push_back(static_cast<KernelGroup>(group));
     }
     return groups;
+}
+
+Time watchedTime(const Trace &trace, const Scope &scope)
+{
+    Time time = 0;
+    for (const LaneId thread : threadsOf(trace, scope.lanes)) {
+        if (const std::optional<LaneId> lane = companionOf(trace, thread, LaneKind::Kernel)) {
+            const TimeRange life =
+                lifeOfThread(firstStackOf(trace, standInOf(trace, thread)), firstStackOf(trace, *lane));
+            time = saturatingAdd(time, clippedTo(life, scope.range).length());
+        }
+    }
+    return time;
 }
 
 LaneId laneOfFunctions(const Trace &trace, LaneId thread, UserFunctions functions)

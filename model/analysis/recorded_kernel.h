@@ -23,6 +23,8 @@ constexpr std::size_t kernelPartCount = preemptedPart + 1;
 
 // Any of a thread's lanes stands for all of them. In O(log n) for each, as it leaves the functions aside.
 [[nodiscard]] std::array<Time, kernelPartCount> timesOfParts(const Trace &trace, const Scope &scope);
+// What those are parts of: the time of the threads that have a Kernel lane, each from its first event to its last.
+[[nodiscard]] Time watchedTime(const Trace &trace, const Scope &scope);
 
 // The lane of the thread whose states the kernel's time is divided among.
 [[nodiscard]] LaneId laneOfFunctions(const Trace &trace, LaneId thread, UserFunctions functions);

@@ -251,6 +251,7 @@ private Q_SLOTS:
         row("echo first >log; wideshot messages t.json -o /dev/stdout >>log; cat log", "^first\nFrom ");
         row("mkfifo fifo; wideshot messages t.json -o fifo & cat fifo", "^From ");
         row("wideshot events many.json --format csv | head -1", "^index,time_s,lane,rank,kind,name,.*\n$");
+        row("wideshot render training --format svg -o -", ">GPU queue depth<");
         row("wideshot render t.json -o t.svg --expand && cat t.svg", R"(<svg[\s\S]*>solve<)");
         row("wideshot render $PWD/ranks/. --format svg -o -", ">ranks<");
         row("wideshot render t.json --format pdf -o - | head -c 4", "^%PDF$");

@@ -317,6 +317,27 @@ private Q_SLOTS:
                  qPrintable(verdict));
     }
 
+    void theVerdictOnOneProgramDividesTheKernelsTime()
+    {
+        const auto verdictWith = [](const std::string &kernel, std::optional<std::vector<std::string>> groups) {
+            RecordedRun run;
+            run.write(0, Thread, "0 main 1000 /");
+            run.write(0, Kernel, kernel);
+            const TracePointer trace = run.finish(std::move(groups));
+            const QString verdict = QString::fromStdString(diagnose(trace, trace->wholeScope()).verdict);
+            return verdict.mid(verdict.indexOf("The thread is"));
+        };
+        QCOMPARE(verdictWith("0 SYSCALL:sys_poll 10 SCHED:sleep 510 / 520 / 600 SYSCALL:sys_write 680 / "
+                             "700 SCHED:preempted 760 /",
+                             {}),
+                 "The thread is asleep or blocked for 500 ns (50.0%), mostly in sys_poll; the efficiency does not "
+                 "count that as lost. Preemption by other work on the same CPUs takes 60 ns (6.0%). The kernel works "
+                 "for 100 ns (10.0%), mostly in sys_write.");
+        QCOMPARE(verdictWith("10 SCHED:sleep 510 /", std::vector<std::string>{"SCHED", "EXCEPT"}),
+                 "The thread is asleep or blocked for 500 ns (50.0%); the efficiency does not count that as lost. "
+                 "The time of system calls is unknown: 'sudo wideshot record --kernel' records it.");
+    }
+
     void aSampledNeighbourIsNoRank()
     {
         RecordedRun run;
@@ -410,9 +431,10 @@ private Q_SLOTS:
             return run.finish();
         };
         const TracePointer trace = lasting(100);
-        QVERIFY(
-            diagnose(trace, trace->wholeScope())
-                .verdict.starts_with("The run took 100 ns. In the kernel, the most time goes to SYSCALL (100 ns)."));
+        const Diagnosis diagnosis = diagnose(trace, trace->wholeScope());
+        QVERIFY(diagnosis.verdict.starts_with(
+            "The run took 100 ns. The kernel works for 100 ns (100.0%), mostly in sys_read. No function"));
+        QVERIFY(diagnosis.notes.empty());
         const TracePointer slower = lasting(120);
         const auto comparison =
             compareRuns(runTimesOf(trace, trace->wholeScope()), runTimesOf(slower, slower->wholeScope()));

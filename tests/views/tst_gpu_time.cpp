@@ -1,10 +1,13 @@
 #include "loaders/open_run.h"
+#include "model/analysis/charts/run_flame.h"
 #include "model/analysis/compare/run_times.h"
 #include "model/analysis/counter_derivation.h"
 #include "model/analysis/counter_table.h"
+#include "model/analysis/diagnosis/diagnosis.h"
 #include "model/analysis/profile.h"
 #include "model/analysis/profile_table.h"
 #include "tests/support/counter_at.h"
+#include "tests/support/kineto_job.h"
 #include "tests/support/launch_file.h"
 #include "tests/support/table_cells.h"
 #include "tests/views/shown_panel.h"
@@ -89,6 +92,8 @@ private Q_SLOTS:
     void memoryWithoutTotals();
     void detailsTellOfTheLaunch();
     void keysAndRowsLeadToKernels();
+    void stepsShareTheirFrames();
+    void kernelsAloneShowAStraggler();
 };
 
 void TestGpuTime::workStandsUnderItsCallers()
@@ -266,6 +271,52 @@ void TestGpuTime::keysAndRowsLeadToKernels()
     QCOMPARE(shown.selectedName(), "cudaGraphLaunch");
     shown.press(Qt::Key_BracketRight);
     QCOMPARE(shown.selected().begin, 200 * us);
+}
+
+void TestGpuTime::stepsShareTheirFrames()
+{
+    LaunchFile file;
+    for (int step = 1; step <= 3; ++step) {
+        file.host("user_annotation", fmt::format("ProfilerStep#{}", step), step * 100, (step + 1) * 100);
+        file.host("cpu_op", "aten::mm", (step * 100) + 5, step * 110);
+    }
+    const auto trace = opened(file);
+    const Scope scope = trace->wholeScope();
+    const FlameLayout layout(flameTreeOf(*trace, scope, 0, nameTexts(*trace)), FlameDirection::TopDown, {}, 0);
+    QCOMPARE(layout.frames().size(), 3U);
+    QCOMPARE(layout.tree().labels()[layout.tree().nodes()[layout.frames()[1].node].label], "ProfilerStep#N");
+    const FlameFrame &product = layout.frames()[2];
+    QCOMPARE(product.sums.weight, (5 + 15 + 25) * 1.0 * us);
+    QCOMPARE(product.sums.calls, 3U);
+    const State longest = longestInFrame(*trace, scope, layout, product).value();
+    QCOMPARE(longest.duration(), 25 * us);
+    QCOMPARE(nodeOfPath(layout.tree(), longest.path), product.node);
+}
+
+void TestGpuTime::kernelsAloneShowAStraggler()
+{
+    // In each of four steps, one of three ranks computes for 800 µs and the others for 300.
+    const auto findingsWith = [](const std::function<int(int step)> &lateRank) {
+        std::vector<KinetoFile> files;
+        for (int rank = 0; rank < 3; ++rank) {
+            KinetoFile &file = files.emplace_back(fmt::format("'rank':{},'world_size':3", rank));
+            for (int step = 0; step < 4; ++step) {
+                const int joins = (step * 1000) + (rank == lateRank(step) ? 800 : 300);
+                file.kernel({"gemm", step * 1000, joins});
+                file.kernel({"ncclDevKernel_AllReduce_Sum_f32_RING_LL", joins, (step * 1000) + 900});
+            }
+        }
+        const QTemporaryDir folder;
+        const auto trace = openRun(writeKinetoFiles(files, folder.path().toStdString()));
+        return diagnose(trace, trace->wholeScope()).findings;
+    };
+    const std::vector<Finding> findings = findingsWith([](int) { return 1; });
+    QCOMPARE(findings.size(), 1U);
+    QCOMPARE(findings[0].cost, us * 4 * 2 * 500);
+    QCOMPARE(QString::fromStdString(findings[0].text),
+             "The straggler is rank 1: it comes last in 4 of 4 collectives, which holds up the others for 4.00 ms in "
+             "all. Its GPU spends 3.20 ms in gemm, where the others spend 1.20 ms.");
+    QVERIFY(findingsWith([](int step) { return step % 3; }).empty());
 }
 
 QTEST_MAIN(TestGpuTime)

@@ -6,9 +6,9 @@
 
 namespace wideshot {
 
-FlameTree::FlameTree(std::vector<std::string> labels, std::vector<FlameNode> nodes)
-    : m_labels(std::move(labels)), m_nodes(std::move(nodes)), m_totals(m_nodes.size()), m_children(m_nodes.size() - 1),
-      m_firstChild(m_nodes.size() + 1)
+FlameTree::FlameTree(std::vector<std::string> labels, std::vector<FlameNode> nodes, std::vector<FlameAlias> aliases)
+    : m_labels(std::move(labels)), m_nodes(std::move(nodes)), m_aliases(std::move(aliases)), m_totals(m_nodes.size()),
+      m_children(m_nodes.size() - 1), m_firstChild(m_nodes.size() + 1)
 {
     m_totals[rootNode].add(m_nodes[rootNode].own);
     for (std::size_t node = m_nodes.size(); node-- > rootNode + 1;) {

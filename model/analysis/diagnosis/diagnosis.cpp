@@ -79,7 +79,9 @@ std::string howToNameCode(const Trace &trace)
 
 std::vector<std::string> notesOfInvestigation(const Investigation &run)
 {
-    std::vector<std::string> notes = run.breakdown->notes();
+    std::vector<std::string> notes;
+    if (!run.breakdown->intervals().empty()) // or else the verdict says why
+        notes = run.breakdown->notes();
     const auto lacksName = [](const Finding &each) { return each.kind == FindingKind::Straggler && each.name.empty(); };
     if (run.isTraced && std::ranges::any_of(run.findings, lacksName))
         notes.insert(notes.begin(), howToNameCode(run.trace));
@@ -141,6 +143,8 @@ Diagnosis diagnoseWith(std::shared_ptr<const Breakdown> breakdown, const std::sh
             if (finding.worst) // a cut's first states begin just before it
                 finding.worst->begin = std::max<Time>(finding.worst->begin, 0);
         }
+    } else if (run.devices) {
+        findLateDevice(run);
     }
     if (!run.trustsClocks)
         diagnosis.steadyState.reset();

@@ -16,6 +16,8 @@ void findImbalances(Investigation &run);
 void findSerialRegions(Investigation &run);
 void findBlockingSyncs(Investigation &run);
 void findHostBound(Investigation &run);
+// In place of them all, for a scope that holds nothing of the hosts.
+void findLateDevice(Investigation &run);
 
 // What the findings come to, and what is known about the rest.
 [[nodiscard]] std::string verdictOf(const Investigation &run, const Diagnosis &diagnosis);

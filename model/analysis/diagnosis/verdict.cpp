@@ -2,7 +2,6 @@
 #include "model/analysis/diagnosis/delays.h"
 #include "model/analysis/diagnosis/verdict_words.h"
 #include "model/analysis/profile_cells.h"
-#include "model/analysis/recorded_kernel.h"
 #include "model/metric.h"
 #include "model/stored_profile.h"
 #include "model/text.h"
@@ -36,44 +35,22 @@ std::string unsampledRemark(const Investigation &run)
     Time unsampled = run.division.total() - run.division[TimePart::Idle];
     for (const PathProfile &row : run.profile)
         unsampled -= row.totals.exclusive;
-    if (run.division.share(unsampled) < leastMentionedShare)
+    // With a Kernel lane, the verdict says what that time was.
+    if (run.division.share(unsampled) < leastMentionedShare ||
+        companionOf(run.trace, run.threads.front(), LaneKind::Kernel))
         return {};
     return fmt::format(" No sample covers {} of the time, as when a thread sleeps or waits for a CPU.",
                        percentOf(run.division, unsampled));
 }
 
-// The division cannot show it: a preempted thread seems to go on with whatever it was doing.
-std::string preemptionRemark(const Investigation &run)
-{
-    Time preempted = 0;
-    for (const LaneId thread : run.threads) {
-        if (!holdsStates(run.trace, thread))
-            continue;
-        const Column &times = run.trace.stacks[run.trace.lanes[thread].firstStack].times;
-        const TimeRange life = clippedTo({times.front(), times.back()}, run.scope.range);
-        preempted = saturatingAdd(preempted, timesOfParts(run.trace, {life, {thread}})[preemptedPart]);
-    }
-    if (preempted == 0 || run.division.share(preempted) < leastMentionedShare)
-        return {};
-    return fmt::format(" Preemption by other work on the same CPUs takes {} ({}), which is counted as part of whatever "
-                       "it interrupts.",
-                       formatDuration(preempted), percentOf(run.division, preempted));
-}
-
 std::string verdictWithoutFunctions(const Investigation &run)
 {
     const std::optional<std::string> advice = adviceOnFunctions(run.trace);
-    if (!advice)
+    const std::string kernel = kernelRemark(run);
+    if (!advice && kernel.empty())
         return "No thread or GPU spends any time in a state here, so there is no time to divide.";
-    const std::array times = timesOfParts(run.trace, run.scope);
-    NamedTimes groups;
-    for (std::size_t part = 0; part < times.size(); ++part) {
-        if (times[part] > 0)
-            groups.emplace_back(times[part],
-                                part == preemptedPart ? "preemption" : kernelGroupName(static_cast<KernelGroup>(part)));
-    }
-    return fmt::format("The run took {}.{} {}", formatDuration(run.trace.duration),
-                       listLongest("In the kernel, the most time goes to", std::move(groups)), *advice);
+    return fmt::format("{} {}.{}{}", run.trace.isGrowing ? "So far the run has taken" : "The run took",
+                       formatDuration(run.trace.duration), kernel, advice ? ' ' + *advice : "");
 }
 
 std::string whereTimeGoes(const Investigation &run)
@@ -262,7 +239,9 @@ std::string verdictOf(const Investigation &run, const Diagnosis &diagnosis)
         return deviceVerdict(run, *diagnosis.division);
     if (drivesUnseenGpus(run.trace) && !run.hasPeers)
         return "Only the host was recorded, so how well the GPUs are used is unknown." + whereTimeGoes(run);
-    return programVerdict(run, diagnosis) + preemptionRemark(run);
+    // Ranks and teams sleep in the calls that wait for each other, which the division has as such.
+    const bool cooperates = run.hasPeers || run.division.knowsInsufficient;
+    return programVerdict(run, diagnosis) + (cooperates ? preemptionRemark(run) : kernelRemark(run));
 }
 
 } // namespace wideshot

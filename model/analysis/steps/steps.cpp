@@ -261,8 +261,8 @@ void flagSlowSteps(Steps &result)
 
 std::string overviewOfSteps(std::span<const StepTimes> steps, Time median, const StepPattern &pattern)
 {
-    const std::string usual =
-        fmt::format("{}; the median takes {}.", pattern.extent(steps.size()), formatDuration(median));
+    const std::string usual = fmt::format("{}; {} takes {}.", pattern.extent(steps.size()),
+                                          steps.size() == 1 ? "it" : "the median", formatDuration(median));
     const auto slowCount = std::ranges::count(steps, true, &StepTimes::isSlow);
     if (slowCount == 0)
         return steps.size() < 3 ? usual : usual + " None stands out.";
