@@ -74,10 +74,10 @@ void checkApplies(const Request &request, const Trace &trace)
     if (request.command->run)
         std::_Exit(request.command->run(request));
     const PictureView view = request.picture.view;
-    const bool showsCounters =
-        request.report.isWanted || (request.isRender() ? view == PictureView::Counters || view == PictureView::Timeline
-                                                       : request.command->name == "counters") ||
-        (request.isRender() && request.part.view && request.part.view->place.graphs);
+    const bool showsCounters = request.report.isWanted ||
+                               (request.isRender() ? view == PictureView::Counters || view == PictureView::Timeline
+                                                   : request.command->name == "counters") ||
+                               (request.isRender() && request.part.view && request.part.view->place.graphs);
     const std::shared_ptr<const Trace> run = reported ? reported : loadRun(request);
     const Part part(showsCounters ? withDerivedCounters(run) : run, request.part);
     checkApplies(request, *part.trace());

@@ -85,6 +85,9 @@ public:
         m_rows.clear();
         for (std::size_t place = 0; place < m_entries.size(); ++place) {
             const Entry &each = m_entries[place];
+            // libpfm's second names for perf's events would fill the first screen.
+            if (words.isEmpty() && each.name.startsWith(u"PERF_COUNT_") && !isTicked(each.name))
+                continue;
             if (std::ranges::all_of(words, [&](const QString &word) {
                     return each.name.contains(word, Qt::CaseInsensitive) || each.source == word ||
                            each.description.contains(word, Qt::CaseInsensitive);
@@ -141,7 +144,7 @@ CounterPicker::CounterPicker(Defaults defaults)
     : m_catalogue(new CounterCatalogue(defaults, this)), m_search(new QLineEdit), m_list(new QTreeView),
       m_description(plainLabel({}, "muted")), m_status(tr("Trying out this machine's counters…"))
 {
-    m_search->setPlaceholderText(tr("Search names and descriptions. Enter ticks"));
+    m_search->setPlaceholderText(tr("Search names and descriptions; Enter ticks a counter"));
     m_search->setAccessibleName(tr("Search counters"));
     m_search->addAction(icon("search", QPalette::PlaceholderText), QLineEdit::LeadingPosition);
     m_search->installEventFilter(this);

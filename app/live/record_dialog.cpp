@@ -18,6 +18,8 @@
 #include <QPushButton>
 #include <QRegularExpression>
 
+#include <unistd.h>
+
 namespace wideshot {
 
 namespace {
@@ -44,9 +46,9 @@ bool isTaken(const std::filesystem::path &path)
 } // namespace
 
 RecordDialog::RecordDialog(QWidget *parent)
-    : QDialog(parent), m_kernel(new QCheckBox(tr("&Kernel time inside functions"))),
-      m_picker(new CounterPicker(CounterPicker::Defaults::Implied)), m_commandLine(new QPlainTextEdit),
-      m_fault(plainLabel({}, "error"))
+    : QDialog(parent), m_kernel(new QCheckBox(tr("System calls, interrupts, sleep and page faults"))),
+      m_advice(plainLabel({})), m_picker(new CounterPicker(CounterPicker::Defaults::Implied)),
+      m_commandLine(new QPlainTextEdit), m_fault(plainLabel({}, "error"))
 {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("New Recording"));
@@ -58,9 +60,13 @@ RecordDialog::RecordDialog(QWidget *parent)
     m_commandLine->setReadOnly(true);
     m_commandLine->setTabChangesFocus(true);
     m_commandLine->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-    m_commandLine->setFixedHeight((3 * m_commandLine->fontMetrics().lineSpacing()) + 12);
+    m_commandLine->setFixedHeight((2 * m_commandLine->fontMetrics().lineSpacing()) + 12);
     setRole(*m_commandLine, "code");
+    m_advice->setWordWrap(true);
+    m_advice->setAlignment(Qt::AlignTop);
+    m_advice->setFixedHeight((2 * fontMetrics().lineSpacing()) + 2);
     form->addRow(tr("In a terminal"), m_commandLine);
+    form->addRow(QString(), m_advice);
 
     auto *buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     buttons->addButton(tr("&Record"), QDialogButtonBox::AcceptRole)->setDefault(true);
@@ -110,23 +116,27 @@ void RecordDialog::addProgramRows(QFormLayout &form)
 
 void RecordDialog::addRecordingRows(QFormLayout &form)
 {
-    auto *row = new QHBoxLayout;
-    const auto addShort = [&](QLineEdit *edit, const QString &after) {
-        edit->setFixedWidth(10 * fontMetrics().averageCharWidth());
-        row->addWidget(edit);
-        row->addWidget(plainLabel(after));
-        row->addSpacing(24);
+    const auto addRow = [&](const QString &title, QWidget *field, const QString &after) {
+        auto *row = new QHBoxLayout;
+        row->addWidget(field);
+        row->addWidget(plainLabel(after), 1);
+        auto *label = new QLabel(title);
+        label->setBuddy(field);
+        form.addRow(label, row);
     };
-    addShort(makeField(Field::Interval, "interval", tr("Interval"), QStringLiteral("50ms")),
-             tr("between counter samples"));
-    addShort(makeField(Field::Sampling, "sampling", tr("Sampling"), tr("off")), tr("call stacks a second"));
+    const auto addShort = [&](const QString &title, QLineEdit *edit, const QString &after) {
+        edit->setFixedWidth(10 * fontMetrics().averageCharWidth());
+        addRow(title, edit, after);
+    };
+    addShort(tr("&Functions"), makeField(Field::Sampling, "sampling", tr("Sampling"), tr("off")),
+             tr("samples of the call stack a second. 1000 suits most programs"));
     m_kernel->setChecked(setting(kernelSetting).toBool());
-    m_kernel->setToolTip(tr("System calls, interrupts, scheduling and page faults. Without root: the last two."));
     connect(m_kernel, &QCheckBox::toggled, this, &RecordDialog::refresh);
-    row->addWidget(m_kernel, 1);
-    form.addRow(tr("Record"), row);
+    addRow(tr("&Kernel time"), m_kernel, {});
     form.addRow(tr("&Probes"),
                 makeField(Field::Probes, "probes", tr("Probes"), tr("Routines to time, such as: write, ./app:solve")));
+    addShort(tr("&Interval"), makeField(Field::Interval, "interval", tr("Interval"), QStringLiteral("50ms")),
+             tr("between the samples of counters"));
     form.addRow(tr("Cou&nters"), makeField(Field::Counters, "counters", tr("Counters"),
                                            tr("Besides CPU time, memory, I/O and the network. Tick them below")));
     m_picker->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
@@ -208,14 +218,32 @@ QString RecordDialog::fault() const
     if (!textOf(Field::Interval).isEmpty() && parseDuration(textOf(Field::Interval).toStdString()).value_or(0) <= 0)
         return tr("The time between counter samples must be one such as 10ms or 1s.");
     if (!textOf(Field::Sampling).isEmpty() && textOf(Field::Sampling).toInt() <= 0)
-        return tr("Call stacks a second must be a number such as 1000, or empty.");
+        return tr("Samples a second must be a number such as 1000, or empty.");
     return {};
+}
+
+QString RecordDialog::advice() const
+{
+    const bool hasProbes = !textOf(Field::Probes).isEmpty();
+    if (::geteuid() != 0 && (m_kernel->isChecked() || hasProbes)) {
+        return (hasProbes ? tr("Probes need root.")
+                          : tr("Without root you get only sleep, preemption and page faults.")) +
+               u' ' +
+               tr("To have it all, run this line with sudo before \"wideshot\", and watch with Record > Attach.");
+    }
+    if (!textOf(Field::Sampling).isEmpty() || hasProbes)
+        return {};
+    return m_kernel->isChecked() ? tr("To see which function the kernel works for, sample the functions too, or build "
+                                      "with -finstrument-functions.")
+                                 : tr("MPI, OpenMP and instrumented functions are always recorded. Of any other "
+                                      "program, this records only counters.");
 }
 
 void RecordDialog::refresh()
 {
     m_fields.at(Field::Output)->setPlaceholderText(output());
     m_commandLine->setPlainText(commandLine());
+    m_advice->setText(advice());
     m_fault->clear();
 }
 

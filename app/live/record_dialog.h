@@ -46,10 +46,13 @@ private:
     [[nodiscard]] QString arguments() const;
     // Empty if it can be started.
     [[nodiscard]] QString fault() const;
+    // What the choices leave out, and how to have it.
+    [[nodiscard]] QString advice() const;
     void refresh();
 
     std::map<Field, QLineEdit *> m_fields;
     QCheckBox *m_kernel;
+    QLabel *m_advice;
     CounterPicker *m_picker;
     QPlainTextEdit *m_commandLine;
     QLabel *m_fault;

@@ -19,6 +19,7 @@
 #include "views/profile/profile_panel.h"
 #include "views/timeline/lane_layer.h"
 
+#include <QCheckBox>
 #include <QLabel>
 #include <QMenu>
 #include <QPlainTextEdit>
@@ -26,6 +27,8 @@
 #include <QSettings>
 #include <QTemporaryDir>
 #include <QTreeWidget>
+
+#include <unistd.h>
 
 #include <csignal>
 
@@ -475,6 +478,22 @@ private Q_SLOTS:
         m_user->press("Ctrl+N");
         const QString line = m_user->visible<RecordDialog>().commandLine();
         QVERIFY2(line.endsWith(QString("wideshot record -o run-2.wsrec -- ") + waitingCommand), qPrintable(line));
+    }
+
+    void theDialogSaysWhatItsChoicesLeaveOut()
+    {
+        m_user->press("Ctrl+N");
+        auto &dialog = m_user->visible<RecordDialog>();
+        const auto says = [&](const QString &words) {
+            return std::ranges::any_of(dialog.findChildren<QLabel *>(),
+                                       [&](const QLabel *label) { return label->text().contains(words); });
+        };
+        QVERIFY(says("only counters"));
+        QTest::keyClick(dialog.findChild<QCheckBox *>(), Qt::Key_Space);
+        QVERIFY(dialog.commandLine().contains("--kernel") && !says("only counters"));
+        QCOMPARE(says("Without root"), ::geteuid() != 0);
+        QCOMPARE(says("sample the functions too"), ::geteuid() == 0);
+        QTest::keyClick(&dialog, Qt::Key_Escape);
     }
 
     void showsTheCollectorsRefusal()

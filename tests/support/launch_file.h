@@ -23,6 +23,10 @@ public:
     {
         state("kernel", name, 0, stream, {begin, end}, correlation);
     }
+    void copyOnStream(std::string_view name, int begin, int end)
+    {
+        state("gpu_user_annotation", name, 0, 7, {begin, end}, 0);
+    }
     void memory(int time, int deviceType, int device, std::string_view amounts)
     {
         m_events += fmt::format(R"(,{{"ph":"i","s":"t","name":"[memory]","pid":50,"tid":1,"ts":{},)"

@@ -11,17 +11,22 @@
 #include "tests/support/launch_file.h"
 #include "tests/support/table_cells.h"
 #include "tests/views/shown_panel.h"
+#include "views/common/time_axis.h"
 #include "views/details/details.h"
 #include "views/details/details_panel.h"
 #include "views/flame/flame_picture.h"
+#include "views/legend/legend_table.h"
+#include "views/overview/run_shares.h"
 #include "views/profile/profile_panel.h"
 #include "views/table/table_grid.h"
 #include "views/table/table_view.h"
+#include "views/timeline/arrows.h"
 
 #include <QComboBox>
 #include <QTemporaryDir>
 #include <QTextBrowser>
 
+#include <numeric>
 #include <random>
 
 using namespace wideshot;
@@ -94,6 +99,9 @@ private Q_SLOTS:
     void keysAndRowsLeadToKernels();
     void stepsShareTheirFrames();
     void kernelsAloneShowAStraggler();
+    void copiesOfAnnotationsAreNoTime();
+    void launchesDoNotBuryThinRows();
+    void aLateLaneShowsItsFirstState();
 };
 
 void TestGpuTime::workStandsUnderItsCallers()
@@ -317,6 +325,48 @@ void TestGpuTime::kernelsAloneShowAStraggler()
              "The straggler is rank 1: it comes last in 4 of 4 collectives, which holds up the others for 4.00 ms in "
              "all. Its GPU spends 3.20 ms in gemm, where the others spend 1.20 ms.");
     QVERIFY(findingsWith([](int step) { return step % 3; }).empty());
+}
+
+void TestGpuTime::copiesOfAnnotationsAreNoTime()
+{
+    LaunchFile file;
+    file.host("user_annotation", "forward", 0, 300);
+    file.copyOnStream("forward", 0, 1000);
+    file.kernel(1, "gemm", 500, 600);
+    const ViewState state(opened(file), Theme::light());
+    QCOMPARE(listed(Cells(legendTable(state.trace, state.scope())), {"name", "share"}),
+             "computation 0.75; forward 0.75; GPU 0.25; gemm 0.25");
+    const RunShares shares = measureRunShares(state, std::array<Time, 2>{0, 1000 * us});
+    QCOMPARE(std::reduce(shares.shares.begin(), shares.shares.end()), (0.3 + 0.1) / 2);
+}
+
+void TestGpuTime::launchesDoNotBuryThinRows()
+{
+    std::vector<KinetoFile> files;
+    for (int rank = 0; rank < 16; ++rank) {
+        KinetoFile &file = files.emplace_back(fmt::format("'rank':{}", rank));
+        for (int time = 0; time < 2000; time += 20)
+            file.kernel({.name = "gemm", .begin = time + 8, .end = time + 15, .launch = time});
+    }
+    const QTemporaryDir folder;
+    ViewState state(openRun(writeKinetoFiles(files, folder.path().toStdString())), Theme::light());
+    const auto arrowsIn = [&](TimeRange range) {
+        return layOutArrows(state, LaneLayout(state, 130, 1, true), 0, TimeAxis(range, 0, 800)).arrows.size();
+    };
+    QCOMPARE(arrowsIn(state.trace->range()), 0U);
+    QCOMPARE(arrowsIn({0, 20 * us}), 16U);
+}
+
+void TestGpuTime::aLateLaneShowsItsFirstState()
+{
+    LaunchFile file;
+    file.host("cpu_op", "early", 0, 500);
+    file.host("cpu_op", "late", 400, 500, 2);
+    file.host("cpu_op", "inner", 400, 410, 2);
+    Viewport viewport(ViewState(opened(file), Theme::light()));
+    const State late = longestNamed(viewport.trace(), "late");
+    viewport.revealRange({0, 400 * us}, late.lane);
+    QCOMPARE(std::get<State>(viewport.state().selection).name, late.name);
 }
 
 QTEST_MAIN(TestGpuTime)

@@ -178,6 +178,11 @@ private Q_SLOTS:
             ++y;
         shown.click(*canvas.viewport(), QPoint(200, y));
         QCOMPARE(shown.selectedName(), "preempted");
+        shown.press(Qt::Key_Up);
+        QCOMPARE(shown.selectedName(), "sys_write");
+        QVERIFY(canvas.accessibleDescription().startsWith("save 6.00 µs"));
+        shown.press(Qt::Key_Down);
+        QCOMPARE(shown.selectedName(), "preempted");
 
         shown.choose("Symbols");
         QCOMPARE(firstRowOf(shown.panel.page(), {"name", "symbol"}), "save sys_write");
@@ -191,7 +196,7 @@ private Q_SLOTS:
         const ViewState state = recordedState();
         QCOMPARE(
             listed(Cells(legendTable(state.trace, {{0, 5000}, {0, 1, 2}})), {"name", "share"}, {.showsLevels = true}),
-            "computation 1; >save 1; SYSCALL 0.75; >sys_write 0.75; SCHED 0.25; >sleep 0.25; sampled 1; >loop 1");
+            "computation 1; >save 1; SYSCALL 0.6; >sys_write 0.6; SCHED 0.2; >sleep 0.2; sampled 1; >loop 1");
     }
 
     void metricAndSamples()

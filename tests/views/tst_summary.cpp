@@ -206,6 +206,20 @@ private Q_SLOTS:
         QCOMPARE(shown.canvas->grid()->window(), QRect(0, 0, 600, 150));
     }
 
+    void theMapFollowsASelectedStateButNotItsOwnCells()
+    {
+        ShownMap shown(slowRun(2, 4, 1));
+        const auto *chooser = shown.panel.findChild<NameChooser *>();
+        shown.viewport.revealRange({22 * ms, 24 * ms}, 1);
+        shown.settle();
+        QCOMPARE(chooser->text(), "<b>solve");
+        const QPoint point = shown.canvas->grid()->rectOf(QPoint(2, 0)).center();
+        QVERIFY(plain(shown.canvas->toolTipAt(point)).contains("<b>solve 10.0 ms"));
+        shown.click(*shown.canvas, point);
+        QCOMPARE(shown.selected().lane, 0);
+        QCOMPARE(chooser->text(), "<b>solve");
+    }
+
     void keysGoFromStepToStep()
     {
         Shown<StepsPanel> shown(slowRun(2, 3, 1), {1000, 200}, ShownIn::WindowWithTimeline);

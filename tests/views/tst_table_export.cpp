@@ -259,7 +259,7 @@ private Q_SLOTS:
         QCOMPARE(cellText(12345L, CellType::Id), "12345");
         QCOMPARE(cellText(1'000'000'007L, CellType::Moment), "1.000000007 s");
         QCOMPARE(cellText(123456789012.0, CellType::Number), "123,456,789,012");
-        QCOMPARE(cellText(1.0 / 3, CellType::Number), "0.333333");
+        QCOMPARE(cellText(1.0 / 3, CellType::Number), "0.3333");
         QCOMPARE(cellText(-1e300, CellType::Number), "-1e+300");
         QCOMPARE(cellText({}, CellType::Count), "");
     }

@@ -1,6 +1,7 @@
 #include "views/common/palette.h"
 
 #include "model/analysis/applied_rules.h"
+#include "model/analysis/roles.h"
 #include "model/short_name.h"
 #include "model/states.h"
 #include "views/common/kernel_parts.h"
@@ -128,11 +129,11 @@ std::vector<std::size_t> shadesOfNames(const Trace &trace, const Theme &theme)
     std::vector<std::size_t> shades;
     shades.reserve(trace.names.size());
     for (const Name &name : trace.names)
-        shades.push_back(nameHash(name.text) % shadeCount);
+        shades.push_back(nameHash(isProfilerStep(name.text) ? anyProfilerStep : name.text) % shadeCount);
     std::map<GroupId, std::vector<std::size_t>> takenInGroup;
     for (const NameId name : prominentNames(trace)) {
         const GroupId group = trace.grouping.ofName[name];
-        if (trace.grouping.groups[group].hue)
+        if (trace.grouping.groups[group].hue || isProfilerStep(trace.names[name].text))
             continue;
         std::vector<std::size_t> &taken = takenInGroup[group];
         for (std::size_t shade = 0; shade < shadeCount; ++shade) {

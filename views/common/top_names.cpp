@@ -1,6 +1,6 @@
 #include "views/common/top_names.h"
 
-#include "model/analysis/profile.h"
+#include "views/common/copied_regions.h"
 #include "views/common/view_state.h"
 
 namespace wideshot {
@@ -8,7 +8,7 @@ namespace wideshot {
 std::vector<NameTime> topNames(const ViewState &state, const Scope &scope, const std::stop_token &stop)
 {
     std::map<NameId, Time> times;
-    for (const PathProfile &entry : profileByPath(*state.trace, scope, stop)) {
+    for (const PathProfile &entry : profileWithoutCopies(*state.trace, scope, stop)) {
         const PathId path = state.palette->visiblePath(entry.path);
         if (path != rootPath && entry.totals.exclusive > 0) {
             Time &time = times[state.trace->paths[path].name];

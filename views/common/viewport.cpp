@@ -340,6 +340,8 @@ void Viewport::revealRange(TimeRange range, std::optional<LaneId> lane)
     if (!lane)
         return;
     std::optional<State> state = stateAround(trace(), *lane, range.begin + range.length() / 2);
+    if (!state) // as when the lane starts late
+        state = stateAround(trace(), *lane, range.end, Boundary::Later);
     // Of the states around its middle, the outermost that is no longer than it; or else the innermost.
     while (const auto parent = state ? parentState(trace(), *state) : std::nullopt) {
         if (parent->duration() > range.length())

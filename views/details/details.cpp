@@ -79,13 +79,13 @@ public:
         addState("During", functionAround(m_trace, state));
         if (m_trace.lanes[state.lane].kind == LaneKind::Sampled)
             add("Sampled", "Samples in a row found it running. They may be of many calls.");
-        if (m_trace.lanes[state.lane].kind != LaneKind::Kernel)
-            addKernelTime({{state.begin, state.end}, {state.lane}});
         addCriticalTime(state);
         addWaiting(state);
         addCollective(state);
         addLaunch(state);
         addLaunchedWork(state);
+        if (m_trace.lanes[state.lane].kind != LaneKind::Kernel)
+            addKernelTime({{state.begin, state.end}, {state.lane}});
         addMessages("Sent", messagesSentIn(m_trace, state, listLimit + 1), &Message::to);
         addMessages("Received", messagesReceivedIn(m_trace, state, listLimit + 1), &Message::from);
         addCallPath(state);

@@ -26,6 +26,15 @@ QRgb unsplitColour(const Theme &theme)
     return theme.grid.rgb();
 }
 
+// A profile keeps the names that KTAU gave, whose groups are wider: SCHED has preemption in it.
+QString kernelPartWords(std::size_t part, const Trace &trace)
+{
+    static constexpr std::array<const char *, kernelPartCount> words{
+        "System calls", "Interrupts", "Softirqs", "Asleep or blocked", "Page faults", "Signals",
+        "Sockets",      "TCP",        "ICMP",     "Preempted"};
+    return trace.storedProfile ? plainText(kernelPartName(part)) : QString::fromLatin1(words.at(part));
+}
+
 QString shareOrNothing(std::optional<Time> part, std::optional<Time> whole)
 {
     const std::optional<double> share = knownRatio(part, whole);
@@ -50,6 +59,8 @@ KernelBars::KernelBars(ViewState state, const Scope &scope, Children children, c
     if (profile.outside)
         addFunction(profile, std::nullopt, *profile.outside);
     std::erase_if(m_rows, [&](const Row &row) { return names != nullptr && !(row.name && (*names)[*row.name]); });
+    // Such as the callers in sampled stacks.
+    std::erase_if(m_rows, [](const Row &row) { return row.time == 0 && row.inKernel == 0; });
     std::ranges::stable_sort(m_rows, std::greater(), [](const Row &row) { return std::pair(row.inKernel, row.time); });
     for (const Row &row : m_rows) {
         m_longest = std::max({m_longest, row.time.value_or(0), row.inKernel.value_or(0)});
@@ -69,11 +80,11 @@ void KernelBars::addParts(const KernelProfile &profile)
 {
     const bool isWhole =
         profile.hasGroups && (m_state.trace->storedProfile || unrecordedGroups(*m_state.trace).empty());
-    m_headings = {"Function", "Time", isWhole ? "Kernel" : profile.hasGroups ? "Groups" : "Symbols", "Share"};
+    m_headings = {"Function", "Time", isWhole ? "Kernel" : profile.hasGroups ? "Known part" : "Symbols", "Share"};
     const QString rest = isWhole ? "User mode" : "All else";
     m_parts.push_back({rest, rest, userModeColour(theme())});
     for (std::size_t part = 0; part < (profile.hasGroups ? kernelPartCount : profile.symbols.size()); ++part) {
-        m_parts.push_back({plainText(profile.hasGroups ? kernelPartName(part) : profile.symbols[part]),
+        m_parts.push_back({profile.hasGroups ? kernelPartWords(part, *m_state.trace) : plainText(profile.symbols[part]),
                            plainText(profile.hasGroups ? kernelPartText(part) : profile.symbols[part]),
                            profile.hasGroups ? kernelPartColour(part, theme()) : Palette::seriesColour(part, theme())});
     }

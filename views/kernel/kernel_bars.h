@@ -23,6 +23,7 @@ public:
     [[nodiscard]] const Theme &theme() const { return m_state.theme; }
     [[nodiscard]] const std::vector<std::string> &notes() const { return m_notes; }
     [[nodiscard]] KernelSubject subjectOf(std::size_t row) const { return {m_rows[row].name, !m_rows[row].name}; }
+    [[nodiscard]] QString labelOf(std::size_t row) const { return labelOf(m_rows[row]); }
     // Rich text.
     [[nodiscard]] QString toolTip(std::size_t index) const;
 

@@ -5,6 +5,7 @@
 #include <QHelpEvent>
 #include <QPainter>
 #include <QScrollBar>
+#include <QTextDocumentFragment>
 #include <QToolTip>
 
 namespace wideshot {
@@ -17,6 +18,12 @@ KernelCanvas::KernelCanvas()
 
 void KernelCanvas::setBars(std::shared_ptr<const KernelBars> bars)
 {
+    // The rows are sorted afresh, and the function stays chosen.
+    const std::optional<std::size_t> before = std::exchange(m_current, std::nullopt);
+    for (std::size_t row = 0; before && !m_current && row < bars->rowCount(); ++row) {
+        if (bars->labelOf(row) == m_bars->labelOf(*before))
+            m_current = row;
+    }
     m_bars = std::move(bars);
     fitScrollBar();
     viewport()->update();
@@ -54,10 +61,34 @@ QString KernelCanvas::toolTipAt(QPoint point) const
     return row ? m_bars->toolTip(*row) : QString();
 }
 
+void KernelCanvas::choose(std::size_t row, bool isActivated)
+{
+    m_current = row;
+    QScrollBar &bar = *verticalScrollBar();
+    const auto place = static_cast<int>(row);
+    bar.setValue(std::clamp(bar.value(), place - bar.pageStep() + 1, place));
+    setAccessibleDescription(QTextDocumentFragment::fromHtml(m_bars->toolTip(row)).toPlainText().simplified());
+    viewport()->update();
+    Q_EMIT chosen(m_bars->subjectOf(row), isActivated);
+}
+
+void KernelCanvas::keyPressEvent(QKeyEvent *event)
+{
+    const int key = m_bars && m_bars->rowCount() > 0 ? event->key() : 0;
+    if (key == Qt::Key_Down)
+        choose(m_current ? std::min(*m_current + 1, m_bars->rowCount() - 1) : 0, false);
+    else if (key == Qt::Key_Up)
+        choose(std::max<std::size_t>(m_current.value_or(0), 1) - 1, false);
+    else if (key == Qt::Key_Return || key == Qt::Key_Enter)
+        choose(m_current.value_or(0), true);
+    else
+        QAbstractScrollArea::keyPressEvent(event);
+}
+
 void KernelCanvas::mousePressEvent(QMouseEvent *event)
 {
     if (const std::optional<std::size_t> row = rowAt(event->pos()); row && event->button() == Qt::LeftButton)
-        Q_EMIT chosen(m_bars->subjectOf(*row), event->type() == QEvent::MouseButtonDblClick);
+        choose(*row, event->type() == QEvent::MouseButtonDblClick);
 }
 
 void KernelCanvas::mouseDoubleClickEvent(QMouseEvent *event)
@@ -72,7 +103,15 @@ void KernelCanvas::paintEvent(QPaintEvent * /*event*/)
     QPainter painter(viewport());
     painter.fillRect(viewport()->rect(), m_bars->theme().background);
     painter.setFont(m_bars->theme().font);
-    m_bars->paint(painter, area(), static_cast<std::size_t>(verticalScrollBar()->value()), false);
+    const auto first = static_cast<std::size_t>(verticalScrollBar()->value());
+    const QFontMetrics metrics = painter.fontMetrics();
+    if (m_current && *m_current >= first && *m_current - first < m_bars->rowsIn(area().size(), metrics)) {
+        const int line = BarList::lineHeight(metrics);
+        const int top =
+            area().top() + m_bars->headHeight(metrics, area().width()) + (static_cast<int>(*m_current - first) * line);
+        painter.fillRect(0, top, viewport()->width(), line, withAlpha(m_bars->theme().accent, 0.16F));
+    }
+    m_bars->paint(painter, area(), first, false);
 }
 
 void KernelCanvas::resizeEvent(QResizeEvent * /*event*/)

@@ -10,7 +10,7 @@ namespace wideshot {
 
 class KernelBars;
 
-// Scrolls through the bars, and explains the one under the pointer.
+// Scrolls through the bars, and explains the one under the pointer. A click or the keys choose one.
 class KernelCanvas : public QAbstractScrollArea
 {
     Q_OBJECT
@@ -23,10 +23,11 @@ public:
     [[nodiscard]] QString toolTipAt(QPoint point) const;
 
 Q_SIGNALS:
-    // By a click, or by a double one.
+    // By a click or an arrow key; activated by a double click or Enter.
     void chosen(const wideshot::KernelSubject &subject, bool isActivated);
 
 protected:
+    void keyPressEvent(QKeyEvent *event) override;
     void mousePressEvent(QMouseEvent *event) override;
     void mouseDoubleClickEvent(QMouseEvent *event) override;
     void paintEvent(QPaintEvent *event) override;
@@ -37,8 +38,10 @@ private:
     [[nodiscard]] QRect area() const;
     [[nodiscard]] std::optional<std::size_t> rowAt(QPoint point) const;
     void fitScrollBar();
+    void choose(std::size_t row, bool isActivated);
 
     std::shared_ptr<const KernelBars> m_bars;
+    std::optional<std::size_t> m_current;
 };
 
 } // namespace wideshot

@@ -6,6 +6,7 @@
 #include "model/progress.h"
 #include "model/stored_profile.h"
 #include "model/thread_lanes.h"
+#include "views/common/copied_regions.h"
 #include "views/common/kernel_parts.h"
 
 #include <algorithm>
@@ -45,10 +46,11 @@ public:
     }
 
 private:
-    std::vector<TableColumn> m_columns{
-        {"name", "Name", "The category, and the names in it.", CellType::Name},
-        {"share", "Share", "The part of all exclusive time; for samples and for the kernel, of all theirs.",
-         CellType::Share}};
+    std::vector<TableColumn> m_columns{{"name", "Name", "The category, and the names in it.", CellType::Name},
+                                       {"share", "Share",
+                                        "The part of all exclusive time, without a GPU's copies of annotations. For "
+                                        "samples it is of all samples, and for the kernel of its threads' time.",
+                                        CellType::Share}};
     std::shared_ptr<const Trace> m_trace;
     std::vector<Entry> m_entries;
 };
@@ -81,14 +83,16 @@ void tuckAwayRest(std::vector<Entry> &group)
 
 // The names of the scope's states under their headings, each of which starts its group. The largest come first.
 std::vector<std::vector<Entry>> groupedNames(const Trace &trace, const Scope &scope, const std::stop_token &stop,
-                                             absl::FunctionRef<std::string(const Name &)> headingOf)
+                                             absl::FunctionRef<std::string(const Name &)> headingOf,
+                                             Time leastTotal = 0)
 {
     if (scope.lanes.empty())
         return {};
-    const std::vector<NameProfile> profile = profileByName(trace, profileByPath(trace, scope, stop));
+    const std::vector<NameProfile> profile = profileByName(trace, profileWithoutCopies(trace, scope, stop));
     double total = 0;
     for (const NameProfile &row : profile)
         total += knowsNesting(trace) ? static_cast<double>(row.totals.exclusive) : 0; // else no share is known
+    total = std::max(total, static_cast<double>(leastTotal));
     std::vector<std::vector<Entry>> groups;
     for (const auto &[name, totals] : profile) {
         const std::string heading = headingOf(trace.names[name]);
@@ -124,7 +128,8 @@ std::vector<std::vector<Entry>> groupsOfStates(const Trace &trace, const Scope &
         const std::optional<std::size_t> part = kernelPartOf(name);
         return part ? kernelPartName(*part) : "probes";
     };
-    std::ranges::move(groupedNames(trace, kernel, stop, kernelHeading), std::back_inserter(groups));
+    std::ranges::move(groupedNames(trace, kernel, stop, kernelHeading, watchedTime(trace, kernel)),
+                      std::back_inserter(groups));
     std::ranges::move(groupedNames(trace, sampled, stop, [](const Name &) { return std::string("sampled"); }),
                       std::back_inserter(groups));
     return groups;

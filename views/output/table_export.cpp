@@ -34,7 +34,7 @@ std::string numberText(double value)
     const double size = std::abs(value);
     if (size < 1e18 && (size >= 1000 || value == std::trunc(value)))
         return formatCount(std::llround(value));
-    return fmt::format("{:.6g}", value);
+    return fmt::format("{:.4g}", value);
 }
 
 std::string integerText(std::int64_t value, CellType type)

@@ -2,6 +2,7 @@
 
 #include "model/progress.h"
 #include "views/common/view_state.h"
+#include "views/timeline/shading.h"
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/parallel_for.h>
@@ -64,10 +65,13 @@ RunShares measureRunShares(const ViewState &state, std::span<const Time> edges, 
     const std::vector<LaneId> lanes = state.workLanes();
     RunShares total{.columnCount = edges.size() - 1, .groupCount = state.palette->grouping().groups.size()};
     total.shares.resize(total.columnCount * total.groupCount);
+    ViewState undimmed = state;
+    undimmed.hits = nullptr;
+    const Shading shading(undimmed);
     tbb::enumerable_thread_specific<ShareSum> sums(edges, total.groupCount);
     tbb::parallel_for(std::size_t{0}, lanes.size(), [&](std::size_t index) {
         throwIfStopped(stop);
-        sums.local().add(trace, state.palette->shares(trace.lanes[lanes[index]].firstStack));
+        sums.local().add(trace, shading.shares(trace.lanes[lanes[index]].firstStack, std::nullopt));
     });
     for (const ShareSum &sum : sums)
         sum.addTo(total, 1.0 / static_cast<double>(lanes.size()));

@@ -1,5 +1,6 @@
 #include "views/steps/step_map_panel.h"
 
+#include "model/analysis/roles.h"
 #include "views/common/qt_text.h"
 #include "views/common/viewport.h"
 #include "views/histogram/name_chooser.h"
@@ -11,6 +12,7 @@
 #include "views/steps/steps_picture.h"
 
 #include <QAction>
+#include <QScopedValueRollback>
 #include <QToolButton>
 
 namespace wideshot {
@@ -22,7 +24,7 @@ StepMapPanel::StepMapPanel(Viewport &viewport)
 {
     setCanvas(m_canvas);
     m_chooser->setPlaceholderText(tr("Time in: the whole step"));
-    m_chooser->setToolTip(tr("Type any part of the name of a function, an operator or a kernel."));
+    m_chooser->setToolTip(tr("Type any part of the name of a function, an operator or a kernel, or select a state."));
     m_chooser->setFixedWidth(36 * fontMetrics().averageCharWidth());
     addControl(m_chooser);
     m_durations->setEnabled(false);
@@ -34,7 +36,9 @@ StepMapPanel::StepMapPanel(Viewport &viewport)
     offerPicture();
 
     connect(m_chooser, &NameChooser::nameChosen, this, [this] { chooseName(m_chooser->name()); });
+    connect(&viewport, &Viewport::selectionChanged, this, &StepMapPanel::followSelectedState);
     connect(m_canvas, &StepMapCanvas::placeChosen, this, &StepMapPanel::leadToPlace);
+    followSelectedState();
 }
 
 bool StepMapPanel::isBusy() const
@@ -44,15 +48,30 @@ bool StepMapPanel::isBusy() const
 
 void StepMapPanel::takeSettings(const Panel &other)
 {
-    if (const auto name = m_chooser->namesakeOf(*static_cast<const StepMapPanel &>(other).m_chooser))
+    const auto &before = static_cast<const StepMapPanel &>(other);
+    if (const auto name = m_chooser->namesakeOf(*before.m_chooser)) {
         chooseName(name);
+        m_keepsName = before.m_keepsName;
+    }
 }
 
 void StepMapPanel::chooseName(std::optional<NameId> name)
 {
+    m_keepsName = name.has_value();
     m_chooser->setName(name);
     m_durations->setEnabled(name.has_value());
     recompute();
+}
+
+// Ranks that wait for each other take equally long for a step, so a straggler shows only in the time of its function.
+void StepMapPanel::followSelectedState()
+{
+    const auto *state = std::get_if<State>(&viewport().state().selection);
+    if (m_keepsName || state == nullptr || m_chooser->name() == state->name ||
+        isProfilerStep(viewport().trace().names[state->name].text))
+        return;
+    chooseName(state->name);
+    m_keepsName = false;
 }
 
 TableMaker StepMapPanel::tableMaker()
@@ -98,6 +117,7 @@ void StepMapPanel::leadToPlace(QPoint place)
             return own != windows.end() ? own->range : step.range;
         },
         [this, lane, map = m_map](TimeRange range) {
+            const QScopedValueRollback leading(m_keepsName, true);
             if (map == m_map)
                 reveal(range, lane);
         });

@@ -26,6 +26,7 @@ protected:
 
 private:
     void chooseName(std::optional<NameId> name);
+    void followSelectedState();
     void leadToPlace(QPoint place);
 
     StepMapCanvas *m_canvas;
@@ -33,6 +34,7 @@ private:
     QAction *m_durations;
     std::shared_ptr<const StepMap> m_map;
     LatestJob m_finding;
+    bool m_keepsName = false; // or else it is that of the selected state
 };
 
 // The durations of the steps on one page, and their heat map on another.

@@ -78,12 +78,24 @@ private:
                     result.arrows = std::move(*arrows);
                     return;
                 }
+                if (wouldBuryThinRows())
+                    break;
             }
         }
         result.isTooDense = true;
         result.messageCount = std::max<std::uint64_t>(result.messageCount, m_listed.size());
         for (const PlacedRow &placed : m_rows)
             addBursts(placed, result.bursts);
+    }
+
+    // Bundles that stay within a process, as launches of kernels do, show no pattern that is worth hiding its lanes
+    // for.
+    [[nodiscard]] bool wouldBuryThinRows() const
+    {
+        return std::ranges::all_of(m_listed, [this](const Listed &listed) {
+            return m_trace.lanes[listed.from].process == m_trace.lanes[listed.to].process &&
+                   m_layout.isThin(m_layout.rowOf(listed.to)->height);
+        });
     }
 
     [[nodiscard]] std::uint64_t countSends() const

@@ -1,7 +1,7 @@
 #include "views/timeline/hit_test.h"
 
 #include "model/thread_lanes.h"
-#include "views/timeline/shading.h"
+#include "views/common/copied_regions.h"
 
 #include <algorithm>
 #include <cmath>

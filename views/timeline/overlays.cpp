@@ -328,6 +328,16 @@ void paintSelection(QPainter &painter, const ViewState &state, const TimelineFra
     }
 }
 
+QString whyNoLanes(const Trace &trace)
+{
+    if (trace.counters.empty())
+        return QStringLiteral("This run has no lanes.");
+    return trace.format() == "wsrec"
+               ? QStringLiteral(
+                     "Only counters are recorded. --sample 1000 adds functions, and --kernel the kernel's time.")
+               : QStringLiteral("This run has only counters.");
+}
+
 void paintLaneNotes(QPainter &painter, const ViewState &state, const TimelineFrame &frame)
 {
     const LaneLayout &layout = *frame.layout;
@@ -341,8 +351,7 @@ void paintLaneNotes(QPainter &painter, const ViewState &state, const TimelineFra
     painter.setFont(state.theme.font);
     painter.setPen(state.theme.mutedText);
     painter.drawText(frame.lanesRect(), Qt::AlignCenter,
-                     state.trace->lanes.empty()     ? QString(state.trace->counters.empty() ? "This run has no lanes."
-                                                                                            : "This run has only counters.")
+                     state.trace->lanes.empty()     ? whyNoLanes(*state.trace)
                      : state.lanes.filter.isEmpty() ? QStringLiteral("Every lane is hidden.")
                                                     : QStringLiteral("No lane matches the filter."));
 }

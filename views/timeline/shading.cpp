@@ -1,18 +1,13 @@
 #include "views/timeline/shading.h"
 
 #include "views/breakdown/loss_colours.h"
+#include "views/common/copied_regions.h"
 #include "views/common/succession.h"
 #include "views/common/view_state.h"
 
 #include <absl/container/flat_hash_map.h>
 
 namespace wideshot {
-
-bool isCopiedRegion(const Trace &trace, StackId stack, PathId path)
-{
-    return trace.lanes[trace.stacks[stack].lane].kind == LaneKind::Stream &&
-           trace.nameOfPath(path).group.ends_with("user_annotation");
-}
 
 Shading::Shading(const ViewState &state, Shading *earlier)
     : m_trace(state.trace), m_palette(state.palette), m_hits(state.hits), m_background(state.theme.background.rgb()),
@@ -26,11 +21,8 @@ Shading::Shading(const ViewState &state, Shading *earlier)
                 m_earlierShares.emplace(std::pair(*stack, key.second), std::move(index));
         }
     }
-    for (StackId stack = 0; stack < m_trace->stacks.size(); ++stack) {
-        const auto isCopy = [&](PathId path) { return isCopiedRegion(*m_trace, stack, path); };
-        m_hasCopiedRegions.push_back(m_trace->lanes[m_trace->stacks[stack].lane].kind == LaneKind::Stream &&
-                                     std::ranges::any_of(m_trace->stacks[stack].paths, isCopy));
-    }
+    for (StackId stack = 0; stack < m_trace->stacks.size(); ++stack)
+        m_hasCopiedRegions.push_back(hasCopiedRegions(*m_trace, stack));
     m_groupColours.fill(m_background);
     for (std::size_t group = 1; group < m_palette->grouping().groups.size(); ++group) {
         m_groupColours[group] = m_palette->groupColour(static_cast<GroupId>(group));

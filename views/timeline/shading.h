@@ -18,10 +18,6 @@ class Palette;
 struct State;
 struct ViewState;
 
-// A region of the host that a profiler draws again on a stream. A collapsed lane leaves it out, so that an idle GPU
-// looks idle.
-[[nodiscard]] bool isCopiedRegion(const Trace &trace, StackId stack, PathId path);
-
 // The colours of the lanes: the palette's, dimmed where find does not match, and the share indexes that go with them.
 class Shading
 {

@@ -1,6 +1,7 @@
 #include "views/timeline/strip_painter.h"
 
 #include "model/column_edges.h"
+#include "views/common/copied_regions.h"
 #include "views/common/selected_event.h"
 #include "views/common/view_state.h"
 #include "views/timeline/shading.h"

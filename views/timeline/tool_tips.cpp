@@ -7,11 +7,11 @@
 #include "model/text.h"
 #include "model/thread_lanes.h"
 #include "views/causes/state_waits.h"
+#include "views/common/copied_regions.h"
 #include "views/common/kernel_parts.h"
 #include "views/common/qt_text.h"
 #include "views/common/selected_event.h"
 #include "views/timeline/lane_names.h"
-#include "views/timeline/shading.h"
 
 #include <algorithm>
 #include <map>
