@@ -227,6 +227,27 @@ void paintLaneNames(QPainter &painter, const ViewState &state, const TimelineFra
     painter.restore();
 }
 
+void paintProcessLines(QPainter &painter, const ViewState &state, const TimelineFrame &frame)
+{
+    constexpr int leastRowsEach = 3;
+    constexpr double leastHeightEach = 12;
+    const std::vector<PlacedRow> rows = frame.layout->visibleRows(frame.scroll);
+    const int count = processCount(*state.trace, rows);
+    if (std::ssize(rows) < std::ptrdiff_t{leastRowsEach} * count ||
+        frame.namesRect().height() < leastHeightEach * count)
+        return;
+    const auto processOf = [&](const PlacedRow &placed) {
+        return state.trace->lanes[placed.row->lanes.front()].process;
+    };
+    for (std::size_t index = 1; index < rows.size(); ++index) {
+        if (!hasName(frame, *rows[index].row) && processOf(rows[index]) != processOf(rows[index - 1])) {
+            painter.fillRect(QRectF(QPointF(frame.area.left(), frame.y(rows[index].top - 1)),
+                                    QPointF(frame.axis.right(), frame.y(rows[index].top))),
+                             withAlpha(state.theme.mutedText, 0.45F));
+        }
+    }
+}
+
 int nameWidthOf(const ViewState &state, const Row &row)
 {
     const int text = QFontMetrics(nameFont(state.theme, row, roomyLine)).horizontalAdvance(rowTitle(*state.trace, row));

@@ -31,6 +31,8 @@ struct NameHighlights
 
 void paintLaneNames(QPainter &painter, const ViewState &state, const TimelineFrame &frame,
                     const NameHighlights &highlights = {});
+// Across names and lanes, where rows are too thin for headers: else a rank's last lane seems to belong to the next.
+void paintProcessLines(QPainter &painter, const ViewState &state, const TimelineFrame &frame);
 // The width that the name of this row takes, with its triangle and pin.
 [[nodiscard]] int nameWidthOf(const ViewState &state, const Row &row);
 

@@ -373,6 +373,7 @@ void paintAroundLayer(QPainter &painter, const ViewState &state, const TimelineF
                highlights == nullptr || !state.trace->isGrowing);
     if (!painter.hasClipping() || painter.clipBoundingRect().intersects(frame.namesRect()))
         paintLaneNames(painter, state, frame, highlights != nullptr ? *highlights : NameHighlights());
+    paintProcessLines(painter, state, frame);
     paintLaneNotes(painter, state, frame);
     paintMarks(painter, state, frame);
     paintSelection(painter, state, frame, highlights != nullptr);
