@@ -407,6 +407,8 @@ private Q_SLOTS:
     {
         write("job/ranks/0.json", ranksJson(6));
         open("job/ranks");
+        m_user->press("Shift+C"); // so that the first row has the innermost state
+        m_user->settle();
         m_user->clickAt(2, 115 * us);
         m_user->press("Shift+M");
         m_user->press("F");

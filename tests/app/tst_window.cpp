@@ -17,6 +17,7 @@
 #include "tests/app/window_driver.h"
 #include "tests/support/launch_file.h"
 #include "tests/support/trace_listing.h"
+#include "views/chart/bin_canvas.h"
 #include "views/counters/counter_graphs.h"
 #include "views/counters/counters_panel.h"
 #include "views/events/events_panel.h"
@@ -230,6 +231,13 @@ private Q_SLOTS:
         QCOMPARE(m_user->state().graphs.at(1).name, "cpu-time");
         m_user->press("Ctrl+1");
         QVERIFY(m_user->cells(m_user->visible<ProfilePanel>(), {"name"}).contains("MPI_"));
+    }
+
+    void aChartTakesTheKeysOnceItIsDrawn()
+    {
+        m_user->open(writeRun("ring.json"));
+        m_user->press("Alt+4");
+        QTRY_COMPARE(QApplication::focusWidget(), &m_user->visible<BinCanvas>());
     }
 
     void aLowWindowGivesItsHeightToTheLanes()

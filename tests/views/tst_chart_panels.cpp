@@ -23,6 +23,7 @@
 #include <QAction>
 #include <QCompleter>
 #include <QFile>
+#include <QPainter>
 #include <QTemporaryDir>
 #include <QTest>
 
@@ -245,6 +246,23 @@ private Q_SLOTS:
         QVERIFY(colourAt(canvas, unknown) != shown.state.theme.background);
         QVERIFY(shown.panel.tableMaker()({})->rows(1, 1).at(0).cells ==
                 (std::vector<Cell>{{}, {}, std::int64_t{1}, {}}));
+    }
+
+    void whatIsUnknownIsHatchedWithinItsCell()
+    {
+        QImage image(40, 40, QImage::Format_RGB32);
+        image.fill(Qt::black);
+        const QRect cell(8, 8, 24, 24);
+        {
+            QPainter painter(&image);
+            HeatScale::fillUnknown(painter, Theme::light(), std::array{QRectF(cell)});
+        }
+        std::set<int> greys;
+        for (int x = cell.left(); x <= cell.right(); ++x)
+            greys.insert(qGray(image.pixel(x, 20)));
+        QVERIFY(*greys.rbegin() - *greys.begin() > 40);
+        for (int along = 0; along < 40; ++along)
+            QVERIFY(image.pixelColor(along, 6) == Qt::black && image.pixelColor(33, along) == Qt::black);
     }
 
     void theMountainLiesOnTheTimelinesAxis()

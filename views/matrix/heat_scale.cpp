@@ -77,7 +77,7 @@ void HeatScale::fillUnknown(QPainter &painter, const Theme &theme, std::span<con
     }
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(QPen(theme.background, 1, Qt::SolidLine, Qt::FlatCap));
+    painter.setPen(QPen(withAlpha(theme.background, 0.7F), 1, Qt::SolidLine, Qt::FlatCap));
     painter.drawLines(strokes);
     painter.restore();
 }

@@ -40,8 +40,11 @@ QString ChartPanel::emptyText() const
 void ChartPanel::showEmptyText(const QString &text)
 {
     m_empty->setText(text);
+    const bool wasAwaited = m_empty->hasFocus();
     m_stack->setCurrentIndex(text.isEmpty() ? 1 : 0);
     setFocusProxy(m_stack->currentWidget());
+    if (wasAwaited) // the stack chooses any control, and not the chart
+        setFocus();
 }
 
 void ChartPanel::refresh()
