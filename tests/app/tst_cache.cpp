@@ -653,7 +653,7 @@ private Q_SLOTS:
         const auto size = QString::fromStdString(formatBytes(static_cast<qint64>(fs::file_size(entries().at(0)))));
         user.press("Alt+F");
         QTRY_COMPARE(clearing.iconText(), "Clear Cache (" + size + ')');
-        QTest::keyClick(&file, Qt::Key_E);
+        QTest::keyClick(&file, Qt::Key_H);
         user.notice("Removed 1 run, " + size);
         QVERIFY(entries().empty());
         user.activate();
