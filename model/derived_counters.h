@@ -9,6 +9,7 @@ struct RatioOperands
 {
     CounterId above = 0;
     CounterId below = 0;
+    Column bounds; // the ratio's samples that only begin or end a stretch of its curve
 };
 
 // A run once more, with counters that are worked out from its events after its own. It lies in the run's memo, and

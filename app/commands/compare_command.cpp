@@ -4,6 +4,8 @@
 #include "app/commands/print_table.h"
 #include "app/commands/report_command.h"
 #include "app/commands/run_input.h"
+#include "app/commands/saved_view/merging.h"
+#include "app/commands/saved_view/view_file.h"
 #include "app/commands/saved_view/view_input.h"
 #include "app/commands/terminal.h"
 #include "model/analysis/compare/comparison_tables.h"
@@ -115,8 +117,12 @@ std::vector<ComparedPart> comparedPartsOf(const Request &request, const CompareR
 CompareResult compareInputs(const Request &request)
 {
     CompareResult result;
+    // Runs are only comparable by the same categories.
+    Request ofAll = request;
+    for (const std::filesystem::path &path : request.paths | std::views::filter(isViewFile))
+        ofAll.rules = merged(std::move(ofAll.rules), readView(path).annotations.rules);
     for (const std::filesystem::path &path : request.paths)
-        result.inputs.push_back(readComparedRun(request, path));
+        result.inputs.push_back(readComparedRun(ofAll, path));
     const std::vector<ComparedPart> parts = comparedPartsOf(request, result);
     const std::optional<bool> isPerRun = request.compare.isPerRun;
     const ComparePer per = isPerRun.value_or(false)         ? ComparePer::Run

@@ -45,7 +45,9 @@ void warnOfJoining(const Request &request)
 
 int convertRun(const Request &request)
 {
-    const std::shared_ptr<const Trace> trace = loadRun(request);
+    Request asRead = request;
+    asRead.rules = {};
+    const std::shared_ptr<const Trace> trace = loadRun(asRead);
     const Part part(trace, request.part);
     tellProblems(*trace);
     std::vector<std::string> losses;
@@ -55,6 +57,8 @@ int convertRun(const Request &request)
         losses =
             exportRun(*trace, part.scope(), part.counters(), convertedFormatOf(request), request.output, {}, progress);
     }
+    if (!request.rules.isEmpty())
+        losses.emplace_back(rulesNotWritten);
     for (const std::string &loss : losses)
         tell("note: " + loss);
     warnOfJoining(request);

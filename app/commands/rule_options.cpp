@@ -3,7 +3,6 @@
 #include "app/commands/terminal.h"
 #include "model/analysis/applied_rules.h"
 #include "model/analysis/counter_derivation.h"
-#include "model/analysis/ratio_counters.h"
 #include "model/pattern.h"
 
 #include <absl/strings/ascii.h>
@@ -66,18 +65,8 @@ std::shared_ptr<const Trace> withUserRules(const Request &request, const std::sh
 {
     static auto &kept = *new std::vector<std::shared_ptr<const Trace>>;
     const std::shared_ptr<const Trace> seen = kept.emplace_back(withRules(trace, request.rules));
-    const std::vector<CategoryRule> &categories = request.rules.categories;
-    const std::vector<std::size_t> counts =
-        categories.empty() ? std::vector<std::size_t>() : namesPerRule(*seen, categories);
-    for (std::size_t rule = 0; rule < counts.size(); ++rule) {
-        if (counts[rule] == 0)
-            tell(fmt::format("the category rule '{}' applies to no name of {}.", categories[rule].pattern,
-                             request.title()));
-    }
-    for (const RatioRule &rule : request.rules.ratios) {
-        if (const std::optional<std::string> cause = whyNoRatio(*withDerivedCounters(seen), rule))
-            tell(fmt::format("the ratio '{}' is left out. {} See 'wideshot counters'.", rule.name, *cause));
-    }
+    for (const std::string &sentence : idleRulesOf(seen))
+        tell(fmt::format("note: {}: {}", request.title(), sentence));
     return seen;
 }
 

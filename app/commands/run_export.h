@@ -8,6 +8,8 @@
 
 namespace wideshot {
 
+constexpr std::string_view rulesNotWritten = "Your categories and ratios are not in the file. A saved view holds them.";
+
 class Progress;
 
 enum class RunFormat : std::uint8_t { Wshot, Json, GzippedJson };

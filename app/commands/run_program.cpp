@@ -94,7 +94,7 @@ void checkApplies(const Request &request, const Trace &trace)
 int runInTerminal(const Request &request, const Drawing *drawing = nullptr)
 {
     handleSignals();
-    return tbb::task_arena(request.threads.value_or(tbb::task_arena::automatic)).execute([&] {
+    return tbb::task_arena(request.threads.value_or(int{tbb::task_arena::automatic})).execute([&] {
         return passingOverDamagedCache([&]() -> int { runCommand(request, drawing); });
     });
 }
@@ -154,7 +154,8 @@ int run(int argc, char **argv, const Drawing *drawing)
         threads.emplace(tbb::global_control::max_allowed_parallelism, *request.threads);
     if (request.isAttach())
         findAttachedRecording(request);
-    if (request.report.isWanted && request.paths.size() == 2 && std::ranges::all_of(request.paths, isViewFile))
+    if (request.report.isWanted && !request.report.isOfOneRun && request.paths.size() == 2 &&
+        std::ranges::any_of(request.paths, isViewFile))
         request.report.isComparison = true;
     if (!request.report.isComparison) // `compare` too takes each path by itself
         takeSavedView(request);

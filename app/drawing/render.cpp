@@ -116,7 +116,13 @@ PictureOptions pictureOptions(const Request &request, const Part &part)
         interval = chosenInterval(request, *breakdownOf(part.trace(), part.scope()));
     ViewChoices choices = request.picture.choices;
     choices.steps = part.steps();
-    return {.names = part.names() ? std::optional(*part.names()) : std::nullopt,
+    std::optional<NameSet> names = part.names() ? std::optional(*part.names()) : std::nullopt;
+    // As in the window, where a run without a timeline has no find but the profile's filter.
+    if (const SavedView *view = request.part.view.get(); view != nullptr && !view->place.find.empty() &&
+                                                         !hasTimeline(*part.trace()) &&
+                                                         request.picture.view == PictureView::Profile)
+        names = Pattern(view->place.find).matchingNames(*part.trace());
+    return {.names = std::move(names),
             .name = exactName(*part.trace(), request.part.pattern),
             .interval = interval,
             .choices = choices};

@@ -1,6 +1,7 @@
 #include "app/drawing/report.h"
 
 #include "app/commands/compare_command.h"
+#include "app/commands/saved_view/merging.h"
 #include "app/drawing/render.h"
 #include "app/drawing/render_comparison.h"
 #include "views/report/comparison_report.h"
@@ -24,8 +25,15 @@ std::shared_ptr<const Scaling> scalingWithShortTitles(const CompareResult &resul
 
 ReportPage pageOfResult(const Request &request, const CompareResult &result)
 {
-    if (result.scaling)
-        return scalingReport(scalingWithShortTitles(result), request.part.pattern);
+    if (result.scaling) {
+        Annotations written;
+        for (const ComparedInput &input : result.inputs) {
+            if (const SavedView *view = input.request.part.view.get())
+                written = merged(std::move(written), view->annotations);
+        }
+        return scalingReport(scalingWithShortTitles(result), request.part.pattern,
+                             QString::fromStdString(written.notes));
+    }
     const auto stateOf = [&](std::size_t run) {
         return viewStateFor(result.inputs[run].request, result.inputs[run].part);
     };

@@ -5,6 +5,10 @@
 #include "app/saved_view/saved_state.h"
 #include "app/window/run_tab.h"
 #include "loaders/loader.h"
+#include "model/analysis/breakdown/breakdown.h"
+#include "model/analysis/counter_derivation.h"
+#include "model/derived_counters.h"
+#include "model/stored_profile.h"
 #include "model/text.h"
 
 #include <fmt/format.h>
@@ -48,17 +52,34 @@ bool hasOwnAlignment(const Alignment &alignment)
 
 std::string fingerprintOf(const Trace &trace)
 {
-    constexpr std::size_t mostStacksRead = 8;
+    constexpr std::size_t mostLanesRead = 8;
     if (trace.format() == "wsrec" && trace.wshotPath.empty())
         return fmt::format("recorded at {}", trace.origin / 1'000'000'000);
-    std::uint64_t spans = trace.lanes.empty() ? trace.duration : 0;
-    for (const Stack &stack : trace.stacks | std::views::take(mostStacksRead)) {
-        if (const Column &times = stack.times; !times.isEmpty())
-            spans +=
-                static_cast<std::uint64_t>(times.back() - times.front()) + (times[times.size() / 2] - times.front());
+    constexpr std::size_t mostNamesRead = 1000;
+    std::uint64_t hash = 0;
+    const auto add = [&](auto number) { hash = (hash * 1'000'003) + static_cast<std::uint64_t>(number); };
+    for (const Name &name : trace.names | std::views::take(mostNamesRead))
+        add(nameHash(name.text));
+    // Times count from each series' own start, as clocks may be aligned or not.
+    const auto addSpans = [&](const Column &times) {
+        add(times.isEmpty() ? 0 : times.back() - times.front());
+        add(times.isEmpty() ? 0 : times[times.size() / 2] - times.front());
+    };
+    for (const Stack &stack : trace.stacks | std::views::take(mostLanesRead))
+        addSpans(stack.times);
+    for (const Counter &counter : ownTraceOf(trace).counters | std::views::take(mostLanesRead)) {
+        addSpans(counter.times);
+        add(counter.values.isEmpty() ? 0 : counter.values.back());
     }
+    for (const StoredLane &lane :
+         trace.storedProfile ? std::span(trace.storedProfile->lanes) : std::span<const StoredLane>()) {
+        for (const NodeAmounts &amounts : lane.amounts | std::views::take(mostNamesRead))
+            add(amounts.exclusive);
+    }
+    if (trace.storedBreakdown)
+        add(trace.storedBreakdown->intervals().front().figures[Characteristic::Execution].value_or(0));
     return fmt::format("{} {} {} {} {} {}", trace.lanes.size(), trace.names.size(), trace.stateCount,
-                       trace.instantCount, trace.sampleCount, spans);
+                       trace.instantCount, trace.sampleCount, hash);
 }
 
 void takeView(WindowRequest &request)
@@ -152,6 +173,7 @@ void Opening::arrange(ViewState &state)
     if (const SavedView *view = m_request.view.get()) {
         std::ranges::copy(view->remarks, std::back_inserter(remarks));
         std::ranges::move(applyView(state, *view), std::back_inserter(remarks));
+        std::ranges::move(idleRulesOf(state.trace), std::back_inserter(remarks));
         m_outcome.place = view->place;
         if (!m_request.namePattern.empty())
             m_outcome.place->find = m_request.namePattern;

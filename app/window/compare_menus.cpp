@@ -5,6 +5,7 @@
 #include "app/window/path_dialog.h"
 #include "app/window/run_view.h"
 #include "views/common/qt_text.h"
+#include "views/common/viewport.h"
 #include "views/compare/compare_view.h"
 #include "views/compare/linked_timelines.h"
 #include "views/timeline/timeline_actions.h"
@@ -19,7 +20,10 @@ namespace {
 
 RunToCompare runOfTab(const RunTab &tab)
 {
-    return {tab.request(), tab.run()};
+    if (tab.view() == nullptr)
+        return {tab.request()};
+    const ViewState &state = tab.view()->viewport().state();
+    return {.request = tab.request(), .opened = tab.run(), .notes = state.notes, .marks = state.marks};
 }
 
 // Standard input cannot be read a second time.

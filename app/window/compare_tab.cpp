@@ -1,5 +1,6 @@
 #include "app/window/compare_tab.h"
 
+#include "app/commands/saved_view/merging.h"
 #include "app/window/appearance.h"
 #include "app/window/exporter.h"
 #include "app/window/notices.h"
@@ -79,16 +80,22 @@ struct CompareTab::Compared
             ++progress.run;
         }
         // Runs are only comparable by the same categories.
-        const auto ruled = std::ranges::find_if(runs, [](const auto &run) { return !run.request.rules.isEmpty(); });
-        for (RunToCompare &run : ruled == runs.end() ? std::span<RunToCompare>() : runs)
-            run.opened.trace = withRules(run.opened.trace, ruled->request.rules, stop);
+        UserRules rules;
+        for (const RunToCompare &run : runs)
+            rules = merged(std::move(rules), run.request.rules);
+        for (RunToCompare &run : runs)
+            run.opened.trace = withRules(run.opened.trace, rules, stop);
     }
 
     // Takes the states that it has, or else shows each run as it opens.
     void findChange(const QStringList &titles, const Theme &theme, const std::stop_token &stop)
     {
-        for (std::size_t run = states.size(); run < runs.size(); ++run)
-            states.emplace_back(runs[run].opened.trace, theme).title = titles[static_cast<qsizetype>(run)];
+        for (std::size_t run = states.size(); run < runs.size(); ++run) {
+            ViewState &state = states.emplace_back(runs[run].opened.trace, theme);
+            state.title = titles[static_cast<qsizetype>(run)];
+            state.notes = runs[run].notes;
+            state.marks = runs[run].marks.value_or(state.marks);
+        }
         change = compareScopes({states[runA], states[runB]}, {comparedScope(states[runA]), comparedScope(states[runB])},
                                stop);
     }

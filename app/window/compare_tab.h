@@ -16,6 +16,8 @@ struct RunToCompare
     WindowRequest request;
     OpenedRun opened; // with a trace if it is loaded already
     EntryUse use = EntryUse::Map;
+    QString notes; // these two are of the tab that it is open in
+    std::optional<std::vector<Mark>> marks;
 };
 
 enum class CompareMode : std::uint8_t {

@@ -5,6 +5,7 @@
 #include "app/window/notices.h"
 #include "app/window/picture_dialog.h"
 #include "app/window/settings.h"
+#include "model/analysis/applied_rules.h"
 #include "model/derived_counters.h"
 #include "model/text.h"
 #include "views/common/latest_job.h"
@@ -191,8 +192,12 @@ void Exporter::exportSelection(const ViewState &state)
                    if (!format)
                        throw OutputError(path.string() +
                                          " was not written: end its name in .wshot, .json or .json.gz.");
-                   const Trace &own = ownTraceOf(*trace);
-                   return exportRun(own, scope, countersToExport(own, scope), *format, path, stop, progress);
+                   const Trace &own = ownTraceOf(withoutRules(*trace));
+                   std::vector<std::string> losses =
+                       exportRun(own, scope, countersToExport(own, scope), *format, path, stop, progress);
+                   if (!rulesOf(*trace).isEmpty())
+                       losses.emplace_back(rulesNotWritten);
+                   return losses;
                });
 }
 

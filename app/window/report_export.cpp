@@ -60,7 +60,7 @@ ReportMaker reportMakerOf(const CompareTab &tab)
         };
     }
     return [scaling = tab.scalingView()->scaling()](const std::stop_token &stop) {
-        return scalingReport(std::make_shared<const Scaling>(scaling), {}, stop);
+        return scalingReport(std::make_shared<const Scaling>(scaling), {}, {}, stop);
     };
 }
 

@@ -5,6 +5,8 @@
 #include "model/analysis/ratio_counters.h"
 #include "model/storage.h"
 
+#include <fmt/format.h>
+
 namespace wideshot {
 
 bool lacksDerivedCounters(const Trace &trace)
@@ -28,6 +30,23 @@ std::shared_ptr<const Trace> withDerivedCounters(const std::shared_ptr<const Tra
     });
     return kept.trace.counters.size() == trace->counters.size() ? trace
                                                                 : std::shared_ptr<const Trace>(trace, &kept.trace);
+}
+
+std::vector<std::string> idleRulesOf(const std::shared_ptr<const Trace> &trace)
+{
+    const auto &[categories, ratios] = rulesOf(*trace);
+    std::vector<std::string> sentences;
+    const std::vector<std::size_t> counts =
+        categories.empty() ? std::vector<std::size_t>() : namesPerRule(*trace, categories);
+    for (std::size_t rule = 0; rule < counts.size(); ++rule) {
+        if (counts[rule] == 0)
+            sentences.push_back(fmt::format("The category rule '{}' applies to no name.", categories[rule].pattern));
+    }
+    for (const RatioRule &rule : ratios) {
+        if (const std::optional<std::string> cause = whyNoRatio(*withDerivedCounters(trace), rule))
+            sentences.push_back(fmt::format("The ratio '{}' is left out. {}", rule.name, *cause));
+    }
+    return sentences;
 }
 
 } // namespace wideshot

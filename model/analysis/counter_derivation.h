@@ -14,4 +14,7 @@ namespace wideshot {
 [[nodiscard]] std::shared_ptr<const Trace> withDerivedCounters(const std::shared_ptr<const Trace> &trace,
                                                                const std::stop_token &stop = {});
 
+// A sentence for each rule that does nothing to a run withRules().
+[[nodiscard]] std::vector<std::string> idleRulesOf(const std::shared_ptr<const Trace> &trace);
+
 } // namespace wideshot

@@ -75,12 +75,12 @@ void writeSeries(const Trace &trace, const Counter &counter, RowWriter &writer)
 void writeStatistics(const Trace &trace, CounterId id, TimeRange range, bool listsPeaks, RowWriter &writer)
 {
     const Counter &counter = trace.counters[id];
-    const CounterStatistics statistics = counterStatistics(counter, range);
+    const CounterStatistics statistics = statisticsOfSeries(trace, id, range);
     writeSeries(trace, counter, writer);
     writer.text(kindName(counter.kind));
     writer.count(statistics.samples);
     writer.number(statistics.min);
-    writer.number(weightedMean(trace, id, range, statistics.mean));
+    writer.number(statistics.mean);
     writer.number(statistics.max);
     writer.number(statistics.sum);
     RowSubject subject{.lane = counter.lane, .counter = id};
@@ -101,7 +101,8 @@ void writeSample(const Trace &trace, CounterId id, std::size_t sample, RowWriter
     const Event event{counter.times[sample], EventKind::Sample, counter.lane, id, sample};
     writeSeries(trace, counter, writer);
     writer.integer(event.time);
-    writer.number(counter.isMark(sample) ? std::nullopt : std::optional(counter.value(sample)));
+    writer.number(counter.isMark(sample) || onlyBoundsRatio(trace, id, sample) ? std::nullopt
+                                                                               : std::optional(counter.value(sample)));
     writer.number(counter.kind == CounterKind::Level ? std::nullopt : counter.rate(sample));
     writer.finish({.lane = counter.lane, .counter = id, .event = event});
 }

@@ -54,7 +54,7 @@ TableColumn amountColumn(const Metric &metric, std::string key, std::string titl
 {
     if (metric.isTime)
         return {std::move(key) + "_s", std::move(title), std::move(help), CellType::Seconds};
-    return {std::move(key), std::move(title), std::move(help),
+    return {std::move(key), metric.unit.empty() ? title : fmt::format("{} ({})", title, metric.unit), std::move(help),
             metric.decimals == 0 ? CellType::Count : CellType::Number};
 }
 

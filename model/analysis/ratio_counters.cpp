@@ -88,8 +88,8 @@ std::string unitOfRatio(const Counter &above, const Counter &below)
     return above.unit + '/' + below.unit;
 }
 
-Counter ratioCounter(const std::string &name, const Counter &above, const Counter &below, Storage &storage,
-                     const std::stop_token &stop)
+Counter ratioCounter(const std::string &name, const Counter &above, const Counter &below, Column &bounds,
+                     Storage &storage, const std::stop_token &stop)
 {
     OperandCurve upper(above);
     OperandCurve lower(below);
@@ -106,6 +106,7 @@ Counter ratioCounter(const std::string &name, const Counter &above, const Counte
     ColumnWriter times(storage.threadArena());
     ColumnWriter values(storage.threadArena());
     ColumnWriter breaks(storage.threadArena());
+    ColumnWriter bounding(storage.threadArena());
     std::int64_t count = 0;
     const auto add = [&](Time time, double value, bool isBreak) {
         if (isBreak && count > 0)
@@ -121,17 +122,48 @@ Counter ratioCounter(const std::string &name, const Counter &above, const Counte
         const std::optional<double> since = quotientOf(upper.between(), lower.between());
         const std::optional<double> now = quotientOf(upper.pass(time), lower.pass(time));
         // A curve lies between samples, so a stretch of it needs one at each end.
-        if (ratio.holdsBackwards && since && !wasKnown)
-            add(before, *since, true);
-        if (const std::optional<double> value = now && !ratio.holdsBackwards ? now : since)
-            add(time, *value, !since);
+        const std::optional<double> own = ratio.holdsBackwards ? since : now;
+        if (since && (ratio.holdsBackwards ? !wasKnown : !own)) {
+            bounding.add(count);
+            add(ratio.holdsBackwards ? before : time, *since, ratio.holdsBackwards);
+        }
+        if (own)
+            add(time, *own, !since);
         wasKnown = since.has_value();
     }
     ratio.times = times.seal();
     ratio.values = values.seal();
     ratio.breaks = breaks.seal();
+    bounds = bounding.seal();
     ratio.summarise();
     return ratio;
+}
+
+std::optional<double> ratioOfGrowth(const Counter &above, const Counter &below, TimeRange range)
+{
+    // Over the intervals where both are known, also those in which the denominator stood still.
+    OperandCurve upper(above, range.begin);
+    OperandCurve lower(below, range.begin);
+    double sumAbove = 0;
+    double sumBelow = 0;
+    Time before = std::max(upper.lastTime(), lower.lastTime());
+    for (Time time = 0; (time = std::min(upper.nextTime(), lower.nextTime())) < range.end; before = time) {
+        if (const auto over = upper.between(), under = lower.between(); over && under) {
+            sumAbove += *over * static_cast<double>(time - before);
+            sumBelow += *under * static_cast<double>(time - before);
+        }
+        upper.pass(time);
+        lower.pass(time);
+    }
+    return quotientOf(sumAbove, sumBelow);
+}
+
+// Null for any other counter.
+const RatioOperands *ratioBehind(const Trace &trace, CounterId id)
+{
+    const auto *derived = trace.memo->find<DerivedCounters>();
+    const std::size_t firstRatio = trace.counters.size() - ratiosIn(trace, derived);
+    return id < firstRatio ? nullptr : &derived->operands[id - firstRatio];
 }
 
 } // namespace
@@ -171,43 +203,51 @@ void addRatios(DerivedCounters &derived, std::span<const RatioRule> rules, Stora
     for (const RatioRule &rule : rules) {
         if (std::ranges::count(counters, rule.name, &Counter::name) > 0)
             continue;
-        const std::vector<RatioOperands> pairs = operandsOf(derived.trace, rule);
+        std::vector<RatioOperands> pairs = operandsOf(derived.trace, rule);
         const std::size_t first = counters.size();
         counters.resize(first + pairs.size());
         tbb::parallel_for(std::size_t{0}, pairs.size(), [&](std::size_t index) {
-            const auto [above, below] = pairs[index];
-            counters[first + index] = ratioCounter(rule.name, counters[above], counters[below], storage, stop);
+            auto &[above, below, bounds] = pairs[index];
+            counters[first + index] = ratioCounter(rule.name, counters[above], counters[below], bounds, storage, stop);
         });
         derived.operands.insert(derived.operands.end(), pairs.begin(), pairs.end());
     }
 }
 
-std::optional<double> weightedMean(const Trace &trace, CounterId id, TimeRange range,
-                                   std::optional<double> meanOfSamples)
+bool onlyBoundsRatio(const Trace &trace, CounterId id, std::size_t sample)
 {
-    const auto *derived = trace.memo->find<DerivedCounters>();
-    const std::size_t firstRatio = trace.counters.size() - ratiosIn(trace, derived);
-    if (id < firstRatio || !meanOfSamples)
-        return meanOfSamples;
-    const Counter &above = trace.counters[derived->operands[id - firstRatio].above];
-    const Counter &below = trace.counters[derived->operands[id - firstRatio].below];
-    if (above.kind == CounterKind::Level || below.kind == CounterKind::Level)
-        return meanOfSamples;
-    // Over the intervals where both are known, also those in which the denominator stood still.
-    OperandCurve upper(above, range.begin);
-    OperandCurve lower(below, range.begin);
-    double sumAbove = 0;
-    double sumBelow = 0;
-    Time before = std::max(upper.lastTime(), lower.lastTime());
-    for (Time time = 0; (time = std::min(upper.nextTime(), lower.nextTime())) < range.end; before = time) {
-        if (const auto over = upper.between(), under = lower.between(); over && under) {
-            sumAbove += *over * static_cast<double>(time - before);
-            sumBelow += *under * static_cast<double>(time - before);
+    const RatioOperands *ratio = ratioBehind(trace, id);
+    const auto place = static_cast<std::int64_t>(sample);
+    return ratio != nullptr && ratio->bounds.lowerBound(place) != ratio->bounds.lowerBound(place + 1);
+}
+
+CounterStatistics statisticsOfSeries(const Trace &trace, CounterId id, TimeRange range)
+{
+    const Counter &counter = trace.counters[id];
+    const RatioOperands *ratio = ratioBehind(trace, id);
+    if (ratio == nullptr)
+        return counterStatistics(counter, range);
+    std::uint64_t count = 0;
+    ValueBand band;
+    double sum = 0;
+    const std::size_t first = counter.times.lowerBound(range.begin);
+    std::size_t bound = ratio->bounds.lowerBound(static_cast<std::int64_t>(first));
+    for (std::size_t sample = first, last = counter.times.lowerBound(range.end); sample < last; ++sample) {
+        if (bound < ratio->bounds.size() && std::cmp_equal(ratio->bounds[bound], sample)) {
+            ++bound;
+            continue;
         }
-        upper.pass(time);
-        lower.pass(time);
+        ++count;
+        band.add(counter.value(sample));
+        sum += counter.value(sample);
     }
-    return quotientOf(sumAbove, sumBelow);
+    if (count == 0)
+        return {};
+    const Counter &above = trace.counters[ratio->above];
+    const Counter &below = trace.counters[ratio->below];
+    const bool areRates = above.kind != CounterKind::Level && below.kind != CounterKind::Level;
+    return {count, band.min, areRates ? ratioOfGrowth(above, below, range) : sum / static_cast<double>(count),
+            band.max};
 }
 
 } // namespace wideshot

@@ -19,9 +19,11 @@ namespace wideshot {
 void addRatios(DerivedCounters &derived, std::span<const RatioRule> rules, Storage &storage,
                const std::stop_token &stop);
 
-// Of a ratio of two counters that have sums, the ratio of those: a mean of the samples would count a short interval
-// like a long one. Of any other counter, the mean that is given. O(samples in the range).
-[[nodiscard]] std::optional<double> weightedMean(const Trace &trace, CounterId id, TimeRange range,
-                                                 std::optional<double> meanOfSamples);
+// Whether it is a sample of a ratio that only begins or ends a stretch of the curve, and has no value of its own.
+[[nodiscard]] bool onlyBoundsRatio(const Trace &trace, CounterId id, std::size_t sample);
+
+// As counterStatistics(), but without those samples. The mean of a ratio of two rates is the ratio of their growth,
+// since that of the samples would count a short interval like a long one. For a ratio, O(samples in the range).
+[[nodiscard]] CounterStatistics statisticsOfSeries(const Trace &trace, CounterId id, TimeRange range);
 
 } // namespace wideshot

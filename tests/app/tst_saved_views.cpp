@@ -1,10 +1,12 @@
 #include "app/commands/saved_view/merging.h"
 #include "app/commands/saved_view/view_file.h"
+#include "app/saved_view/opening.h"
 #include "app/saved_view/saved_state.h"
 #include "app/saved_view/view_keeper.h"
 #include "app/window/panel_dock.h"
 #include "app/window/panel_layout.h"
 #include "loaders/loader.h"
+#include "loaders/open_run.h"
 #include "tests/app/window_driver.h"
 #include "tests/views/timeline_runs.h"
 #include "views/find/find_box.h"
@@ -372,6 +374,26 @@ private Q_SLOTS:
         QVERIFY(contentsOf(path("a.html")).contains("the worst"));
         QCOMPARE(command("report v.wsview w.wsview -o a.html"), "status 0");
         QVERIFY(contentsOf(path("a.html")).contains("105 µs"));
+    }
+
+    void rulesCountForAllRunsAndStayOutOfFiles()
+    {
+        writeView(R"("run": "run.json", "notes": "mine", "categories": {"pattern": "solve", "category": "idle"})");
+        QCOMPARE(command("compare v.wsview run.json --format csv"), command("compare v.wsview v.wsview --format csv"));
+        QCOMPARE(command("report v.wsview run.json -o a.html"), "status 0");
+        QVERIFY(contentsOf(path("a.html")).contains("measured against run A"));
+        QCOMPARE(command("compare v.wsview v.wsview run.json -o a.html"), "status 0");
+        QCOMPARE(contentsOf(path("a.html")).count("mine"), 1);
+        QVERIFY(command("convert v.wsview -o a.wshot").contains("not in the file"));
+        QCOMPARE(command("profile a.wshot"), command("profile run.json"));
+    }
+
+    void profilesOfOneShapeAreToldApart()
+    {
+        std::set<std::string> prints;
+        for (const char *stacks : {"main;a 100\nmain;b 50\n", "main;a 100\nmain;b 51\n", "main;x 100\nmain;y 50\n"})
+            prints.insert(fingerprintOf(*openRun(pathOf(write("p.folded", stacks)))));
+        QCOMPARE(prints.size(), 3U);
     }
 
     void saysWhatAnotherRunLacks()

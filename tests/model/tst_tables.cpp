@@ -419,6 +419,24 @@ private Q_SLOTS:
         }
     }
 
+    void aRatioHasNoSampleWhereItsDenominatorIsZero()
+    {
+        TraceBuilder builder;
+        SourceWriter &source = builder.addSource({"counters", "test"}, {});
+        LaneWriter &lane = source.addLane(source.addProcess());
+        lane.instant(0, builder.name("start"));
+        for (const auto &[name, values] : {std::pair{"a", std::array{2, 8, 9, 5}}, {"b", {2, 0, 3, 0}}}) {
+            CounterWriter &counter = source.addCounter();
+            counter.name = name;
+            counter.lane = &lane;
+            for (Time time = 0; const int value : values)
+                counter.sample(time++, value);
+        }
+        const auto trace = withDerivedCounters(withRules(builder.finish(), {.ratios = {{"r", "a", "b"}}}));
+        QCOMPARE(listed(Cells(counterTable(trace, {2}, trace->range())), {"samples", "min", "mean", "max"}), "2 1 2 3");
+        QCOMPARE(listed(Cells(sampleTable(trace, {2}, trace->range())), {"value"}), "1; -; 3; -");
+    }
+
     void slicesStayWithinTheTable()
     {
         const auto table = tableOf("a b c");

@@ -141,13 +141,16 @@ ReportPage comparisonReport(const ComparedRuns &runs, const OfBothRuns<ViewState
     const std::optional<Pattern> names = patternOf(pattern);
     const Theme &theme = both[runA].state.theme;
     const Html flame = differentialHtml(runs, names, theme);
+    const bool haveSameNotes = states[runA].notes == states[runB].notes && states[runA].marks == states[runB].marks;
     std::vector<std::string> facts{"Run B is measured against run A"};
     if (names)
         facts.push_back("Names that match " + pattern);
     return {.title = runs.titles[runA] + " → " + runs.titles[runB],
             .facts = std::move(facts),
             .sections = {{"Change", changeHtml(runs, theme)},
-                         {"Notes", ofBothHtml(runs, {userNotesHtml(both[runA]), userNotesHtml(both[runB])})},
+                         {"Notes", haveSameNotes
+                                       ? userNotesHtml(both[runA])
+                                       : ofBothHtml(runs, {userNotesHtml(both[runA]), userNotesHtml(both[runB])})},
                          {"By name", changesHtml(runs, CompareBy::Name, names, theme)},
                          {"By interval", flame + changesHtml(runs, CompareBy::Interval, names, theme)},
                          {"Findings", findings.get()},
@@ -157,7 +160,7 @@ ReportPage comparisonReport(const ComparedRuns &runs, const OfBothRuns<ViewState
 }
 
 ReportPage scalingReport(const std::shared_ptr<const Scaling> &scaling, const std::string &pattern,
-                         const std::stop_token &stop)
+                         const QString &notes, const std::stop_token &stop)
 {
     const std::optional<Pattern> names = patternOf(pattern);
     const ScalingCurves curves{scaling, scaling->mostTelling(ScalingCurves::usualCount, names ? &*names : nullptr)};
@@ -183,6 +186,7 @@ ReportPage scalingReport(const std::shared_ptr<const Scaling> &scaling, const st
         .sections = {{"Scaling", Html::of("<p class=\"verdict\">{}.</p>\n", scaling->headline()) + lines +
                                      htmlFigure(pictureOfWidth, "Speed-up and efficiency over the size of the run") +
                                      htmlNotes(scaling->notes)},
+                     {"Notes", notes.trimmed().isEmpty() ? Html() : htmlLines(notes)},
                      {"By interval", htmlTable({.table = scalingTable(scaling, names ? &*names : nullptr),
                                                 .phoneKeys = {"speedup_" + last, "efficiency_" + last},
                                                 .weightKey = "time_1_s",

@@ -11,6 +11,6 @@ struct Scaling;
 [[nodiscard]] ReportPage comparisonReport(const ComparedRuns &runs, const OfBothRuns<ViewState> &states,
                                           const std::string &pattern = {}, const std::stop_token &stop = {});
 [[nodiscard]] ReportPage scalingReport(const std::shared_ptr<const Scaling> &scaling, const std::string &pattern = {},
-                                       const std::stop_token &stop = {});
+                                       const QString &notes = {}, const std::stop_token &stop = {});
 
 } // namespace wideshot
