@@ -64,6 +64,14 @@ bool realWait(QThreadPool *, int) asm("__real__ZN11QThreadPool11waitForDoneEi");
 bool wrapWait(QThreadPool *pool, int milliseconds) asm("__wrap__ZN11QThreadPool11waitForDoneEi");
 void realDestroy(QThreadPool *) asm("__real__ZN11QThreadPoolD1Ev");
 void wrapDestroy(QThreadPool *pool) asm("__wrap__ZN11QThreadPoolD1Ev");
+int realClone(int (*)(void *), void *, int, void *, ...) asm("__clone");
+int plainClone(int (*child)(void *), void *stack, int flags, void *argument, void *descriptor) asm("clone");
+
+// QProcess clones a child that shares its memory, which the sanitizer would take for a fork.
+int plainClone(int (*child)(void *), void *stack, int flags, void *argument, void *descriptor)
+{
+    return realClone(child, stack, flags, argument, descriptor, nullptr, nullptr);
+}
 
 bool wrapInvoke(QObject *object, void *slot, Qt::ConnectionType type, void *result)
 {
