@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view knownFormats =
-    "Wideshot opens OTF2, Chrome JSON, TAU's files, its own recordings and more: see docs/formats.md";
+    "Wideshot opens OTF2, Chrome JSON, TAU's files, its own recordings and more: see Formats in its manual";
 
 // Keeps the first of the paths that lead to one file.
 void dropRepeats(std::vector<Candidate> &candidates)

@@ -137,8 +137,7 @@ private:
             const std::optional<std::int64_t> rank = processes[index].first->rank;
             const SourceWriter &source = m_run.sources[processes[index].second];
             const auto &[before, sourceBefore] = processes[index - 1];
-            if (rank && rank == before->rank && !source.givesWay &&
-                source.source.format != m_run.sources[sourceBefore].source.format)
+            if (rank && rank == before->rank && !source.givesWay && source.id() != sourceBefore)
                 m_run.problems.report(rankOfTwoSources, {.source = &source, .note = fmt::format("rank {}", *rank)});
         }
     }

@@ -167,9 +167,6 @@ public:
     bool isForeign = false; // see TraceBuilder::exchange()
     std::vector<CallNote> callNotes;
 
-    // Codes must lie within ±maxCode.
-    static constexpr std::int64_t maxCode = std::int64_t{1} << 58;
-
     // Its place among all lane writers, which may differ from one load to the next.
     [[nodiscard]] std::uint32_t number() const { return m_number; }
     [[nodiscard]] const SourceWriter &source() const { return *m_source; }

@@ -143,6 +143,13 @@ private Q_SLOTS:
         write("many.json", '[' + states.join(",\n").toUtf8() + ']');
     }
 
+    void saysThatTwoConvertedFilesHoldTheSameRanks()
+    {
+        const Outcome outcome = run("mkdir twice && wideshot convert t.json -o twice/a.json && "
+                                    "cp twice/a.json twice/b.json && wideshot info twice --format json");
+        QCOMPARE(valuesOf(QJsonDocument(outcome.json()["problems"].toArray()), "kind,count"), "repeated_rank,2");
+    }
+
     void results_data()
     {
         QTest::addColumn<QString>("keys");
