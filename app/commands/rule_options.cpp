@@ -27,7 +27,9 @@ CategoryRule parseCategoryRule(const std::string &text)
     for (const std::string &word : std::vector<std::string>(absl::StrSplit(text.substr(equals + 1), ','))) {
         if (const std::optional<Rgb> colour = colourFromText(withoutBlanks(word))) {
             rule.colour = colour;
-        } else if (!(rule.category = categoryNamed(withoutBlanks(word)))) {
+        } else if (const std::optional<Category> category = categoryNamed(withoutBlanks(word))) {
+            rule.category = category;
+        } else {
             const auto nameOf = [](std::size_t index) { return categoryName(static_cast<Category>(index)); };
             throw UsageError(fmt::format(
                 "expected a colour such as #d55e00, or one of {}.",

@@ -22,7 +22,6 @@
 #include "model/analysis/counter_derivation.h"
 #include "model/holding_file.h"
 #include "model/text.h"
-#include "resources/demo_run.h"
 #include "views/common/kept_place.h"
 #include "views/common/qt_text.h"
 #include "views/common/succession.h"
@@ -106,56 +105,6 @@ struct RunTab::Loaded
     std::shared_ptr<RunFollower> follower; // of a recording that grows
     std::filesystem::path recording;
 };
-
-OpenedRun openRequested(const WindowRequest &request, const RunCache &cache, EntryUse use, Progress &progress,
-                        const std::stop_token &stop)
-{
-    WindowRequest run = request;
-    takeView(run);
-    if (!run.isDemo)
-        return openThroughCache(run.paths, run.alignment(), cache, use, progress, stop);
-    const DemoRun demo;
-    return {openRun(std::array{demo.path()}, run.alignment(), progress, stop)};
-}
-
-QWidget *makeNoticePage(Notice &notice)
-{
-    auto *page = new QWidget;
-    (new QVBoxLayout(page))->addWidget(&notice, 0, Qt::AlignCenter);
-    return page;
-}
-
-Notice::Status loadingStatus(const QString &title, const Progress &progress)
-{
-    const std::uint64_t done = progress.done();
-    const std::uint64_t total = progress.total();
-    if (progress.phase() == Progress::Phase::Indexing)
-        return {RunTab::tr("Indexing %1").arg(title), done, total};
-    std::string amount = formatBytes(static_cast<std::int64_t>(done));
-    if (total > 0)
-        amount += " of " + formatBytes(static_cast<std::int64_t>(total));
-    return {RunTab::tr("Reading %1: %2").arg(title, plainText(amount)), done, total};
-}
-
-bool readsPipe(const std::vector<std::filesystem::path> &paths)
-{
-    return std::ranges::any_of(paths, [](const std::filesystem::path &path) {
-        std::error_code missing;
-        return path == "-" || is_other(holdingFile(path), missing);
-    });
-}
-
-QString runTitle(const std::vector<std::filesystem::path> &paths)
-{
-    const std::filesystem::path &first = paths.front();
-    if (first == "-")
-        return RunTab::tr("Standard input");
-    // Anchor files all have much the same name.
-    const bool needsFolder = first.extension() == ".otf2";
-    const std::string name =
-        (needsFolder ? first.parent_path().filename() / first.filename() : first.filename()).string();
-    return plainText(validUtf8(paths.size() == 1 ? name : name + " and " + formatCountOf(paths.size() - 1, "other")));
-}
 
 RunTab::RunTab(WindowRequest request, WindowServices services)
     : m_request(std::move(request)), m_services(services),

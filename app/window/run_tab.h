@@ -1,7 +1,6 @@
 #pragma once
 
-#include "app/window/notices.h"
-#include "app/window/run_window.h"
+#include "app/window/run_loading.h"
 #include "views/common/damage_alarm.h"
 #include "views/common/latest_job.h"
 #include "views/common/view_state.h"
@@ -107,16 +106,5 @@ private:
     std::unique_ptr<Viewport> m_viewport;
     std::unique_ptr<RunView> m_view;
 };
-
-// Throws as openRun() does.
-[[nodiscard]] OpenedRun openRequested(const WindowRequest &request, const RunCache &cache, EntryUse use,
-                                      Progress &progress, const std::stop_token &stop);
-// A page with the notice in its middle.
-[[nodiscard]] QWidget *makeNoticePage(Notice &notice);
-[[nodiscard]] Notice::Status loadingStatus(const QString &title, const Progress &progress);
-
-[[nodiscard]] bool readsPipe(const std::vector<std::filesystem::path> &paths);
-// A short name for the run that these paths make.
-[[nodiscard]] QString runTitle(const std::vector<std::filesystem::path> &paths);
 
 } // namespace wideshot

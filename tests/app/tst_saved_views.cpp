@@ -638,12 +638,15 @@ private Q_SLOTS:
 };
 
 int main(int argc, char **argv)
-{
+try {
     const QApplication application(argc, argv);
     if (const QStringList arguments = QApplication::arguments(); arguments.value(1) == "--type")
         return typeAndWait(arguments.value(2), arguments.value(3));
     TestSavedViews test;
     return QTest::qExec(&test, argc, argv);
+} catch (const std::exception &error) {
+    qCritical("%s", error.what());
+    return 1;
 }
 
 #include "tst_saved_views.moc"

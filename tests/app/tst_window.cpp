@@ -657,7 +657,8 @@ private Q_SLOTS:
         for (const auto &[name, text] : expected) {
             const auto state = longestState(*trace, trace->wholeScope(),
                                             [&](PathId path) { return trace->nameOfPath(path).text == name; });
-            const std::optional<SourcePlace> place = sourcePlaceOf(*trace, {.state = state.value()});
+            QVERIFY(state);
+            const std::optional<SourcePlace> place = sourcePlaceOf(*trace, {.state = state});
             QCOMPARE(name + (place ? place->text() + (place->caller ? ", a caller" : "") : ""), name + text);
         }
     }

@@ -95,7 +95,7 @@ Html seriesHtml(const ReportedRun &run, const std::stop_token &stop)
         run.trace().storedProfile ? storedCounterTable(run.state.trace, run.scope.lanes, names ? &*names : nullptr)
                                   : counterTable(run.state.trace, run.counters, run.scope.range);
     const std::shared_ptr<const Table> shown = all->rowCount() > mostCounterRows ? highestSeries(all, stop) : all;
-    const Html table = htmlTable(
+    Html table = htmlTable(
         {.table = shown, .phoneKeys = {"lane", "max", "unit"}, .mostRows = mostCounterRows, .command = "counters"});
     if (shown->rowCount() == all->rowCount())
         return table;
