@@ -4,6 +4,7 @@
 #include "model/trace.h"
 
 #include <fmt/format.h>
+#include <oneapi/tbb/parallel_for.h>
 #include <re2/re2.h>
 
 namespace wideshot {
@@ -43,11 +44,15 @@ bool Pattern::matches(std::string_view text) const
 
 NameSet Pattern::matchingNames(const Trace &trace) const
 {
-    NameSet names;
-    names.reserve(trace.names.size());
-    for (const Name &name : trace.names)
-        names.push_back(matches(name.text));
-    return names;
+    constexpr std::size_t namesPerTask = 4096;
+    std::vector<std::uint8_t> found(trace.names.size());
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, found.size(), namesPerTask), [&](const auto &names) {
+        // Threads that share an expression wait for its cache's lock.
+        const Pattern own = names.size() == found.size() ? *this : Pattern(m_literal);
+        for (std::size_t name = names.begin(); name < names.end(); ++name)
+            found[name] = own.matches(trace.names[name].text) ? 1 : 0;
+    });
+    return {found.begin(), found.end()};
 }
 
 } // namespace wideshot

@@ -212,7 +212,7 @@ std::vector<SealedStack> LaneSealer::seal(LaneId id, Time sourceEnd)
         pairInFileOrder(lane, sink);
         m_stack.sealInto(stacks, id);
     } else {
-        m_nester.start(nestsByOrder);
+        m_nester.start(nestsByOrder, lane.m_events.size());
         if (trustsFile || lane.m_areMarksOrdered)
             pairInFileOrder(lane, m_nester);
         else

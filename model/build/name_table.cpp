@@ -46,11 +46,12 @@ NameId NameTable::add(std::string_view text, const NameHint &hint)
     std::string valid = validUtf8(text);
     const std::optional<Category> exact = hint.isExact ? hint.category : std::nullopt;
     std::uint64_t hash = std::hash<std::string>()(valid);
-    const std::scoped_lock lock(m_mutex);
+    Shard &shard = m_shards[hash % m_shards.size()];
+    const std::scoped_lock lock(shard.mutex);
     for (;; ++hash) {
-        const auto [found, isNew] = m_ids.try_emplace(hash, m_entries.size());
+        const auto [found, isNew] = shard.ids.try_emplace(hash);
         if (isNew)
-            m_entries.push_back({{valid}, exact});
+            found->second = static_cast<NameId>(m_entries.push_back({{valid}, exact}) - m_entries.begin());
         if (Entry &entry = m_entries[found->second]; entry.name.text == valid && entry.exact == exact) {
             applyHint(entry.name, hint);
             return found->second;
@@ -69,7 +70,6 @@ Name NameTable::classified(Entry entry)
 
 std::string NameTable::text(NameId id) const
 {
-    const std::scoped_lock lock(m_mutex);
     return m_entries[id].name.text;
 }
 
@@ -111,11 +111,12 @@ std::vector<NameId> NameTable::places() const
 std::vector<NameId> NameTable::seal(std::vector<Name> &names)
 {
     std::vector<NameId> found = places();
-    m_ids = {};
+    for (Shard &shard : m_shards)
+        shard.ids = {};
     names.resize(found.size());
     tbb::parallel_for(std::size_t{0}, found.size(),
                       [&](std::size_t id) { names[found[id]] = classified(std::move(m_entries[id])); });
-    m_entries = {};
+    decltype(m_entries)().swap(m_entries);
     return found;
 }
 

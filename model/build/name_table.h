@@ -3,8 +3,9 @@
 #include "model/build/trace_builder.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <oneapi/tbb/concurrent_vector.h>
 
-#include <deque>
+#include <array>
 #include <mutex>
 #include <string_view>
 #include <vector>
@@ -37,9 +38,15 @@ private:
     [[nodiscard]] std::vector<NameId> places() const;
     [[nodiscard]] static Name classified(Entry entry);
 
-    mutable std::mutex m_mutex;
-    std::deque<Entry> m_entries;
-    absl::flat_hash_map<std::uint64_t, NameId> m_ids; // by hash, or the next free one; so growing reads no text
+    // By the names' hashes, so that threads seldom wait for one another.
+    struct Shard
+    {
+        std::mutex mutex;
+        absl::flat_hash_map<std::uint64_t, NameId> ids; // by hash, or the next free one; so growing reads no text
+    };
+
+    std::array<Shard, 16> m_shards;
+    tbb::concurrent_vector<Entry, std::allocator<Entry>> m_entries; // its own allocator would pass the budget by
 };
 
 } // namespace wideshot

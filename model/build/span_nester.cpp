@@ -41,10 +41,11 @@ private:
 
 } // namespace
 
-void SpanNester::start(bool nestsByOrder)
+void SpanNester::start(bool nestsByOrder, std::size_t mostStates)
 {
     m_nestsByOrder = nestsByOrder;
     m_spans.clear();
+    m_spans.reserve(mostStates);
     m_times.clear();
     m_notes.clear();
 }

@@ -12,7 +12,8 @@ class SpanNester
 public:
     // With `nestsByOrder`, enters and leaves come in the order of their times, and that order settles what equal
     // times cannot: whether an empty state lies before, in or after its neighbour.
-    void start(bool nestsByOrder);
+    // Room for `mostStates` spares a long lane the copies of growing.
+    void start(bool nestsByOrder, std::size_t mostStates);
 
     // Gives a handle for the functions below.
     std::size_t enter(Time time, NameId name, ArgumentsId arguments)
